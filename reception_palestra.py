@@ -48,7 +48,7 @@ import zipfile
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta, timezone
 from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate, groupby, islice
@@ -306,7 +306,7 @@ class Schedario:
                 self.schede, self.letti = leggi_documenti(self.cartella, trovati, self.deposito), trovati
         return self.schede
 
-    def calcola(self, raccolta: Any) -> None:
+    def calcola(self, raccolta: Any) -> Any:
         """Passo 2: l'embedding dei soli testi nuovi. Ogni lotto è salvato subito, così si può interrompere."""
         voluti = {impronta(testo): testo for testo in self.testi or []}
         presenti = set(raccolta.get(include=[])["ids"])
@@ -315,6 +315,7 @@ class Schedario:
         for lotto in a_lotti([id_ for id_ in voluti if id_ not in presenti], "Calcolo gli embedding", 16):
             raccolta.upsert(ids=lotto, embeddings=self.modello.vettori([voluti[id_] for id_ in lotto]))
             self.calcolati += len(lotto)
+        return raccolta
 
     def archivia(self, testi: list[str]) -> None:
         """Passo 3: fa in modo che Chroma abbia i vettori di questi testi, e nessun altro."""
@@ -328,15 +329,7 @@ class Schedario:
         """Esegue un'operazione sulla raccolta. Se è rovinata la rifà: la verità sono i documenti."""
         with self.lucchetto:
             try:
-                if self.raccolta is None:
-                    # Una raccolta per embedder: i loro vettori non si possono confrontare.
-                    raccolta = apri_chroma(self.deposito, self.modello.attesa).get_or_create_collection(
-                        f"{self.prefisso}-{self.modello.firma}",
-                        embedding_function=None,
-                        metadata={"hnsw:space": "cosine"},
-                    )
-                    self.calcola(raccolta)
-                    self.raccolta = raccolta
+                self.raccolta = self.raccolta or self.calcola(self.apri())
                 return operazione(self.raccolta)
             except (Errore, KeyboardInterrupt):
                 raise
@@ -344,13 +337,19 @@ class Schedario:
                 self.raccolta = None
                 if impostazione("CHROMA_URL"):
                     raise errore_chroma(errore) from errore
-                with tempfile.TemporaryFile(dir=self.deposito) as prova:
-                    prova.write(bytes(2_000_000))  # se il guasto è un disco pieno, l'indice resta dov'è
                 if not riprova:
                     raise OSError(f"{self.deposito}: {errore}") from errore
-                avvisa("L'indice era rovinato: lo ricostruisco dai documenti.")
-                elimina(self.deposito / "chroma")
-                return self.usa_chroma(operazione, riprova=False)
+            with tempfile.TemporaryFile(dir=dati() / "knowledge") as prova:
+                prova.write(bytes(2_000_000))  # se il guasto è un disco pieno, ci si ferma qui e l'indice resta
+            avvisa("L'indice era rovinato: lo ricostruisco dai documenti.")
+            chiudi_chroma()
+            elimina(self.deposito / "chroma")
+            return self.usa_chroma(operazione, riprova=False)
+
+    def apri(self) -> Any:
+        """Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare."""
+        chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
+        return chroma.get_or_create_collection(nome, embedding_function=None, metadata={"hnsw:space": "cosine"})
 
     @property
     def prefisso(self) -> str:
@@ -361,6 +360,7 @@ class Schedario:
         """Cancella schede e vettori; i documenti restano."""
         with self.lucchetto:
             self.svuota()
+            chiudi_chroma()
             elimina(self.deposito)
             if impostazione("CHROMA_URL"):
                 try:
@@ -523,9 +523,7 @@ class Banco:
     def prepara(self, domanda: str, annota: bool = True) -> Pratica:
         """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra del modello."""
         domanda, ricordi, contesto = frase_valida(domanda), [], ""
-        # Va lasciato posto alla risposta, a un secondo tentativo e a ciò che aggiunge CrewAI.
-        token = FINESTRA - 2 * MAX_RISPOSTA - 300 if self.modello.locale and self.modello.acceso else 100_000
-        token -= conta_token(ISTRUZIONI + domanda)
+        token = self.modello.spazio - conta_token(ISTRUZIONI + domanda) - MAX_RISPOSTA  # posto per riprovare
         if self.socio and annota:
             self.socio.ricorda(detto_di_se(domanda))
             ricordi = in_ordine(self.socio.richiama(domanda), token // 2)
@@ -629,7 +627,7 @@ def crea_knowledge(banco: Banco) -> tuple[Any, Any]:
             if not pratica.aperta or query != [pratica.domanda]:
                 banco.indicizza()
                 assert banco.ricerca
-                trovate = scegli(banco.ricerca.classifica(" ".join(query)), limit, score_threshold, 100_000)
+                trovate = scegli(banco.ricerca.classifica(" ".join(query)), limit, score_threshold, MAX_TESTO)
                 pratica = Pratica("", trovate, [], "")
             return [
                 {"id": sigla, "content": nel_prompt(sigla, s), "metadata": s.in_json(), "score": s.punteggio}
@@ -657,8 +655,8 @@ def crea_knowledge(banco: Banco) -> tuple[Any, Any]:
 
 def apri_chroma(deposito: Path, secondi: int) -> Any:
     """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli altri processi."""
-    chromadb = importa("chromadb")
-    chromadb.api.client.SharedSystemClient.clear_system_cache()
+    chromadb = importa_modulo("chromadb")
+    chiudi_chroma()
     impostazioni = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
     if not impostazione("CHROMA_URL"):
         return chromadb.PersistentClient(deposito / "chroma", impostazioni)
@@ -669,6 +667,13 @@ def apri_chroma(deposito: Path, secondi: int) -> Any:
     server = chromadb.HttpClient(url, port=urlsplit(url).port, settings=impostazioni)
     server._server._session.timeout = secondi  # da solo aspetterebbe per sempre
     return server
+
+
+def chiudi_chroma() -> None:
+    """Chroma 1.1 non ha un close(): lascia i suoi file quando nessuno lo tiene più in memoria."""
+    if chromadb := sys.modules.get("chromadb"):
+        chromadb.api.client.SharedSystemClient.clear_system_cache()
+        gc.collect()
 
 
 def errore_chroma(causa: BaseException) -> Errore:
@@ -809,9 +814,9 @@ def segna_articoli(righe: list[Riga]) -> list[Riga]:
             maiuscolo, trattino = trovato[0][0] == "A", re.match(r"[*_]* *[-–—:]", dopo)
             if in_testa:
                 frase_aperta, prosegue = re.search(r"[a-zà-ù] *$", prima), re.match(r" +[a-zà-ù]", dopo)
-                apre = trattino or ((maiuscolo or not frase_aperta) and (atteso or not prosegue))
+                apre = bool(trattino) or ((maiuscolo or not frase_aperta) and (atteso or not prosegue))
             else:
-                apre = maiuscolo and atteso and numero not in a_capo and re.match(r"[ .:–—-]+[A-ZÀ-Ù(]", dopo)
+                apre = maiuscolo and atteso and numero not in a_capo and bool(re.match(r"[ .:–—-]+[A-ZÀ-Ù(]", dopo))
             if apre:
                 if not in_testa:
                     segnate.append(riga._replace(testo=riga.testo[inizio : trovato.start()], articolo=articolo))
@@ -1396,7 +1401,7 @@ def esegui(opzioni: argparse.Namespace) -> None:
     if opzioni.spiega:
         banco.lezione = Lezione(MESSAGGI if opzioni.json else SCHERMO)
     if not banco.modello.acceso:
-        avvisa("Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env.", "dim")
+        avvisa(SENZA_MODELLO, "dim")
 
     def chiedi(domanda: str) -> Pratica:
         if opzioni.cerca or prove:
@@ -1457,6 +1462,7 @@ MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto
 FINESTRA, MAX_RISPOSTA = 4096, 600  # in token: oltre la finestra, Ollama taglia il prompt senza dirlo
 FATTI = "/persona/fatti"  # lo scope di ciò che una persona ha detto di sé
 PERTINENTI, MAX_RICORDI = 5, 15  # i ricordi scelti dalla domanda, e il totale con quelli detti dopo
+SENZA_MODELLO = "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
 
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -1598,13 +1604,13 @@ class IndiceParole:
 
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
     """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    punteggi = Counter({i: 0.6 * punteggio for i, punteggio in per_parole.items()})
+    punteggi = defaultdict(float, {i: 0.6 * punteggio for i, punteggio in per_parole.items()})
     # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
     lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
     for i, somiglianza in per_significato.items():
         punteggi[i] += 0.4 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
     massimo = max([1, *punteggi.values()])
-    return {i: punteggio / massimo for i, punteggio in punteggi.most_common(100)}
+    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── Impostazioni e modelli ──
@@ -1683,6 +1689,8 @@ class Modello:
         if not re.fullmatch(r"[1-9]\d{0,5}", attesa := impostazione("ATTESA_MASSIMA", "120")):
             raise Errore(f"ATTESA_MASSIMA={attesa} non va bene: scrivi un numero di secondi, per esempio 120.")
         self.attesa = int(attesa)
+        # I token che restano a noi, tolti quelli della risposta e delle frasi che aggiunge CrewAI.
+        self.spazio = FINESTRA - MAX_RISPOSTA - 300 if self.locale and self.acceso else 30_000
         self.firma = ""  # identifica l'embedder, dopo verifica(): vettori di firme diverse non si mescolano
         self.ragiona = False
         self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
@@ -1832,13 +1840,14 @@ def prepara_crewai() -> None:
         scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
     svuota_kickoff()
     with attesa("Preparo CrewAI"):
-        importa("crewai")
+        importa_modulo("crewai")
     from crewai.events.event_listener import EventListener
 
     EventListener().formatter.verbose = False  # i riquadri di Memory
 
 
-def importa(modulo: str) -> Any:
+@cache
+def importa_modulo(modulo: str) -> Any:
     """Importa un modulo che usa Chroma, che altrimenti rilegge ./.env e si ferma se non è UTF-8."""
     partenza = Path.cwd()
     os.chdir(dati())
@@ -2089,8 +2098,8 @@ class Persona:
     def richiama(self, domanda: str, scope: str = FATTI) -> list[Ricordo]:
         """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati."""
         if self.modello.acceso and self.cartella.exists():
-            memoria = self.memoria  # l'import è lento: meglio farlo prima di prendere il lucchetto
-            importlib.import_module("lancedb")
+            prepara_crewai()  # gli import sono lenti: meglio farli prima di prendere il lucchetto
+            importa_modulo("lancedb")
         with self.lucchetto:
             if not (ricordi := self.ricordi(scope)):
                 return []
@@ -2174,9 +2183,10 @@ def mostra(testo: str = "", stile: str = "") -> None:
     SCHERMO.print(innocuo(testo), style=stile, soft_wrap=not SCHERMO.is_terminal)
 
 
-def mostra_json(oggetto: Any) -> None:
-    """Stampa un oggetto JSON su una riga."""
-    print(json.dumps(oggetto, ensure_ascii=SCHERMO.encoding != "utf-8"), file=SCHERMO.file, flush=True)
+def mostra_json(oggetto: Any, rientro: int | None = None) -> None:
+    """Stampa un oggetto JSON, di norma su una riga."""
+    testo = json.dumps(oggetto, indent=rientro, ensure_ascii=SCHERMO.encoding != "utf-8")
+    print(testo, file=SCHERMO.file, flush=True)
 
 
 def avvisa(testo: str, stile: str = "yellow") -> None:
@@ -2200,8 +2210,8 @@ def attesa(motivo: str) -> AbstractContextManager[Any]:
 @contextmanager
 def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]]:
     """Una barra di avanzamento, solo sul terminale; restituisce la funzione che la muove."""
-    from rich.progress import Progress
     from rich.markup import escape
+    from rich.progress import Progress
 
     with Progress(console=MESSAGGI, transient=True, disable=not MESSAGGI.is_terminal) as barra:
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
@@ -2215,26 +2225,32 @@ def a_lotti(elementi: list[Any], motivo: str, quanti: int) -> Iterator[list[Any]
             aggiorna(advance=quanti)
 
 
+def righe_in_arrivo() -> Iterator[str]:
+    """Le righe scritte al terminale, o quelle che arrivano da un file o da un altro programma."""
+    if sys.stdin.isatty():
+        while True:
+            yield MESSAGGI.input("> ")
+    elif cast(io.BufferedReader, sys.stdin.buffer).peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        yield from io.TextIOWrapper(sys.stdin.buffer, "utf-16")
+    else:
+        yield from map(decodifica, sys.stdin.buffer)
+
+
 def conversa(rispondi: Callable[[str], None]) -> None:
     """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input."""
-    righe: Iterable[str]
     if sys.stdin.isatty():
         avvisa("Scrivi «esci» per finire.", "dim")
-        righe = iter(lambda: MESSAGGI.print("> ", end="", style="bold") or sys.stdin.readline(), "")
-    elif cast(io.BufferedReader, sys.stdin.buffer).peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        righe = io.TextIOWrapper(sys.stdin.buffer, "utf-16")
-    else:
-        righe = map(decodifica, sys.stdin.buffer)
     rifiutate = 0
-    for riga in righe:
-        if riga.strip().lower() == "esci":
-            break
-        try:
-            if riga.strip():
-                rispondi(frase_valida(riga))
-        except ErroreDiUso as errore:
-            avvisa(str(errore), "red")
-            rifiutate += 1
+    with suppress(EOFError):
+        for riga in righe_in_arrivo():
+            if riga.strip().lower() == "esci":
+                break
+            try:
+                if riga.strip():
+                    rispondi(frase_valida(riga))
+            except ErroreDiUso as errore:
+                avvisa(str(errore), "red")
+                rifiutate += 1
     if rifiutate:
         raise ErroreDiUso(f"Righe rimaste senza risposta: {rifiutate}.")
 
