@@ -784,6 +784,8 @@ def casa() -> Path:
 def carica_env() -> None:
     """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
     if not (file := casa() / ".env").is_file():
+        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
+            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
         return
     testo = leggi_file(file)
     for riga in parse_stream(io.StringIO(testo)):
@@ -936,8 +938,6 @@ class Modello:
         scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}  # gpt-5 rifiuta temperature
         if self.locale:
             scelte = {"timeout": self.attesa, "max_retries": 0, "temperature": 0, "max_tokens": MAX_RISPOSTA}
-            if self.ragiona:  # il ragionamento consumerebbe tutti i token della risposta
-                scelte["additional_params"] = {"reasoning_effort": "none"}
         with self.guasti(self.nome):
             if self.fornitore in ("ollama", "openai"):
                 return LLM(model=self.nome, provider=self.fornitore, base_url=self.url, **scelte)
@@ -998,9 +998,13 @@ def prepara_crewai() -> None:
     svuota_kickoff()
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
+    from crewai.events import event_context
     from crewai.events.event_listener import EventListener
 
-    EventListener().formatter.verbose = False  # i riquadri di Memory
+    # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
+    EventListener().formatter.verbose = False
+    eventi = event_context._default_config
+    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
 
 
 @cache
@@ -1059,6 +1063,8 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
         def execute_task(self, task: Any, context: Any = None, tools: Any = None) -> Any:
             if self.knowledge and not self.da_cercare:
                 return "{}"  # senza niente da leggere, il modello non viene chiamato
+            if modello.ragiona:  # il ragionamento consumerebbe tutti i token della risposta
+                modello.llm.additional_params["reasoning_effort"] = "none"
             with modello.guasti(modello.nome), nullcontext() if self.verbose else attesa("Il modello scrive"):
                 try:
                     return super().execute_task(task, context, tools)
@@ -1083,14 +1089,18 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
 
 # ── La memoria di una persona ──
 
-# Sono regole di grammatica, non di argomento: chi parla di sé, e chi invece chiede o fa ipotesi.
+# Regole di grammatica, non di argomento: chi parla di sé, e chi invece chiede o fa un'ipotesi.
 PRIMA_PERSONA = re.compile(
-    r"(?i)\b(io|mi|me|mi[aeo]|miei|ho|sono|ero|avevo)\b|^(?:non |ora |adesso )?(?!\w*(ci|am|issim|ett)o\b)\w{2,}[oò] "
+    r"""\b(io|mi|ho|ero|avevo)\b | (^|,[ ]|\b(non|ora|adesso)[ ])sono\b | \bsono[ ]\w+[ao]\b
+    | \b(mi[aeo]|miei)\b .* (\b(è|ha|si)\b|[.!]$)                              # «il mio corso è...»
+    | (^|\b(non|ora|adesso)[ ]) (?!ciao|buon|\w+ario) \w{2,}[oò][ ](?!de[il])  # «faccio», «abito»""",
+    re.IGNORECASE | re.VERBOSE,
 )
-RICHIESTA = r"(?:posso|potrei|p[uo]\w*(?:ò|oi|ete|essi)|devo|dovrei|vorrei|volevo|quant[aeio]|qual[ei]?|c'è|avete)\b"
+CHIEDE = r"(?<!non )(?<!che )\b(?:posso|potrei|vorrei|volevo|quant[aeio])\b"
+ANCHE_PER_ALTRI = rf"(?:{CHIEDE}|(?<!non )(?<!che )\b(?:può|puoi|possono|potete|potrebbe|avete)\b)"
 NON_AFFERMA = re.compile(
-    rf"(?i)(?:(?:e|ma|ciao|scusa) )?(?:{RICHIESTA}|(?:se|come|dove|quando|cosa|che|chi|perché|a che|per quant\w|"
-    r"in che|dimmi|ditemi|mi (?:dic|sa|spieg|legg|chied|serv|pu|pot)\w+|(?:voglio|desidero) sapere)\b)"
+    rf"(?i)\?|{ANCHE_PER_ALTRI}|^((e|ma|a|in|per) )?(se|come|dove|quando|cosa|che|chi|perché|qual[ei]?|c'è|devo|"
+    r"dimmi|ditemi|mi (dic|sa|spieg|legg|chied|serv)\w+|voglio sapere)\b"
 )
 
 
@@ -1098,10 +1108,9 @@ def detto_di_se(messaggio: str) -> list[str]:
     """Le frasi in cui chi scrive afferma qualcosa di sé, con le sue parole e senza le domande."""
     fatti = []
     for frase in re.split(r"(?<=[.!?])(?<![Aa]rt\.)\s+|\n", messaggio):
-        # Si tiene l'inizio della frase, fino al primo pezzo che chiede qualcosa.
-        pezzi = re.split(rf"(?i)([,;:] |(?<!non)(?: e| ma)? (?={RICHIESTA}))", frase.strip())
-        fine = len(pezzi) - 1 if "?" in pezzi[-1] else len(pezzi) + 1
-        fine = next((i for i in range(0, fine, 2) if NON_AFFERMA.match(pezzi[i])), fine)
+        # Della frase si tiene l'inizio, fino al primo pezzo che chiede qualcosa.
+        pezzi = re.split(rf"(?i)([,;:] | (?:e|ma) (?=[^,;:]*{ANCHE_PER_ALTRI})| (?={CHIEDE}))", frase.strip())
+        fine = next((i for i in range(0, len(pezzi), 2) if NON_AFFERMA.search(pezzi[i])), len(pezzi) + 1)
         fatto = "".join(pezzi[: max(fine - 1, 0)])
         if PRIMA_PERSONA.search(fatto) and len(parole(fatto)) > 1 and radici(fatto):
             fatti.append(fatto)
@@ -1430,17 +1439,18 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
     try:
         programma(opzioni)
-    except Errore as errore:
-        avvisa(f"Errore: {errore}", "red")
-        sys.exit(2 if isinstance(errore, ErroreDiUso) else 1)
     except BrokenPipeError:
         os._exit(1)
     except Exception as errore:
-        if isinstance(causa := errore.__cause__ or errore, OSError | sqlite3.Error):
-            avvisa(f"Errore: non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.", "red")
-        else:
-            avvisa(f"Errore imprevisto: {errore!r}. Riprova e, se si ripete, segnalalo.", "red")
-        sys.exit(1)
+        causa: BaseException = errore
+        while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
+            causa = causa.__cause__
+        if isinstance(causa, OSError | sqlite3.Error):
+            causa = Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
+        elif not isinstance(causa, Errore):
+            causa = Errore(f"Un guasto imprevisto, {errore!r}. Riprova e, se si ripete, segnalalo.")
+        avvisa(f"Errore: {causa}", "red")
+        sys.exit(2 if isinstance(causa, ErroreDiUso) else 1)
 
 
 # ════ FINE DELLA PARTE COMUNE ═══════════════════════════════════════════════════════════════════════

@@ -51,7 +51,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta, timezone
 from functools import cache, cached_property, lru_cache, partial
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, groupby, islice, pairwise
 from operator import mul
 from pathlib import Path
 from types import SimpleNamespace
@@ -262,7 +262,7 @@ def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
 
 def livello(riga: Riga) -> int:
     """Quanti # ha un titolo (uno per «TITOLO II» e simili); zero se la riga non è un titolo."""
-    if segni := re.match(r"#{1,6}(?= +\S)", riga.testo):
+    if segni := re.match(r"#{1,6}(?= +\S.{0,119}$)", riga.testo):
         return len(segni[0])
     return 1 if re.fullmatch(r"(?i:titolo|capo|sezione|parte) ([IVX]+|\d+)\b[^.]{0,80}", riga.testo.strip()) else 0
 
@@ -277,7 +277,7 @@ def intestazione(riga: Riga) -> str:
     if riga.articolo and (numero := ARTICOLO.search(testo) or PUNTO.match(testo)):
         nome = re.match(r"[\W_]*[^.!?\d]{1,60}(\.|$)", testo[numero.end() :])
         return testo[: numero.end() + (nome.end() if nome else 0)].strip()
-    return testo[:120].rstrip() if livello(riga) else ""
+    return testo if livello(riga) else ""
 
 
 # ════ 2. CALCOLA GLI EMBEDDING  e  3. ARCHIVIA ══════════════════════════════════════════════════════
@@ -580,14 +580,19 @@ def invenzioni(risposta: str, fonti: list[Scheda], domanda: str) -> str:
     """Che cosa dice la risposta che le fonti citate non dicono; niente, se è tutto in regola."""
     if estranei := articoli_nominati(risposta) - {scheda.articolo for scheda in fonti}:
         return f"l'articolo {min(estranei)} non è tra le schede citate"
-    noti = [n for testo in [domanda, *(f"{scheda.titolo}\n{scheda.testo}" for scheda in fonti)] for n in numeri(testo)]
+    testi = [domanda]
     for scheda in fonti:
+        testi += [scheda.titolo, re.sub(r"(?m)^ *\d+[.)] ", "", scheda.testo)]  # «2.» apre solo un elenco
         risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
-    for valore, tipo in numeri(re.sub(r"\bS\d+\b", "", risposta)):
+    noti = {numero for testo in testi for numero in numeri(testo)}
+    for numero, tipo in numeri(NON_NUMERI.sub(" ", risposta)):
         # Un prezzo o un orario non può venire da altro: «30 giorni» non giustifica «30 euro».
-        tipi = {tipo_noto for noto, tipo_noto in noti if noto == valore}
-        if tipo != "forse" and not (tipi & {tipo, ""} if tipo in ("prezzo", "orario") else tipi):
-            return f"il {tipo if tipo in ('prezzo', 'orario') else 'numero'} {valore} non è nelle schede citate"
+        ammessi = [tipo, ""] if tipo in ("prezzo", "orario") else ["prezzo", "orario", "numero", ""]
+        if not any((numero, ammesso) in noti for ammesso in ammessi):
+            return f"nelle schede citate non c'è questo {tipo or 'numero'}: {numero}"
+    for parola in re.findall(r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)", in_cifre(risposta)):  # «una ventina di euro»
+        if parola not in PAROLE_VUOTE and parola not in parole(" ".join(testi)):
+            return f"nelle schede citate non c'è questo prezzo: {parola} euro"
     return ""
 
 
@@ -690,171 +695,173 @@ def cancella_soci() -> None:
 
 # ── Numeri e articoli, in cifre o in lettere ──
 
-VALORI = {
-    **dict(zip("zero uno due tre quattro cinque sei sette otto nove dieci".split(), range(11), strict=True)),
-    **dict(zip("undici dodici tredici quattordici quindici sedici".split(), range(11, 17), strict=True)),
-    **dict(
-        zip("venti trenta quaranta cinquanta sessanta settanta ottanta novanta".split(), range(20, 91, 10), strict=True)
-    ),
-    **{
-        "diciassette": 17,
-        "diciotto": 18,
-        "diciannove": 19,
-        "un": 1,
-        "una": 1,
-        "cento": 100,
-        "mille": 1000,
-        "mila": 1000,
-    },
-}
-VALORI |= {parola[:-1]: n for parola, n in VALORI.items() if 20 <= n <= 100}  # il «vent» di «ventuno»
-PEZZO = "|".join(sorted(VALORI, key=len, reverse=True))
+PICCOLI = "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici"
+DECINE = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta cento"
 ORDINALI = "primo secondo terzo quarto quinto sesto settimo ottavo nono decimo".split()
 ROMANI = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
-NUMERO = (
-    rf"(\d+(?!\d)|(?:(?-i:[IVXLC]+)|(?:{PEZZO}|tré)+|{'|'.join(ORDINALI)})(?![\w'’]))[°º]?"
-    r"(?:[ .-]?(bis|ter|quater|quinquies|sexies|septies|octies|novies|decies)\b)?"
+PEZZI = {parola: n for n, parola in enumerate(f"{PICCOLI} sedici diciassette diciotto diciannove".split())}
+PEZZI |= {"un": 1, "una": 1, "tré": 3, "trè": 3, "mille": 1000, "mila": 1000}
+for n, decina in enumerate(DECINE.split(), start=2):
+    PEZZI[decina] = PEZZI[decina[:-1]] = 10 * n  # «venti», e il «vent» di «ventuno»
+PEZZO = f"(?:{'|'.join(sorted(PEZZI, key=len, reverse=True))})"
+
+CODA = "bis|ter|quater|quinquies|sexies|septies|octies|novies|decies"
+ARTICOLO = re.compile(
+    rf"""(?<![a-z]) art (?:icol[oi]|icles?|t)? (?![a-z]) \.? [ ]*                  # art., articolo, artt.
+    (?: (?:numero|nr?) [.°º ]+ )? (?! un[a ] | secondo[ ](?:cui|il|l[a']) )
+    ( \d+(?!\d) | (?: (?-i:[IVXLC]+) | {PEZZO}+ | {"|".join(ORDINALI)} ) (?![\w'’]) )  # 12, XII, dodici, primo
+    [°º]? (?: [ .-]? ({CODA}) \b )?""",
+    re.IGNORECASE | re.VERBOSE,
 )
-ARTICOLO = re.compile(rf"(?i)(?<![a-z])art(?:icol[oi]|icles?|t)?(?![a-z])\.? *(?:(?:numero|nr?)[.°º ]+)?{NUMERO}")
 MISURA = r" ?(?:€|%|(?:eur[oi]?|or[ae]|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|volt[ae])\b)"
-# «articoli 3, 4 e 7» ne nomina tre; «articolo 3, 8 euro» uno solo.
-RINVIO = re.compile(rf"{ARTICOLO.pattern}(?:\.\d+)?(?:(?:, |-| ed? | o ){NUMERO}(?![.,:]\d|{MISURA}|(?<=[a-z]) ))*")
-PUNTO = re.compile(r"(?i)[#*_ ]*(?:(?:punto|regola|norma) +(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))")
+# «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa» nessuno.
+VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
+RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
+MODI_DI_DIRE = {
+    r"\bper ?100\b": "%",
+    r"\bmezzogiorno\b": "12:00",
+    r"\bmezzanotte\b": "24:00",
+    r"(\d) euro e mezzo\b": r"\1,50 euro",
+    r"(\d) e mezz[ao]\b": r"\1:30",
+    r"(\d) e 1 quarto\b": r"\1:15",
+    r"(\d)\.(?=\d{3}\b)": r"\1",  # il punto delle migliaia
+}
+# Parole che sembrano numeri: «un ospite», «se sei socio», «grazie mille». E le sigle delle schede.
+NON_NUMERI = re.compile(
+    rf"(?i)\bun[oa]?\b(?! euro| quarto)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
+    r"|grazie mille|(?-i:\bS\d+\b)"
+)
 
 
-def in_cifre(parola: str) -> int | None:
-    """Il valore di «12», «XII», «primo» o «centoventi»; None se la parola non è un numero."""
+def valore(parola: str) -> int:
+    """Quanto vale «12», «XII», «primo» o «centoventi»."""
     if parola.isdecimal():
         return int(parola[:18])
-    if re.fullmatch("[IVXLC]+", parola):
+    if set(parola) <= ROMANI.keys():
         cifre = [ROMANI[lettera] for lettera in parola]
-        return sum(-n if n < dopo else n for n, dopo in zip(cifre, [*cifre[1:], 0], strict=True))
-    if (parola := parola.lower().replace("é", "e").replace("è", "e")) in ORDINALI:
-        return ORDINALI.index(parola) + 1
-    if not re.fullmatch(f"(?:{PEZZO})+", parola):
-        return None
+        return sum(-n if n < dopo else n for n, dopo in pairwise([*cifre, 0]))
+    if parola.lower() in ORDINALI:
+        return ORDINALI.index(parola.lower()) + 1
     migliaia = resto = 0
-    for pezzo in re.findall(f"(?:{PEZZO})(?=(?:{PEZZO})*$)", parola):
-        if (n := VALORI[pezzo]) == 1000:
+    for pezzo in re.findall(f"{PEZZO}(?={PEZZO}*$)", parola.lower()):
+        if (n := PEZZI[pezzo]) == 1000:
             migliaia, resto = (resto or 1) * n, 0
         else:
             resto = (resto or 1) * n if n == 100 else resto + n
     return migliaia + resto
 
 
-def numero_articolo(numero: str, coda: str | None) -> str:
-    return f"{in_cifre(numero)}-{coda.lower()}" if coda else str(in_cifre(numero))
+def numero_articolo(trovato: re.Match[str]) -> str:
+    return f"{valore(trovato[1])}-{trovato[2].lower()}" if trovato[2] else str(valore(trovato[1]))
+
+
+def in_cifre(testo: str) -> str:
+    """Riscrive un testo in una forma sola: «l'Articolo tre dice otto» diventa «l'art. 3 dice 8»."""
+    testo = " ".join(re.sub(r"[*_`]", "", testo).split())
+    testo = re.sub(rf"(?i)\b({'|'.join(ORDINALI)}|\d+[°º]) articolo\b(?! \d)", r"articolo \1", testo)
+    testo = ARTICOLO.sub(lambda trovato: f"art. {numero_articolo(trovato)}", testo).lower()
+    testo = re.sub(rf"\b{PEZZO}+(?=euro|\b)", lambda trovato: str(valore(trovato[0])), testo)
+    for modo, cifre in MODI_DI_DIRE.items():
+        testo = re.sub(modo, cifre, testo)
+    return testo
 
 
 def articoli_nominati(testo: str) -> set[str]:
     """I numeri degli articoli di cui un testo parla, come «3» e «7-bis»."""
-    testo = re.sub(rf"(?i)\b({'|'.join(ORDINALI)}|\d+[°º]) (articolo)\b(?! *\d)", r"\2 \1", " ".join(testo.split()))
-    nominati = set()
-    for rinvio in RINVIO.finditer(testo):
-        if not re.match(MISURA, testo[rinvio.end() :]):  # «ho comprato un articolo 2 giorni fa»
-            elenco = re.sub(r"(?<=\d)\.\d+", "", testo[rinvio.start(1) : rinvio.end()])
-            nominati |= {numero_articolo(*numero) for numero in re.findall(rf"(?i)\b{NUMERO}", elenco)}
-    return nominati
+    return {voce for primo, altri in RINVIO.findall(in_cifre(testo)) for voce in re.findall(VOCE, primo + altri)}
 
 
 def numeri(testo: str) -> Iterator[tuple[str, str]]:
-    """Ogni numero di un testo, in una forma sola (8 = 8,00 = otto; 7:00 = 7), con ciò che misura."""
-    testo = re.sub(r"[*_`]", "", unicodedata.normalize("NFKC", testo))
-    testo = RINVIO.sub(lambda r: r[0] if re.match(MISURA, testo[r.end() :]) else " ", testo).lower()
-    testo = re.sub(r"\bper ?cento\b", "%", testo).replace("mezzogiorno", "12:00").replace("mezzanotte", "24:00")
-    cifre = r"(?P<interi>[1-9]\d{0,2}(?:\.\d{3})+(?!\d)|\d+)(?:(?P<segno>[.,:])(?P<decimali>\d+))?"
-    for trovato in re.finditer(rf"(?:{cifre}|\b(?P<parola>(?:{PEZZO}|tré|trè)+)\b)(?P<mezza> e mezz[ao]\b)?", testo):
-        prima, dopo = testo[max(0, trovato.start() - 12) : trovato.start()], testo[trovato.end() : trovato.end() + 30]
-        parola, decimali = trovato["parola"], "3" if trovato["mezza"] else (trovato["decimali"] or "").rstrip("0")
-        intero = in_cifre(parola or trovato["interi"].replace(".", ""))
-        if re.match(r" ?(€|eur)", dopo) or (re.search(r"(€|\beur|[.,:] euro) ?$", prima) and not parola):
+    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si capisce."""
+    testo = RINVIO.sub(" ", in_cifre(testo))
+    for trovato in re.finditer(r"(\d+)(?:([.,:])(\d+))?", testo):
+        prima, dopo = testo[max(0, trovato.start() - 10) : trovato.start()], testo[trovato.end() :][:30]
+        if re.match(r" ?(€|eur)", dopo) or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
             tipo = "prezzo"
-        elif trovato["segno"] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):
+        elif trovato[2] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):
             tipo = "orario"
-        elif parola in ("un", "uno", "una") or (
-            not parola and re.search(r"(^|\n) *$", prima) and re.match(r"[.)] ", dopo)
-        ):
-            tipo = "forse"  # «un ospite» non conta gli ospiti, e «1.» apre solo un elenco
-        elif (
-            parola in ("sei", "mille")
-            and re.search(r"(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando|grazie) )$", prima)
-            and not re.match(MISURA, dopo)
-        ):
-            tipo = "forse"  # «se sei socio», «grazie mille»
         else:
-            conta = re.match(r" ?%| ([a-zà-ù]+)", dopo)
-            tipo = "quantità" if conta and conta[1] not in PAROLE_VUOTE else ""
-        yield f"{intero},{decimali:0<2}" if decimali else str(intero), tipo
+            seguito = re.match(r" ?%| ([a-zà-ù]+)", dopo)
+            tipo = "numero" if seguito and seguito[1] not in PAROLE_VUOTE else ""
+        decimali = (trovato[3] or "").rstrip("0")
+        yield f"{valore(trovato[1])},{decimali:0<2}" if decimali else str(valore(trovato[1])), tipo
 
 
-# Dopo queste parole, o prima di quelle, «art. 4» è un rinvio e non l'inizio di un articolo.
-PRIMA_DI_RINVIO = re.compile(
-    r"(?i)([(,'’]|\b(ved[ia]\w*|v\.|cfr\.?|ex|anche|(precedent|successiv|seguent|citat|present)\w|"
-    r"d?a[il]?|de[il]|ne[il]|su[il]|(a|da|de|ne|su)?gli|il|in|con|per|(?-i:e|o))\b:?|\bv\.|\bcfr\.)\s*$"
+# ── Dove comincia un articolo ──
+
+# Dopo queste parole, o prima di quelle, «art. 4» è un rinvio.
+PRIMA_DI_UN_RINVIO = re.compile(
+    r"(?i)([(,'’]|\b(v|cfr)\.|\b(ved[ia]\w*|ex|anche|(precedent|successiv|seguent|citat|present)\w"
+    r"|(a|da|de|ne|su)(l|i|gli)|gli|il|in|con|per|(?-i:a|da|di|e|o))\b:?)\s*$"
 )
-DOPO_UN_RINVIO = re.compile(r"[,;)]| +(de[il]\b|dell|comma\b|co\.|lett|c\.[cp]\.|[eo] )")
+DOPO_UN_RINVIO = re.compile(r"[,;]| +(de[il]\b|dell|comma\b|co\.|lett\.|c\.[cp]\.|[eo] )")
+VOCE_DI_INDICE = re.compile(r"(\.{4}|…|\t) *\d+$")
+PUNTO = re.compile(r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))")
 
 
 def segna_articoli(righe: list[Riga]) -> list[Riga]:
     """Dà il numero alle righe che aprono un articolo, e va a capo se uno comincia a metà riga."""
-    a_capo = {numero_articolo(*m.groups()) for riga in righe if (m := ARTICOLO.match(riga.testo.lstrip("#*_ \t")))}
+    a_capo = {numero_articolo(trovato) for riga in righe if (trovato := ARTICOLO.match(riga.testo.lstrip("#*_ \t")))}
     segnate, ultimo, sopra = [], "0", ""
     for riga in righe:
         inizio, articolo = 0, None
         for trovato in () if riga.riga else ARTICOLO.finditer(riga.testo):
-            numero = numero_articolo(*trovato.groups())
-            prima, dopo = riga.testo[max(0, trovato.start() - 40) : trovato.start()], riga.testo[trovato.end() :][:200]
-            in_testa = not prima.strip("#*_ \t")
-            prima = sopra[-40:] if in_testa and "#" not in prima else prima
-            if numero == ultimo or PRIMA_DI_RINVIO.search(prima) or DOPO_UN_RINVIO.match(dopo):
-                continue
-            if in_testa and re.search(r"(\.{4}|…|\t) *\d+$", dopo):
-                continue  # una voce dell'indice
-            atteso = int(numero.split("-")[0]) - int(ultimo.split("-")[0]) in (0, 1)
-            maiuscolo, trattino = trovato[0][0] == "A", re.match(r"[*_]* *[-–—:]", dopo)
-            if in_testa:
-                frase_aperta, prosegue = re.search(r"[a-zà-ù] *$", prima), re.match(r" +[a-zà-ù]", dopo)
-                apre = bool(trattino) or ((maiuscolo or not frase_aperta) and (atteso or not prosegue))
-            else:
-                apre = maiuscolo and atteso and numero not in a_capo and bool(re.match(r"[ .:–—-]+[A-ZÀ-Ù(]", dopo))
-            if apre:
-                if not in_testa:
-                    segnate.append(riga._replace(testo=riga.testo[inizio : trovato.start()], articolo=articolo))
+            numero = numero_articolo(trovato)
+            if numero != ultimo and apre_articolo(trovato, sopra, ultimo, numero in a_capo):
+                if re.search(r"[^\W_]", davanti := riga.testo[inizio : trovato.start()]):
+                    segnate.append(riga._replace(testo=davanti, articolo=articolo))
                     inizio = trovato.start()
                 articolo = ultimo = numero
         segnate.append(riga._replace(testo=riga.testo[inizio:], articolo=articolo))
-        sopra = "" if livello(riga) or riga.riga else riga.testo
+        sopra = "" if livello(riga) or riga.riga else riga.testo.strip()[-40:]
     return segnate
+
+
+def apre_articolo(trovato: re.Match[str], sopra: str, ultimo: str, esiste_a_capo: bool) -> bool:
+    """Distingue «Art. 4 - Pause» da «vedi art. 4», guardando che cosa c'è intorno."""
+    riga = trovato.string
+    prima, dopo = riga[max(0, trovato.start() - 40) : trovato.start()], riga[trovato.end() : trovato.end() + 200]
+    if in_testa := not prima.strip("#*_ \t"):
+        prima = "" if "#" in prima else sopra
+    if PRIMA_DI_UN_RINVIO.search(prima) or DOPO_UN_RINVIO.match(dopo) or VOCE_DI_INDICE.search(dopo[:80]):
+        return False
+    maiuscolo, atteso = trovato[0][0] == "A", valore(trovato[1]) - int(ultimo.split("-")[0]) in (0, 1)
+    if not in_testa:  # a metà riga servono tutti gli indizi
+        return maiuscolo and atteso and not esiste_a_capo and bool(re.match(r"[ .:–—-]+[A-ZÀ-Ù(]", dopo))
+    if re.match(r"[*_]* *[-–—:]", dopo):
+        return True
+    if prima[-1:].islower() and not maiuscolo:  # continua la frase della riga sopra
+        return False
+    return atteso or not re.match(r" +\w" if prima else r" +[a-zà-ù]", dopo)
 
 
 def segna_punti(righe: list[Riga]) -> list[Riga]:
     """Senza «Art.», valgono come articoli i punti 1., 2., 3., se sono loro a reggere il documento."""
-    punti = [(i, m) for i, riga in enumerate(righe) if not riga.riga and (m := PUNTO.match(riga.testo))]
-    if not punti:
-        return righe
-    # Gli elenchi interni hanno un altro segno o un altro rientro, oppure ripartono da 1.
-    segno = re.sub(r"\d", "", next((m for i, m in punti if livello(righe[i])), punti[0][1])[0])
-    elenco = [(i, int(m[1] or m[2])) for i, m in punti if re.sub(r"\d", "", m[0]) == segno]
-    rimasti = Counter(n for _, n in elenco)
-    numeri: dict[int, int] = {}
-    ultimo = interno = 0
-    for i, n in elenco:
+    punti = {i: punto for i, riga in enumerate(righe) if not riga.riga and (punto := PUNTO.match(riga.testo))}
+    # Un elenco interno ha un altro segno o un altro rientro, oppure riparte da 1.
+    segni = {i: re.sub(r"\d", "", punto[0]) for i, punto in punti.items()}
+    segno = min(segni.values(), key=lambda segno: "#" not in segno, default="")
+    elenco = {i: int(punto[1] or punto[2]) for i, punto in punti.items() if segni[i] == segno}
+    rimasti, articoli, ultimo, interno = Counter(elenco.values()), {}, 0, 0
+    for i, n in elenco.items():
         rimasti[n] -= 1
         if ultimo and n == interno + 1 and (n <= ultimo or rimasti[n]):
             interno = n
         elif n > ultimo and (ultimo or n == 1):
-            numeri[i], ultimo, interno = n, n, 0
-    if len(numeri) < 2:
+            articoli[i], ultimo, interno = str(n), n, 0
+    if len(articoli) < 2 or not ("#" in segno or reggono(righe, elenco)):
         return righe
-    fine = next((i for i in range(max(numeri) + 1, len(righe)) if not righe[i].testo.strip()), len(righe))
-    coperto = sum(len(riga.testo) for riga in righe[min(numeri) : fine])
-    titolo_in_mezzo = any(livello(righe[i]) for i in range(min(numeri), len(righe)) if i not in numeri)
-    if "#" not in segno and (
-        coperto < sum(len(riga.testo) for riga in righe) / 2
-        or (titolo_in_mezzo and 1 in [n for i, n in elenco if i > max(numeri)])
-    ):
-        return righe
-    return [riga._replace(articolo=str(numeri[i])) if i in numeri else riga for i, riga in enumerate(righe)]
+    return [riga._replace(articolo=articoli.get(i)) for i, riga in enumerate(righe)]
+
+
+def reggono(righe: list[Riga], elenco: dict[int, int]) -> bool:
+    """Vero se i punti coprono gran parte del testo, e non sono l'elenco di una sezione tra tante."""
+    primo, ultimo = min(elenco), max(elenco)
+    if titoli := [i for i in range(primo, len(righe)) if livello(righe[i])]:
+        if next((n for i, n in elenco.items() if i > titoli[0]), 1) == 1:  # dopo un titolo il conto non prosegue
+            return False
+    fine = next((i for i in range(ultimo, len(righe)) if not righe[i].testo.strip()), len(righe))
+    return sum(len(riga.testo) for riga in righe[primo:fine]) >= sum(len(riga.testo) for riga in righe) / 2
 
 
 # ── I documenti: un lettore per formato ──
@@ -988,28 +995,37 @@ def da_testo(file: Path) -> Iterator[Riga]:
             yield from (Riga("" if re.fullmatch(r"[-=_* ]*", riga) else riga) for riga in righe)
 
 
-def da_tabella(tabella: Iterable[Iterable[str | None]], titolo: str = "", pagina: int | None = None) -> Iterator[Riga]:
+def da_tabella(tabella: Iterable[Iterable[Any]], titolo: str = "", pagina: int | None = None) -> Iterator[Riga]:
     """Ogni riga di una tabella, con il nome della colonna accanto a ogni valore."""
-    tutte = ({c: " ".join(v.split()) for c, v in enumerate(riga) if v and v.strip()} for riga in tabella)
-    piene = [(n, celle) for n, celle in enumerate(tutte, start=1) if celle]
-    if not piene:
-        return
-    # L'intestazione è la prima riga piena per più di metà; ciò che sta sopra è un titolo.
-    larghezza = max(len(set(celle.values())) for _, celle in piene)
-    inizio = next(i for i, (_, celle) in enumerate(piene) if len(set(celle.values())) > larghezza / 2)
-    sopra = [" ".join(dict.fromkeys(celle.values())) for _, celle in piene[:inizio]]
-    colonne, sotto = piene[inizio][1], piene[inizio + 1 :]
-    if len(" ".join(sopra)) > 150:  # troppo per un titolo
-        yield from (Riga(testo, pagina, n, titolo) for testo, (n, _) in zip(sopra, piene, strict=False))
-        sopra = []
-    forma = partial(re.sub, r"\d+", "0")
-    if not sotto or any(
-        forma(v) == forma(sotto[0][1].get(c, "")) != v for c, v in colonne.items() if not re.fullmatch(r"20\d\d", v)
-    ):
-        colonne, sotto = {}, piene[inizio:]  # ha numeri come la riga sotto: l'intestazione manca
-    for n, celle in sotto:
-        testo = "; ".join(f"{colonne[c]}: {v}" if c in colonne else v for c, v in celle.items())
-        yield Riga(testo, pagina, n, " › ".join(filter(None, [titolo, *sopra])))
+    tutte = (
+        {c: " ".join(cella.split()) for c, cella in enumerate(riga) if cella and cella.strip()} for riga in tabella
+    )
+    piene = {n: celle for n, celle in enumerate(tutte, start=1) if celle}
+    inizio, colonne = trova_colonne(list(piene.values()))
+    for i, (n, celle) in enumerate(piene.items()):
+        sopra = " › ".join(filter(None, [titolo, " ".join(dict.fromkeys(celle.values()))]))
+        if i < inizio and len(sopra) <= 150:
+            titolo = sopra
+        elif i < inizio or not colonne:
+            yield Riga("; ".join(dict.fromkeys(celle.values()) if i < inizio else celle.values()), pagina, n, titolo)
+        elif i > inizio:
+            testo = "; ".join(f"{colonne[c]}: {cella}" if c in colonne else cella for c, cella in celle.items())
+            yield Riga(testo, pagina, n, titolo)
+
+
+def trova_colonne(righe: list[dict[int, str]]) -> tuple[int, dict[int, str]]:
+    """Dove comincia la tabella, sotto gli eventuali titoli, e i nomi delle colonne se li ha."""
+    larghezze = [len(set(riga.values())) for riga in righe]  # le celle unite valgono per una
+    meta = max(larghezze, default=0) / 2
+    for i, (riga, sotto) in enumerate(pairwise(righe)):
+        sotto_solo_nomi = not re.search(r"\d", "".join(sotto.values()))
+        if larghezze[i] <= meta or (sotto_solo_nomi and max(sotto) > max(riga)):
+            continue  # è un titolo
+        # «Mensile; 45» sopra «Annuale; 400» è già un dato. Un anno invece può essere il nome di una colonna.
+        forma = partial(re.sub, r"\b(?!20\d\d\b)\d+", "#")
+        e_un_dato = any(cella != forma(cella) == forma(sotto.get(c, "")) for c, cella in riga.items())
+        return i, {} if e_un_dato else riga
+    return 0, {}
 
 
 def da_csv(file: Path) -> Iterator[Riga]:
@@ -1627,6 +1643,8 @@ def casa() -> Path:
 def carica_env() -> None:
     """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
     if not (file := casa() / ".env").is_file():
+        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
+            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
         return
     testo = leggi_file(file)
     for riga in parse_stream(io.StringIO(testo)):
@@ -1779,8 +1797,6 @@ class Modello:
         scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}  # gpt-5 rifiuta temperature
         if self.locale:
             scelte = {"timeout": self.attesa, "max_retries": 0, "temperature": 0, "max_tokens": MAX_RISPOSTA}
-            if self.ragiona:  # il ragionamento consumerebbe tutti i token della risposta
-                scelte["additional_params"] = {"reasoning_effort": "none"}
         with self.guasti(self.nome):
             if self.fornitore in ("ollama", "openai"):
                 return LLM(model=self.nome, provider=self.fornitore, base_url=self.url, **scelte)
@@ -1841,9 +1857,13 @@ def prepara_crewai() -> None:
     svuota_kickoff()
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
+    from crewai.events import event_context
     from crewai.events.event_listener import EventListener
 
-    EventListener().formatter.verbose = False  # i riquadri di Memory
+    # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
+    EventListener().formatter.verbose = False
+    eventi = event_context._default_config
+    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
 
 
 @cache
@@ -1902,6 +1922,8 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
         def execute_task(self, task: Any, context: Any = None, tools: Any = None) -> Any:
             if self.knowledge and not self.da_cercare:
                 return "{}"  # senza niente da leggere, il modello non viene chiamato
+            if modello.ragiona:  # il ragionamento consumerebbe tutti i token della risposta
+                modello.llm.additional_params["reasoning_effort"] = "none"
             with modello.guasti(modello.nome), nullcontext() if self.verbose else attesa("Il modello scrive"):
                 try:
                     return super().execute_task(task, context, tools)
@@ -1926,14 +1948,18 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
 
 # ── La memoria di una persona ──
 
-# Sono regole di grammatica, non di argomento: chi parla di sé, e chi invece chiede o fa ipotesi.
+# Regole di grammatica, non di argomento: chi parla di sé, e chi invece chiede o fa un'ipotesi.
 PRIMA_PERSONA = re.compile(
-    r"(?i)\b(io|mi|me|mi[aeo]|miei|ho|sono|ero|avevo)\b|^(?:non |ora |adesso )?(?!\w*(ci|am|issim|ett)o\b)\w{2,}[oò] "
+    r"""\b(io|mi|ho|ero|avevo)\b | (^|,[ ]|\b(non|ora|adesso)[ ])sono\b | \bsono[ ]\w+[ao]\b
+    | \b(mi[aeo]|miei)\b .* (\b(è|ha|si)\b|[.!]$)                              # «il mio corso è...»
+    | (^|\b(non|ora|adesso)[ ]) (?!ciao|buon|\w+ario) \w{2,}[oò][ ](?!de[il])  # «faccio», «abito»""",
+    re.IGNORECASE | re.VERBOSE,
 )
-RICHIESTA = r"(?:posso|potrei|p[uo]\w*(?:ò|oi|ete|essi)|devo|dovrei|vorrei|volevo|quant[aeio]|qual[ei]?|c'è|avete)\b"
+CHIEDE = r"(?<!non )(?<!che )\b(?:posso|potrei|vorrei|volevo|quant[aeio])\b"
+ANCHE_PER_ALTRI = rf"(?:{CHIEDE}|(?<!non )(?<!che )\b(?:può|puoi|possono|potete|potrebbe|avete)\b)"
 NON_AFFERMA = re.compile(
-    rf"(?i)(?:(?:e|ma|ciao|scusa) )?(?:{RICHIESTA}|(?:se|come|dove|quando|cosa|che|chi|perché|a che|per quant\w|"
-    r"in che|dimmi|ditemi|mi (?:dic|sa|spieg|legg|chied|serv|pu|pot)\w+|(?:voglio|desidero) sapere)\b)"
+    rf"(?i)\?|{ANCHE_PER_ALTRI}|^((e|ma|a|in|per) )?(se|come|dove|quando|cosa|che|chi|perché|qual[ei]?|c'è|devo|"
+    r"dimmi|ditemi|mi (dic|sa|spieg|legg|chied|serv)\w+|voglio sapere)\b"
 )
 
 
@@ -1941,10 +1967,9 @@ def detto_di_se(messaggio: str) -> list[str]:
     """Le frasi in cui chi scrive afferma qualcosa di sé, con le sue parole e senza le domande."""
     fatti = []
     for frase in re.split(r"(?<=[.!?])(?<![Aa]rt\.)\s+|\n", messaggio):
-        # Si tiene l'inizio della frase, fino al primo pezzo che chiede qualcosa.
-        pezzi = re.split(rf"(?i)([,;:] |(?<!non)(?: e| ma)? (?={RICHIESTA}))", frase.strip())
-        fine = len(pezzi) - 1 if "?" in pezzi[-1] else len(pezzi) + 1
-        fine = next((i for i in range(0, fine, 2) if NON_AFFERMA.match(pezzi[i])), fine)
+        # Della frase si tiene l'inizio, fino al primo pezzo che chiede qualcosa.
+        pezzi = re.split(rf"(?i)([,;:] | (?:e|ma) (?=[^,;:]*{ANCHE_PER_ALTRI})| (?={CHIEDE}))", frase.strip())
+        fine = next((i for i in range(0, len(pezzi), 2) if NON_AFFERMA.search(pezzi[i])), len(pezzi) + 1)
         fatto = "".join(pezzi[: max(fine - 1, 0)])
         if PRIMA_PERSONA.search(fatto) and len(parole(fatto)) > 1 and radici(fatto):
             fatti.append(fatto)
@@ -2273,17 +2298,18 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
     try:
         programma(opzioni)
-    except Errore as errore:
-        avvisa(f"Errore: {errore}", "red")
-        sys.exit(2 if isinstance(errore, ErroreDiUso) else 1)
     except BrokenPipeError:
         os._exit(1)
     except Exception as errore:
-        if isinstance(causa := errore.__cause__ or errore, OSError | sqlite3.Error):
-            avvisa(f"Errore: non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.", "red")
-        else:
-            avvisa(f"Errore imprevisto: {errore!r}. Riprova e, se si ripete, segnalalo.", "red")
-        sys.exit(1)
+        causa: BaseException = errore
+        while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
+            causa = causa.__cause__
+        if isinstance(causa, OSError | sqlite3.Error):
+            causa = Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
+        elif not isinstance(causa, Errore):
+            causa = Errore(f"Un guasto imprevisto, {errore!r}. Riprova e, se si ripete, segnalalo.")
+        avvisa(f"Errore: {causa}", "red")
+        sys.exit(2 if isinstance(causa, ErroreDiUso) else 1)
 
 
 # ════ FINE DELLA PARTE COMUNE ═══════════════════════════════════════════════════════════════════════
