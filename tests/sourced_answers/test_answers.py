@@ -1,0 +1,144 @@
+"""What reaches the member, whatever the model says."""
+
+import json
+
+import pytest
+from support.home import DATA, RECEPTION
+from support.server import cite
+
+from reception_palestra import DOMANDA, MAX_RISPOSTA, NON_TROVATO, conta_token, crea_crew
+
+SOUND = "No: per l'articolo 3 serve l'annuale, e l'ospite paga otto euro."
+
+
+def ask(crew, question=DOMANDA):
+    return crew.kickoff(inputs={"domanda": question}).json_dict
+
+
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_a_sound_answer_passes_untouched_in_one_call(home, server, openai, provider):
+    server.replies = [cite("Art. 3", SOUND)]
+    answer = home.ask(env=openai if provider == "openai" else {})
+    assert list(answer) == ["domanda", "risposta", "esito", "fonti", "schede", "ricordi"]
+    assert (answer["domanda"], answer["risposta"], answer["esito"]) == (DOMANDA, SOUND, "risposta")
+    [source] = answer["fonti"]
+    assert source == {"file": "regolamento.txt", "articolo": "3", "testo": source["testo"]}
+    assert source["testo"] in home.rules.read_text("utf-8")
+    scores = [passage["punteggio"] for passage in answer["schede"]]
+    assert scores == sorted(scores, reverse=True)
+    [request] = server.chats
+    schema = request["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["fonti"]["items"]["enum"] == [f"S{n + 1}" for n in range(len(scores))]
+    assert "tools" not in request
+    assert ({"temperature", "max_tokens"} <= request.keys()) == (provider == "ollama")
+
+
+def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, server):
+    server.replies = [cite("Art. 3", SOUND)]
+    result = home.run(RECEPTION)
+    lines = [line for line in result.stdout.splitlines() if line]
+    assert lines[:3] == [f"Domanda: {DOMANDA}", f"Risposta: {SOUND}", "Fonte: regolamento.txt, art. 3"]
+    assert len(lines) == 6 and "8 euro" in lines[4] and result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("invented", "reason"),
+    [
+        (cite("Art. 3", "Sì, per l'articolo 7."), "articolo 7"),
+        (cite("Art. 3", "Paga 15 euro."), "prezzo: 15"),
+        (cite("Art. 3", "Paga 45 euro."), "prezzo: 45"),  # shown to the model, but not cited
+        (json.dumps({"fonti": ["S99"], "risposta": "Sì."}), "sigle"),
+        (json.dumps({"fonti": ["S1"], "risposta": " "}), "JSON"),
+        (json.dumps({"risposta": "Paga 15 euro."}), "JSON"),
+        ("Paga 15 euro, per l'articolo 7.", "JSON"),
+        (('{"fonti": ["S1"], "risposta": "Paga 15', "length"), "JSON"),
+    ],
+)
+def test_an_invention_gets_one_retry_and_then_the_passage(here, server, invented, reason):
+    server.replies = [invented]
+    result = crea_crew().kickoff(inputs={"domanda": DOMANDA})
+    answer = result.json_dict
+    assert answer["esito"] == "estratto" and answer["fonti"][0]["articolo"] == "3"
+    assert result.raw == answer["risposta"] == answer["fonti"][0]["testo"]
+    first, second = server.prompts
+    assert reason in second.split("Risposta respinta:")[1].splitlines()[0] and "Art. 3" in second
+
+
+def test_every_question_gets_its_own_retry(here, server):
+    crew = crea_crew()
+    for _ in range(3):
+        server.replies = [cite("Art. 3", "Paga 15 euro."), cite("Art. 3", SOUND)]
+        assert ask(crew)["risposta"] == SOUND
+    assert len(server.chats) == 6
+
+
+def test_words_without_a_source_never_reach_the_member(here, server):
+    server.replies = [json.dumps({"fonti": [], "risposta": "La sauna costa 5 euro."})]
+    answer = ask(crea_crew(), "Avete la sauna?")
+    assert (answer["esito"], answer["risposta"], answer["fonti"]) == ("non_trovato", NON_TROVATO, [])
+
+
+@pytest.mark.parametrize(("question", "options"), [("Cosa dice l'articolo 7?", {}), (DOMANDA, {"soglia": 0.99})])
+def test_with_no_passage_the_model_is_not_called(here, server, question, options):
+    assert ask(crea_crew(**options), question)["esito"] == "non_trovato"
+    assert server.chats == []
+
+
+def test_promotions_are_the_agents_own_citable_and_not_stored(here, server):
+    offer = "A gennaio la sauna costa 3 euro."
+    server.replies = [cite("gennaio", "Costa 3 euro.")]
+    crew = crea_crew(promozioni=offer)
+    assert ask(crew, "Quanto costa la sauna?")["fonti"] == [{"file": "promozioni", "articolo": None, "testo": offer}]
+    assert offer in crew.agents[0].knowledge.query(["sauna"], score_threshold=0)[0]["content"]
+    assert offer not in str(crew.query_knowledge(["sauna"], score_threshold=0))
+    assert here.holding("gennaio") == []
+    crew.reset_memories("agent_knowledge")
+    server.replies = []
+    ask(crew, "Quanto costa la sauna?")
+    assert offer not in server.prompts[-1]
+
+
+def test_a_follow_up_is_searched_with_the_question_before_it(here, server):
+    crew = crea_crew(cartella=DATA / "palestra", schede=2)
+    ask(crew, "Quando c'è yoga?")
+    server.forget()
+    assert "Yoga" in str(ask(crew, "e il sabato?")["schede"])
+    assert "Quando c'è yoga?" in server.prompts[0] and server.embedded == ["e il sabato?"]
+    assert ask(crew, "Posso parcheggiare la bicicletta?")["schede"][0]["articolo"] == "24"
+
+
+def test_cerca_gives_the_models_passages_without_calling_it(home, server):
+    options = "--cartella", DATA / "palestra", "--schede", 4
+    alone = home.ask(*options, "e il sabato?")["schede"]
+    server.forget()
+    answers = home.lines(
+        RECEPTION, *options, "--cerca", "--chat", stdin="Quando c'è yoga?\n\ne il sabato?\nesci\naltro\n"
+    )
+    assert len(answers) == 2 and answers[1]["schede"] == alone and len(alone) == 4
+    assert server.chats == []
+
+
+def test_the_largest_prompt_and_its_retry_fit_ollamas_window(here, server):
+    here.write("knowledge/cifre.txt", "\n\n".join(f"Art. {n} - Tariffe. " + "12,50; " * 100 for n in range(1, 60)))
+    crew = crea_crew(socio="Anna", schede=50)
+    for n in range(3):
+        ask(crew, f"Ho {n} tariffe " + "molto lunghe " * 40)
+    server.replies = [cite("Tariffe", "Costa 99 euro. " + "9" * (MAX_RISPOSTA - 50))]
+    assert ask(crew, "Quali tariffe " + "x" * 1980 + "?")["esito"] == "estratto"
+    assert max(map(conta_token, server.prompts)) + MAX_RISPOSTA <= 4096
+
+
+def test_braces_brackets_quotes_and_escapes_stay_text(home, server):
+    odd = "{domanda} {tools} {input} {0} [/bold] [red]x \"OR\" 'a' * :smile: \x1b[2J"
+    home.write("knowledge/[b]{x}.txt", f"Il trampolino {odd} è vietato.")
+    server.replies = [cite("vietato", f"No {odd.replace('{0}', '')}")]
+    result = home.run(RECEPTION, "--spiega", f"trampolino {odd}")
+    assert server.prompts[0].count(odd) == 2
+    assert "\x1b" not in result.stdout + result.stderr
+    assert result.stdout.split("Domanda:")[-1].count(odd.replace("\x1b", "\\x1b")) == 2
+
+
+def test_a_thinking_model_is_asked_not_to_think(here, server):
+    server.models["chat"]["capabilities"].append("thinking")
+    ask(crea_crew())
+    assert server.chats[0]["reasoning_effort"] == "none"

@@ -1,0 +1,59 @@
+"""Builds PDF, Word and Excel files, and reads them as the receptionist does."""
+
+import docx
+import openpyxl
+import pymupdf
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+import reception_palestra as reception
+
+
+def passages(file):
+    return reception.taglia(file.name, reception.leggi_righe(file, reception.MAX_TESTO))
+
+
+def pdf(file, *pages, **options):
+    """A page is its text, or None for a scan."""
+    document = pymupdf.open()
+    for text in pages:
+        page = document.new_page()
+        if text is None:
+            page.insert_image(page.rect, pixmap=pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 21, 30), False))
+        else:
+            page.insert_text((50, 60), text)
+    document.save(file, **options)
+    return file
+
+
+def workbook(file, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return book
+
+
+def word_xml(xml):
+    return parse_xml(xml.replace(">", f" {nsdecls('w')}>", 1))
+
+
+def numbered_word(label, start=1):
+    """A document whose list 90 shows `label`, with letters one level in."""
+    document = docx.Document()
+    numbering = document.part.numbering_part.element
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="{first}"/><w:numFmt w:val="{kind}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for n, (first, kind, text) in enumerate([(start, "decimal", label), (1, "lowerLetter", "%2)")])
+    )
+    numbering.insert(0, word_xml(f'<w:abstractNum w:abstractNumId="90">{levels}</w:abstractNum>'))
+    numbering.append(word_xml('<w:num w:numId="90"><w:abstractNumId w:val="90"/></w:num>'))
+    return document
+
+
+def number(element, level=0):
+    """Puts a paragraph or a style in list 90."""
+    element.get_or_add_pPr().append(word_xml(f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="90"/></w:numPr>'))

@@ -1,0 +1,166 @@
+"""A scripted model server on loopback that speaks Ollama's and OpenAI's protocols."""
+
+import json
+import math
+import re
+import threading
+import time
+import urllib.request
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+HANG, DROP = "hang", "drop"
+
+
+def word_vector(text, model, size=384):
+    """Texts that share words are close. Each model name gives another space of the same size."""
+    vector = [0.0] * size
+    vector[zlib.crc32(model.encode()) % size] = 0.1
+    for word in re.findall(r"\w{4,}", text.lower()):
+        vector[zlib.crc32(f"{model}{word[:5]}".encode()) % size] += 1
+    norm = math.hypot(*vector)
+    return [round(x / norm, 5) for x in vector]
+
+
+def prompt_of(body):
+    return "\n".join(message["content"] for message in body["messages"])
+
+
+def cite(needle, answer):
+    """A reply that cites the passage holding `needle`."""
+
+    def reply(body):
+        passages = re.findall(r"(?s)\[(S\d+)\] (.*?)(?=\n\[S\d+\] |\Z)", prompt_of(body))
+        return json.dumps({"fonti": [next(id_ for id_, text in passages if needle in text)], "risposta": answer})
+
+    return reply
+
+
+def fill(schema, root):
+    """The simplest value that fits a JSON schema."""
+    if "$ref" in schema:
+        return fill(root["$defs"][schema["$ref"].split("/")[-1]], root)
+    if "enum" in schema:
+        return schema["enum"][0]
+    if "anyOf" in schema:
+        return fill(schema["anyOf"][0], root)
+    if schema["type"] == "object":
+        return {name: fill(inner, root) for name, inner in schema.get("properties", {}).items()}
+    if schema["type"] == "array":
+        return [fill(schema["items"], root)]
+    return {"string": "Lo dice il regolamento.", "boolean": False}.get(schema["type"], 0.5)
+
+
+def default_reply(body):
+    if schema := body.get("response_format", {}).get("json_schema", {}).get("schema"):
+        return json.dumps(fill(schema, schema))
+    return "Una risposta del modello."
+
+
+class ModelServer(ThreadingHTTPServer):
+    daemon_threads = True
+    request_queue_size = 64
+
+    def __init__(self, real_ollama=None):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.real_ollama = real_ollama  # where embeddings come from, if not from word_vector
+        self.models = {"chat": {"capabilities": ["completion"]}}
+        for name in ("embed", "other-embed", "nomic-embed-text", "embeddinggemma"):
+            self.models[name] = {"capabilities": ["embedding"]}
+        self.replies = []  # strings or functions of the request, used in order; the last one repeats
+        self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
+        self.pull_error = None
+        self.closed = threading.Event()
+        self.forget()
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def forget(self):
+        self.chats, self.batches, self.paths, self.seconds = [], [], [], 0.0
+
+    @property
+    def embedded(self):
+        return [text for batch in self.batches for text in batch]
+
+    @property
+    def prompts(self):
+        return [prompt_of(body) for body in self.chats]
+
+    def stop(self):
+        self.closed.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """Clients are killed on purpose."""
+
+    def vectors(self, body):
+        texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
+        self.batches.append(texts)
+        if self.real_ollama:
+            request = urllib.request.Request(f"{self.real_ollama}/api/embed", json.dumps(body).encode())
+            return json.load(urllib.request.urlopen(request))["embeddings"]
+        salt = body["model"] + self.models.get(body["model"], {}).get("digest", "")
+        return [word_vector(text, salt) for text in texts]
+
+    def chat(self, body):
+        self.chats.append(body)
+        reply = self.replies.pop(0) if len(self.replies) > 1 else (self.replies or [default_reply])[0]
+        reply = reply(body) if callable(reply) else reply
+        content, finish = reply if isinstance(reply, tuple) else (reply, "stop")
+        written = body.get("max_tokens", 1) if finish == "length" else 1
+        return {
+            "id": "chat",
+            "object": "chat.completion",
+            "created": 0,
+            "model": body["model"],
+            "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content}}],
+            "usage": {"prompt_tokens": 1, "completion_tokens": written, "total_tokens": written + 1},
+        }
+
+    def answer(self, path, body):
+        name = body.get("model", "")
+        if path == "/api/tags":
+            return 200, {"models": [{"name": f"{n}:latest", "digest": m.get("digest")} for n, m in self.models.items()]}
+        if path == "/api/pull":
+            if not self.pull_error:
+                self.models[name] = {"capabilities": ["completion", "embedding"]}
+            last = {"error": self.pull_error} if self.pull_error else {"status": "success"}
+            return 200, [{"status": "pulling", "total": 10, "completed": 5}, last]
+        if path.startswith("/api/") and name not in self.models:
+            return 404, {"error": f"model '{name}' not found"}
+        if path == "/api/show":
+            return 200, {"model_info": {}, **self.models[name]}
+        if path == "/api/embed":
+            return 200, {"embeddings": self.vectors(body)}
+        if path == "/v1/embeddings":
+            data = [{"object": "embedding", "index": i, "embedding": v} for i, v in enumerate(self.vectors(body))]
+            return 200, {"object": "list", "model": name, "data": data}
+        if path == "/v1/chat/completions":
+            return 200, self.chat(body)
+        return 404, {"error": "no such path"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        start = time.perf_counter()
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        self.server.paths.append(self.path)
+        outcome = self.server.fault(self.path, body) or self.server.answer(self.path, body)
+        if outcome == HANG:
+            self.server.closed.wait(120)
+        if outcome in (HANG, DROP):
+            return
+        status, content = outcome
+        data = "\n".join(map(json.dumps, content if isinstance(content, list) else [content])).encode()
+        self.server.seconds += time.perf_counter() - start
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_POST
+
+    def log_message(self, *arguments):
+        pass
