@@ -998,11 +998,13 @@ def prepara_crewai() -> None:
     svuota_kickoff()
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
+        importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
     from crewai.events import event_context
     from crewai.events.event_listener import EventListener
 
     # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
     EventListener().formatter.verbose = False
+    warnings.filterwarnings("ignore", "function callbacks cannot be serialized")
     eventi = event_context._default_config
     eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
 
@@ -1093,14 +1095,14 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
 PRIMA_PERSONA = re.compile(
     r"""\b(io|mi|ho|ero|avevo)\b | (^|,[ ]|\b(non|ora|adesso)[ ])sono\b | \bsono[ ]\w+[ao]\b
     | \b(mi[aeo]|miei)\b .* (\b(è|ha|si)\b|[.!]$)                              # «il mio corso è...»
-    | (^|\b(non|ora|adesso)[ ]) (?!ciao|buon|\w+ario) \w{2,}[oò][ ](?!de[il])  # «faccio», «abito»""",
+    | (^|\b(non|ora|adesso)[ ]) \w{2,}[oò] (?<!ario) [ ](?!de[il])             # «faccio», «abito»""",
     re.IGNORECASE | re.VERBOSE,
 )
 CHIEDE = r"(?<!non )(?<!che )\b(?:posso|potrei|vorrei|volevo|quant[aeio])\b"
 ANCHE_PER_ALTRI = rf"(?:{CHIEDE}|(?<!non )(?<!che )\b(?:può|puoi|possono|potete|potrebbe|avete)\b)"
 NON_AFFERMA = re.compile(
     rf"(?i)\?|{ANCHE_PER_ALTRI}|^((e|ma|a|in|per) )?(se|come|dove|quando|cosa|che|chi|perché|qual[ei]?|c'è|devo|"
-    r"dimmi|ditemi|mi (dic|sa|spieg|legg|chied|serv)\w+|voglio sapere)\b"
+    r"q\w*nto|fino a|entro q\w+|(ciao|buon\w+) a|dimmi|ditemi|mi (dic|sa|spieg|legg|chied|serv)\w+|voglio sapere)\b"
 )
 
 
@@ -1439,6 +1441,7 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
     try:
         programma(opzioni)
+        gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
     except BrokenPipeError:
         os._exit(1)
     except Exception as errore:

@@ -661,6 +661,7 @@ def crea_knowledge(banco: Banco) -> tuple[Any, Any]:
 def apri_chroma(deposito: Path, secondi: int) -> Any:
     """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli altri processi."""
     chromadb = importa_modulo("chromadb")
+    importa_modulo("posthog").send = False  # anche da spenta, la telemetria farebbe aspettare all'uscita
     chiudi_chroma()
     impostazioni = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
     if not impostazione("CHROMA_URL"):
@@ -1019,6 +1020,11 @@ def trova_colonne(righe: list[dict[int, str]]) -> tuple[int, dict[int, str]]:
     meta = max(larghezze, default=0) / 2
     for i, (riga, sotto) in enumerate(pairwise(righe)):
         sotto_solo_nomi = not re.search(r"\d", "".join(sotto.values()))
+        if 1 < larghezze[i] < len(riga) and larghezze[i + 1] == len(sotto) and sotto_solo_nomi:
+            # Un'intestazione su due righe: «Prezzo» sopra «Soci» e «Ospiti».
+            return i + 1, {
+                c: nome if riga.get(c, nome) == nome else f"{riga[c]} {nome}" for c, nome in (riga | sotto).items()
+            }
         if larghezze[i] <= meta or (sotto_solo_nomi and max(sotto) > max(riga)):
             continue  # è un titolo
         # «Mensile; 45» sopra «Annuale; 400» è già un dato. Un anno invece può essere il nome di una colonna.
@@ -1039,11 +1045,11 @@ def da_csv(file: Path) -> Iterator[Riga]:
     # Il bonus evita di scambiare le virgole dei decimali per separatori.
     separatore = max(";\t|,", key=lambda s: regolarita(s) * (1 if s == "," else 2))
     righe = list(csv.reader(io.StringIO(testo), delimiter=separatore, skipinitialspace=True, strict=True))
-    if separatore == ",":
-        larga = max(map(len, righe), default=0)
-        attese = next((len(riga) for riga in righe if len(riga) > max(1, larga / 2)), larga)
-        if troppe := [n for n, riga in enumerate(righe, start=1) if any(riga[attese:])]:
-            raise Errore(f"In {file} la riga {troppe[0]} ha troppe virgole: salva il file con il punto e virgola.")
+    # Con la virgola, «Telo,2,50» si leggerebbe come 2 euro: nessuna riga può superare l'intestazione.
+    colonne = max((len(riga) for riga in righe if not any(map(str.isdigit, riga))), default=0)
+    for n, riga in enumerate(righe, start=1):
+        if separatore == "," and colonne > 1 and any(riga[colonne:]):
+            raise Errore(f"In {file} la riga {n} ha troppe virgole: salva il file con il punto e virgola.")
     yield from da_tabella(righe)
 
 
@@ -1857,11 +1863,13 @@ def prepara_crewai() -> None:
     svuota_kickoff()
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
+        importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
     from crewai.events import event_context
     from crewai.events.event_listener import EventListener
 
     # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
     EventListener().formatter.verbose = False
+    warnings.filterwarnings("ignore", "function callbacks cannot be serialized")
     eventi = event_context._default_config
     eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
 
@@ -1952,14 +1960,14 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
 PRIMA_PERSONA = re.compile(
     r"""\b(io|mi|ho|ero|avevo)\b | (^|,[ ]|\b(non|ora|adesso)[ ])sono\b | \bsono[ ]\w+[ao]\b
     | \b(mi[aeo]|miei)\b .* (\b(è|ha|si)\b|[.!]$)                              # «il mio corso è...»
-    | (^|\b(non|ora|adesso)[ ]) (?!ciao|buon|\w+ario) \w{2,}[oò][ ](?!de[il])  # «faccio», «abito»""",
+    | (^|\b(non|ora|adesso)[ ]) \w{2,}[oò] (?<!ario) [ ](?!de[il])             # «faccio», «abito»""",
     re.IGNORECASE | re.VERBOSE,
 )
 CHIEDE = r"(?<!non )(?<!che )\b(?:posso|potrei|vorrei|volevo|quant[aeio])\b"
 ANCHE_PER_ALTRI = rf"(?:{CHIEDE}|(?<!non )(?<!che )\b(?:può|puoi|possono|potete|potrebbe|avete)\b)"
 NON_AFFERMA = re.compile(
     rf"(?i)\?|{ANCHE_PER_ALTRI}|^((e|ma|a|in|per) )?(se|come|dove|quando|cosa|che|chi|perché|qual[ei]?|c'è|devo|"
-    r"dimmi|ditemi|mi (dic|sa|spieg|legg|chied|serv)\w+|voglio sapere)\b"
+    r"q\w*nto|fino a|entro q\w+|(ciao|buon\w+) a|dimmi|ditemi|mi (dic|sa|spieg|legg|chied|serv)\w+|voglio sapere)\b"
 )
 
 
@@ -2298,6 +2306,7 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
     try:
         programma(opzioni)
+        gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
     except BrokenPipeError:
         os._exit(1)
     except Exception as errore:

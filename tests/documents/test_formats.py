@@ -46,6 +46,7 @@ def test_any_encoding_reads_as_the_clean_file(bare, name, content, expected, way
     "table",
     [
         'Voce,Prezzo (€),Note\nCaffè,"1,50","al bar, in piedi"\nTelo,"2,00",\n',
+        'Listino, soci\nVoce,Prezzo (€),Note\nCaffè,"1,50","al bar, in piedi"\nTelo,"2,00",\n',
         TABLE.replace(";", "\t"),
         "sep=;\n" + TABLE,
         "Listino 2027, soci\n\n" + TABLE,
@@ -65,6 +66,14 @@ def test_a_row_knows_its_number_and_the_title_above_it(bare):
 def test_a_table_without_a_header_gets_no_false_column_names(bare):
     assert texts(bare.write("a.csv", "Mensile;45,00\nAnnuale;400,00")) == ["Mensile; 45,00", "Annuale; 400,00"]
     assert texts(bare.write("a.csv", ";2026;2027\nMensile;40;45")) == ["Mensile; 2026: 40; 2027: 45"]
+
+
+def test_a_header_on_two_rows(tmp_path):
+    rows = [["Voce", "Prezzo", None], [None, "Soci", "Ospiti"], ["Sauna", 5, 9]]
+    book = office.workbook(tmp_path / "a.xlsx", Prezzi=rows)
+    book["Prezzi"].merge_cells("B1:C1")
+    book.save(tmp_path / "a.xlsx")
+    assert texts(tmp_path / "a.xlsx") == ["Voce: Sauna; Prezzo Soci: 5; Prezzo Ospiti: 9"]
 
 
 def test_excel_every_sheet_as_it_is_displayed(tmp_path):

@@ -164,6 +164,7 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         ("quanto costa il mio abbonamento", []),
         ("posso portare mia sorella", []),
         ("mi dici gli orari", []),
+        ("fino a quando siete aperti", []),
         ("Orario del sabato", []),
         ("Buongiorno a tutti", []),
         ("L'ospite entra gratis.", []),
