@@ -347,10 +347,6 @@ def dividi(testo: str, token: int) -> list[str]:
 # La lezione finisce qui. Quello che segue si consulta quando serve.
 
 
-def elenco(titolo: str, voci: list[Any]) -> str:
-    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
-
-
 def punti_chiave(testo: str) -> list[str]:
     """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
     frasi = re.split(r"\n|(?<=\D[.!?]) +", re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo))
@@ -575,7 +571,7 @@ def esegui(opzioni: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = crea_parser()
     parser.set_defaults(json=False)
     comandi = parser.add_subparsers(dest="comando", metavar="COMANDO")
 
@@ -696,6 +692,11 @@ def lucchetto(nome: str) -> portalocker.RLock:
 def impronta(testo: str) -> str:
     """Una sigla che cambia solo se cambia il testo."""
     return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+
+
+def elenco(titolo: str, voci: list[Any]) -> str:
+    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
+    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
 
 
 def frase_valida(testo: str) -> str:
@@ -1421,6 +1422,25 @@ def conversa(rispondi: Callable[[str], None]) -> None:
                 rifiutate += 1
     if rifiutate:
         raise ErroreDiUso(f"Righe rimaste senza risposta: {rifiutate}.")
+
+
+def crea_parser() -> argparse.ArgumentParser:
+    """Il lettore delle opzioni, con le frasi di argparse in italiano."""
+    frasi = {
+        "usage: ": "uso: ",
+        "options": "opzioni",
+        "positional arguments": "argomenti",
+        "show this help message and exit": "mostra questo aiuto",
+        "%(prog)s: error: %(message)s\n": "Errore: %(message)s. Vedi «%(prog)s --help».\n",
+        "argument %(argument_name)s: %(message)s": "%(argument_name)s: %(message)s",
+        "unrecognized arguments: %s": "non capisco «%s» (una frase va tra virgolette)",
+        "the following arguments are required: %s": "manca %s",
+        "expected one argument": "manca il valore",
+        "invalid %(type)s value: %(value)r": "%(value)r non è un numero valido",
+        "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
+    }
+    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
+    return argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:

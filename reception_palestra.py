@@ -1,8 +1,8 @@
 # /// script
 # requires-python = ">=3.10,<3.14"
 # dependencies = [
-#     "crewai[tools]==1.15.21", "chromadb", "httpx", "ollama", "openai", "openpyxl", "pdfplumber",
-#     "portalocker", "pydantic", "pystemmer", "python-docx", "python-dotenv>=1.2", "rich",
+#     "crewai[tools]==1.15.21", "chromadb", "httpx", "lancedb", "ollama", "openai", "openpyxl", "pdfplumber",
+#     "portalocker", "posthog", "pydantic", "pystemmer", "python-docx", "python-dotenv>=1.2", "rich",
 # ]
 # [tool.uv]
 # exclude-newer = "2026-12-24T00:00:00Z"
@@ -52,7 +52,6 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from datetime import datetime, timedelta, timezone
 from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate, groupby, islice, pairwise
-from operator import mul
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
@@ -166,15 +165,19 @@ class Scheda(NamedTuple):
     punteggio: float = 0.0
 
     @property
+    def titoli(self) -> list[str]:
+        """I due titoli più vicini. Un articolo si spiega da sé, e non ne ha bisogno."""
+        return self.titolo.split(" › ")[-2:] if self.titolo and not self.articolo else []
+
+    @property
     def fonte(self) -> str:
         posti = {"art.": self.articolo, "pag.": self.pagina, "riga": self.riga}
-        titolo = [self.titolo] if self.titolo and not self.articolo else []
-        return ", ".join([self.file, *titolo, *(f"{nome} {posto}" for nome, posto in posti.items() if posto)])
+        return ", ".join([self.file, *self.titoli, *(f"{nome} {posto}" for nome, posto in posti.items() if posto)])
 
     @property
     def da_indicizzare(self) -> str:
-        """Un articolo si spiega da sé; a una riga di tabella serve sapere che viene dal «listino»."""
-        titoli = [titolo for titolo in self.titolo.split(" › ") if not self.testo.startswith(titolo)]
+        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene dal «listino»."""
+        titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
         return self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
 
     def in_json(self) -> dict[str, Any]:
@@ -186,116 +189,77 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
     righe = segna_articoli(righe)
     if not any(riga.articolo for riga in righe):
         righe = segna_punti(righe)
-    ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1
+    ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1  # un titolo solo è quello del documento
     schede = []
     for titolo, sezione in sezioni(righe):
         articolo, testa = sezione[0].articolo, intestazione(sezione[0])
-        prosa = [riga for riga in sezione if not riga.riga]
-        if articolo or (testa and ha_sezioni):
-            blocchi = [prosa]
-        else:
-            blocchi = paragrafi(prosa)
-        for blocco in blocchi + [[riga] for riga in sezione if riga.riga]:
+        prosa, tabella = [riga for riga in sezione if not riga.riga], [[riga] for riga in sezione if riga.riga]
+        blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
+        for blocco in blocchi + tabella:
             for testo, riga in spezza(blocco):
-                if testo == testa and any(altra.riga for altra in sezione):
-                    continue  # l'intestazione di una tabella sta già in ogni sua riga
+                if testo == testa and tabella:
+                    continue  # da sola non dice niente, ed è già su ogni riga della tabella
                 testo = testo if testo.startswith(testa) else f"{testa}\n{testo}"
                 schede.append(Scheda(file, articolo, testo, riga.tabella or titolo, riga.pagina, riga.riga))
     return schede
 
 
-def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
-    """Raggruppa le righe a ogni articolo o titolo, tenendo il conto dei titoli sotto cui stanno."""
-    titoli: dict[int, str] = {}
-    sezione: list[Riga] = []
-    for riga in righe:
-        apertura = sezione[0] if sezione else Riga("")
-        vuota = len(sezione) < 4 and not any(altra.testo.strip() for altra in sezione[1:])
-        # Un sottotitolo dentro un articolo ne fa parte.
-        interno = apertura.articolo and (
-            0 < livello(apertura) < livello(riga) or apertura.testo.strip()[-1].isdigit() and vuota
-        )
-        if riga.articolo or (livello(riga) and not interno):
-            contenitore = vuota and not apertura.articolo and 0 < livello(apertura) < (livello(riga) or 9)
-            if sezione and not contenitore:
-                yield " › ".join([*titoli.values()][-2:]), sezione
-            titoli = {n: titolo for n, titolo in titoli.items() if n < (livello(riga) or 9)}
-            if not riga.articolo:
-                titoli[livello(riga)] = intestazione(riga)
-            sezione = []
-        sezione.append(riga)
-    if sezione:
-        yield " › ".join([*titoli.values()][-2:]), sezione
-
-
-def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
-    """Divide alle righe vuote; un titoletto o una frase che finisce con «:» resta con ciò che segue."""
-    blocchi: list[list[Riga]] = [[]]
-    for riga in righe:
-        if riga.testo.strip():
-            blocchi[-1].append(riga)
-        elif blocchi[-1] and not re.fullmatch(r"#.*|[^\d.!?;]{1,50}|.*:", blocchi[-1][-1].testo.strip()[-200:]):
-            blocchi.append([])
-        elif len(blocchi[-1]) > 1 and not blocchi[-1][-1].testo.strip().endswith(":"):
-            blocchi.append([])
-    return blocchi
-
-
 def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
     """Il testo delle righe, diviso se è lungo; ogni pezzo dice da quale riga parte."""
     testi = [senza_segni(riga.testo) for riga in righe]
-    testo, confini = "\n".join(testi).rstrip(), list(accumulate(len(testo) + 1 for testo in testi))
+    fine_righe = list(accumulate(len(testo) + 1 for testo in testi))
+    testo = "\n".join(testi).rstrip()
     inizio = len(testo) - len(testo.lstrip())
     while inizio < len(testo):
         fine = inizio + LUNGHEZZA_SCHEDA
-        # Il taglio migliore è a fine frase; poi a fine riga; poi tra due parole.
-        for pausa in (
-            (r"(?<![Aa]rt)(?<!\n\d)[.!?;]\s+(?=[^a-z\d]|\w[.)] )", r"\n\s*", r"\s+") if fine < len(testo) else ()
-        ):
-            if pause := list(re.compile(pausa).finditer(testo, inizio + LUNGHEZZA_SCHEDA // 4, fine)):
-                fine = pause[-1].end()
-                break
+        if fine < len(testo):
+            fine = ultima_pausa(testo, inizio + LUNGHEZZA_SCHEDA // 4, fine)
         if pezzo := testo[inizio:fine].strip():
-            yield pezzo, righe[bisect(confini, inizio)]
+            yield pezzo, righe[bisect(fine_righe, inizio)]
         inizio = fine
 
 
-def livello(riga: Riga) -> int:
-    """Quanti # ha un titolo (uno per «TITOLO II» e simili); zero se la riga non è un titolo."""
-    if segni := re.match(r"#{1,6}(?= +\S.{0,119}$)", riga.testo):
-        return len(segni[0])
-    return 1 if re.fullmatch(r"(?i:titolo|capo|sezione|parte) ([IVX]+|\d+)\b[^.]{0,80}", riga.testo.strip()) else 0
+def ultima_pausa(testo: str, da: int, a: int) -> int:
+    """Il punto migliore per tagliare: a fine frase, se no a fine riga, se no tra due parole."""
+    fine_frase = r"(?<![Aa]rt)(?<!\n\d)[.!?;]\s+(?=[^a-z\d]|\w[.)] )"
+    for pausa in (fine_frase, r"\n\s*", r"\s+"):
+        if trovate := list(re.compile(pausa).finditer(testo, da, a)):
+            return trovate[-1].end()
+    return a
 
 
-def senza_segni(testo: str) -> str:
-    return re.sub(r"^#{1,6} +", "", testo).rstrip()
+# ════ 2. CALCOLA GLI EMBEDDING: il significato di ogni scheda, in numeri ════════════════════════════
 
 
-def intestazione(riga: Riga) -> str:
-    """Il titolo, o «Art. 3 - Ospiti.», da ripetere su ogni pezzo della sezione."""
-    testo = senza_segni(riga.testo).strip()
-    if riga.articolo and (numero := ARTICOLO.search(testo) or PUNTO.match(testo)):
-        nome = re.match(r"[\W_]*[^.!?\d]{1,60}(\.|$)", testo[numero.end() :])
-        return testo[: numero.end() + (nome.end() if nome else 0)].strip()
-    return testo if livello(riga) else ""
+def calcola_embedding(modello: Modello, testi: dict[str, str]) -> Iterator[tuple[list[str], list[list[float]]]]:
+    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in timeout."""
+    for ids in a_lotti(list(testi), "Calcolo gli embedding", 16):
+        yield ids, modello.vettori([testi[id_] for id_ in ids])
 
 
-# ════ 2. CALCOLA GLI EMBEDDING  e  3. ARCHIVIA ══════════════════════════════════════════════════════
+def vicinanza(uno: list[float], altro: list[float]) -> float:
+    """Quanto si somigliano due vettori, da 0 a 1. È il punteggio di CrewAI: (1 + coseno) / 2."""
+    prodotto = sum(x * y for x, y in zip(uno, altro, strict=True))
+    return (1 + prodotto / (math.hypot(*uno) * math.hypot(*altro) or 1)) / 2
+
+
+# ════ 3. ARCHIVIA: uno schedario sempre al passo con i file ═════════════════════════════════════════
 
 
 class Schedario:
-    """Le schede di una cartella e i loro vettori, sempre al passo con i file."""
+    """Le schede di una cartella, e i loro vettori in Chroma."""
 
     def __init__(self, cartella: Path, modello: Modello) -> None:
         self.cartella, self.modello = cartella, modello
-        self.deposito = dati() / "knowledge" / impronta(str(cartella))
-        self.lucchetto = lucchetto(str(cartella))
+        nome = str(cartella).removeprefix(str(dati().parent))  # così l'indice segue il progetto, se lo sposti
+        self.deposito, self.lucchetto = dati() / "knowledge" / impronta(nome), lucchetto(nome)
+        self.prefisso = f"knowledge-{impronta(cartella.name)}"  # uguale su tutti i computer, per CHROMA_URL
         self.svuota()
 
     def svuota(self) -> None:
         self.letti: dict[Path, tuple[int, ...]] | None = None
         self.schede: list[Scheda] = []
-        self.testi: list[str] | None = None  # quelli che Chroma deve avere
+        self.testi: list[str] = []  # quelli che Chroma deve avere
         self.raccolta: Any = None
         self.calcolati = 0
 
@@ -306,30 +270,35 @@ class Schedario:
                 self.schede, self.letti = leggi_documenti(self.cartella, trovati, self.deposito), trovati
         return self.schede
 
-    def calcola(self, raccolta: Any) -> Any:
-        """Passo 2: l'embedding dei soli testi nuovi. Ogni lotto è salvato subito, così si può interrompere."""
-        voluti = {impronta(testo): testo for testo in self.testi or []}
-        presenti = set(raccolta.get(include=[])["ids"])
-        for lotto in a_lotti(sorted(presenti - voluti.keys()), "Tolgo le schede superate", 1000):
-            raccolta.delete(ids=lotto)
-        for lotto in a_lotti([id_ for id_ in voluti if id_ not in presenti], "Calcolo gli embedding", 16):
-            raccolta.upsert(ids=lotto, embeddings=self.modello.vettori([voluti[id_] for id_ in lotto]))
-            self.calcolati += len(lotto)
-        return raccolta
-
     def archivia(self, testi: list[str]) -> None:
-        """Passo 3: fa in modo che Chroma abbia i vettori di questi testi, e nessun altro."""
+        """Fa in modo che Chroma abbia i vettori di questi testi, e nessun altro."""
         self.modello.verifica()
         self.calcolati = 0
         if testi != self.testi or impostazione("CHROMA_URL"):  # un server può cambiarlo anche un altro computer
             self.testi, self.raccolta = testi, None
-        self.usa_chroma(lambda raccolta: None)
+        self.usa_chroma(lambda raccolta: None)  # per allinearla basta aprirla
+
+    def allinea(self) -> Any:
+        """Apre la raccolta, toglie i vettori superati e aggiunge quelli che mancano."""
+        # Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare.
+        chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
+        raccolta = chroma.get_or_create_collection(nome, embedding_function=None, metadata={"hnsw:space": "cosine"})
+        # L'id è l'impronta del testo: una scheda modificata risulta nuova, le altre si riconoscono.
+        voluti = {impronta(testo): testo for testo in self.testi}
+        presenti = set(raccolta.get(include=[])["ids"])
+        for ids in a_lotti(sorted(presenti - voluti.keys()), "Tolgo le schede superate", 1000):
+            raccolta.delete(ids=ids)
+        nuovi = {id_: testo for id_, testo in voluti.items() if id_ not in presenti}
+        for ids, vettori in calcola_embedding(self.modello, nuovi):
+            raccolta.upsert(ids=ids, embeddings=vettori)  # subito: se interrompi, si riparte da qui
+        self.calcolati += len(nuovi)
+        return raccolta
 
     def usa_chroma(self, operazione: Callable[[Any], Any], riprova: bool = True) -> Any:
         """Esegue un'operazione sulla raccolta. Se è rovinata la rifà: la verità sono i documenti."""
         with self.lucchetto:
             try:
-                self.raccolta = self.raccolta or self.calcola(self.apri())
+                self.raccolta = self.raccolta or self.allinea()
                 return operazione(self.raccolta)
             except (Errore, KeyboardInterrupt):
                 raise
@@ -345,16 +314,6 @@ class Schedario:
             chiudi_chroma()
             elimina(self.deposito / "chroma")
             return self.usa_chroma(operazione, riprova=False)
-
-    def apri(self) -> Any:
-        """Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare."""
-        chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
-        return chroma.get_or_create_collection(nome, embedding_function=None, metadata={"hnsw:space": "cosine"})
-
-    @property
-    def prefisso(self) -> str:
-        """Su un server conta il solo nome della cartella, che è uguale su tutti i computer."""
-        return f"knowledge-{impronta(self.cartella.name)}"
 
     def azzera(self) -> None:
         """Cancella schede e vettori; i documenti restano."""
@@ -388,19 +347,18 @@ class Ricerca:
             self.posti[impronta(scheda.da_indicizzare)].append(i)
             self.posti[f"art. {scheda.articolo}"].append(i)
 
-    def classifica(self, domanda: str, precedente: str = "") -> list[Scheda]:
-        """Le schede con il loro punteggio. La domanda precedente, se c'è, conta la metà."""
+    def classifica(self, domanda: str, precedente: str = "", peso: float = 0) -> list[Scheda]:
+        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente."""
         punteggi = self.punteggi(domanda)
-        if precedente and punteggi:
-            di_prima = self.punteggi(precedente)
-            punteggi = {i: (punteggi.get(i, 0) + di_prima.get(i, 0) / 2) / 1.5 for i in punteggi | di_prima}
+        if punteggi and precedente and peso and (di_prima := self.punteggi(precedente)):
+            scala = peso * max(punteggi.values()) / max(di_prima.values())
+            punteggi = {i: (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso) for i in punteggi | di_prima}
         if numeri := articoli_nominati(domanda):
             per_numero = [i for numero in numeri for i in self.posti.get(f"art. {numero}", [])]
             if not per_numero and not any(numeri & articoli_nominati(self.schede[i].testo) for i in punteggi):
                 return []  # quell'articolo non esiste
-            punteggi = {i: p * 0.9 for i, p in punteggi.items()} | {
-                i: 0.9 + punteggi.get(i, 1) / 10 for i in per_numero
-            }
+            in_cima = {i: 0.9 + 0.1 * punteggi.get(i, 0) for i in per_numero}
+            punteggi = {i: 0.89 * punteggio for i, punteggio in punteggi.items()} | in_cima
         ordine = sorted(punteggi, key=lambda i: (-punteggi[i], i))
         return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
 
@@ -408,14 +366,13 @@ class Ricerca:
         return fondi(self.per_significato(domanda) if self.modello.acceso else {}, self.per_parole.cerca(domanda))
 
     def per_significato(self, domanda: str) -> dict[int, float]:
-        """Le schede più vicine alla domanda, con il punteggio di CrewAI: (1 + coseno) / 2."""
+        """Le cento schede più vicine alla domanda, con la loro vicinanza."""
         vettore = self.modello.vettore(domanda)
         vicine = self.schedario.usa_chroma(lambda r: r.query([vettore], n_results=100, include=["distances"]))
         distanze = zip(vicine["ids"][0], vicine["distances"][0], strict=True)
         punteggi = {i: min(1, 1 - distanza / 2) for id_, distanza in distanze for i in self.posti.get(id_, [])}
         for i, altro in enumerate(self.vettori_promozioni, start=len(self.documenti)):
-            coseno = sum(map(mul, vettore, altro)) / (math.hypot(*vettore) * math.hypot(*altro) or 1)
-            punteggi[i] = (1 + coseno) / 2
+            punteggi[i] = vicinanza(vettore, altro)
         return punteggi
 
     @cached_property
@@ -520,25 +477,25 @@ class Banco:
         if self.modello.acceso:
             self.schedario.archivia(testi)
 
-    def prepara(self, domanda: str, annota: bool = True) -> Pratica:
+    def prepara(self, domanda: str, usa_memoria: bool = True) -> Pratica:
         """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra del modello."""
-        domanda, ricordi, contesto = frase_valida(domanda), [], ""
+        assert self.ricerca, "prima va chiamato leggi()"
+        domanda, ricordi = frase_valida(domanda), []
         token = self.modello.spazio - conta_token(ISTRUZIONI + domanda) - MAX_RISPOSTA  # posto per riprovare
-        if self.socio and annota:
+        if self.socio and usa_memoria:
             self.socio.ricorda(detto_di_se(domanda))
             ricordi = in_ordine(self.socio.richiama(domanda), token // 2)
-        if ricordi:
-            contesto += "Il socio ha detto di sé, in ordine di tempo (tra due frasi in contrasto vale l'ultima):\n"
-            contesto += "".join(f"- {ricordo}\n" for ricordo in ricordi)
+        contesto = elenco("Il socio ha detto di sé, in ordine di tempo (tra due in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
-        if self.precedenti and conta_token(elenco := " / ".join(self.precedenti)) < token // 8:
-            contesto += f"Domande precedenti del socio, utili solo a capire questa: {elenco}\n"
+        if conta_token(" ".join(self.precedenti)) < token // 8:
+            contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", self.precedenti)
 
-        continua = bool(re.match(r"(?i)(e|ed|ma|anche|invece|allora)\b", domanda))  # «e il sabato?»
-        precedente = self.precedenti[0] if self.precedenti and (continua or len(radici(domanda)) <= 2) else ""
+        # «E il sabato?» continua di sicuro il discorso; «quanto costa?» forse.
+        continua = re.match(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])", domanda)
+        peso = 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
+        classifica = self.ricerca.classifica(domanda, "".join(self.precedenti[:1]), peso)
         self.precedenti = [*self.precedenti[:1], domanda] if continua else [domanda]
-        assert self.ricerca
-        classifica = self.ricerca.classifica(domanda, precedente)
+
         schede = scegli(classifica, self.schede, self.soglia, token - conta_token(contesto))
         self.pratica = Pratica(domanda, schede, ricordi, contesto)
         if self.lezione:
@@ -582,7 +539,7 @@ def invenzioni(risposta: str, fonti: list[Scheda], domanda: str) -> str:
         return f"l'articolo {min(estranei)} non è tra le schede citate"
     testi = [domanda]
     for scheda in fonti:
-        testi += [scheda.titolo, re.sub(r"(?m)^ *\d+[.)] ", "", scheda.testo)]  # «2.» apre solo un elenco
+        testi += [*scheda.titoli, re.sub(r"(?m)^ *\d+[.)] ", "", scheda.testo)]  # «2.» apre solo un elenco
         risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
     noti = {numero for testo in testi for numero in numeri(testo)}
     for numero, tipo in numeri(NON_NUMERI.sub(" ", risposta)):
@@ -702,8 +659,8 @@ ORDINALI = "primo secondo terzo quarto quinto sesto settimo ottavo nono decimo".
 ROMANI = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 PEZZI = {parola: n for n, parola in enumerate(f"{PICCOLI} sedici diciassette diciotto diciannove".split())}
 PEZZI |= {"un": 1, "una": 1, "tré": 3, "trè": 3, "mille": 1000, "mila": 1000}
-for n, decina in enumerate(DECINE.split(), start=2):
-    PEZZI[decina] = PEZZI[decina[:-1]] = 10 * n  # «venti», e il «vent» di «ventuno»
+for decine, scritta in enumerate(DECINE.split(), start=2):
+    PEZZI[scritta] = PEZZI[scritta[:-1]] = 10 * decine  # «venti», e il «vent» di «ventuno»
 PEZZO = f"(?:{'|'.join(sorted(PEZZI, key=len, reverse=True))})"
 
 CODA = "bis|ter|quater|quinquies|sexies|septies|octies|novies|decies"
@@ -714,7 +671,7 @@ ARTICOLO = re.compile(
     [°º]? (?: [ .-]? ({CODA}) \b )?""",
     re.IGNORECASE | re.VERBOSE,
 )
-MISURA = r" ?(?:€|%|(?:eur[oi]?|or[ae]|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|volt[ae])\b)"
+MISURA = r" ?(?:€|%|(?:eur[oi]?|ore|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|volt[ae])\b)"
 # «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa» nessuno.
 VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
 RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
@@ -788,7 +745,63 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
         yield f"{valore(trovato[1])},{decimali:0<2}" if decimali else str(valore(trovato[1])), tipo
 
 
-# ── Dove comincia un articolo ──
+# ── La struttura di un documento: titoli, paragrafi, articoli ──
+
+
+def livello(riga: Riga) -> int:
+    """Quanti # ha un titolo (uno per «TITOLO II» e simili); zero se la riga non è un titolo."""
+    if segni := re.match(r"#{1,6}(?= +\S.{0,119}$)", riga.testo):
+        return len(segni[0])
+    return 1 if re.fullmatch(r"(?i:titolo|capo|sezione|parte) ([IVX]+|\d+)\b[^.]{0,80}", riga.testo.strip()) else 0
+
+
+def senza_segni(testo: str) -> str:
+    return re.sub(r"^#{1,6} +", "", testo).rstrip()
+
+
+def intestazione(riga: Riga) -> str:
+    """Il titolo, o «Art. 3 - Ospiti.», da ripetere su ogni pezzo della sezione."""
+    testo = senza_segni(riga.testo).strip()
+    if riga.articolo and (numero := ARTICOLO.search(testo) or PUNTO.match(testo)):
+        nome = re.match(r"[\W_]*[^.!?\d]{1,60}(\.|$)", testo[numero.end() :])
+        return testo[: numero.end() + (nome.end() if nome else 0)].strip()
+    return testo if livello(riga) else ""
+
+
+def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
+    """Raggruppa le righe a ogni articolo o titolo; ogni gruppo sa sotto quali titoli sta."""
+    titoli: dict[int, str] = {}
+    sezione = [Riga("")]
+    for riga in righe:
+        if riga.articolo or livello(riga):
+            apertura, profondita = sezione[0], livello(riga) or 9
+            vuota = not any(altra.testo.strip() for altra in islice(sezione, 1, None))
+            contiene = 0 < livello(apertura) < profondita
+            # Un sottotitolo fa parte del suo articolo, come il nome scritto sotto un «Art. 3» nudo.
+            nudo = vuota and apertura.testo.rstrip()[-1:].isdigit()
+            if riga.articolo or not (apertura.articolo and (contiene or nudo)):
+                if apertura.articolo or not (vuota and contiene):
+                    yield " › ".join(titoli.values()), sezione
+                titoli = {n: titolo for n, titolo in titoli.items() if n < profondita}
+                titoli |= {} if riga.articolo else {profondita: intestazione(riga)}
+                sezione = []
+        sezione.append(riga)
+    yield " › ".join(titoli.values()), sezione
+
+
+def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
+    """Divide alle righe vuote; un titoletto, o una frase che finisce con «:», resta con ciò che segue."""
+    blocchi: list[list[Riga]] = [[]]
+    for riga in righe:
+        if riga.testo.strip():
+            blocchi[-1].append(riga)
+        elif blocchi[-1]:
+            ultima = blocchi[-1][-1].testo.strip()
+            titoletto = len(blocchi[-1]) == 1 and re.fullmatch(r"#.*|[^\d.!?;]{1,50}", ultima)
+            if not (titoletto or ultima.endswith(":")):
+                blocchi.append([])
+    return blocchi
+
 
 # Dopo queste parole, o prima di quelle, «art. 4» è un rinvio.
 PRIMA_DI_UN_RINVIO = re.compile(
@@ -842,24 +855,24 @@ def segna_punti(righe: list[Riga]) -> list[Riga]:
     # Un elenco interno ha un altro segno o un altro rientro, oppure riparte da 1.
     segni = {i: re.sub(r"\d", "", punto[0]) for i, punto in punti.items()}
     segno = min(segni.values(), key=lambda segno: "#" not in segno, default="")
-    elenco = {i: int(punto[1] or punto[2]) for i, punto in punti.items() if segni[i] == segno}
-    rimasti, articoli, ultimo, interno = Counter(elenco.values()), {}, 0, 0
-    for i, n in elenco.items():
+    numerati = {i: int(punto[1] or punto[2]) for i, punto in punti.items() if segni[i] == segno}
+    rimasti, articoli, ultimo, interno = Counter(numerati.values()), {}, 0, 0
+    for i, n in numerati.items():
         rimasti[n] -= 1
         if ultimo and n == interno + 1 and (n <= ultimo or rimasti[n]):
             interno = n
         elif n > ultimo and (ultimo or n == 1):
             articoli[i], ultimo, interno = str(n), n, 0
-    if len(articoli) < 2 or not ("#" in segno or reggono(righe, elenco)):
+    if len(articoli) < 2 or not ("#" in segno or reggono(righe, numerati)):
         return righe
     return [riga._replace(articolo=articoli.get(i)) for i, riga in enumerate(righe)]
 
 
-def reggono(righe: list[Riga], elenco: dict[int, int]) -> bool:
+def reggono(righe: list[Riga], punti: dict[int, int]) -> bool:
     """Vero se i punti coprono gran parte del testo, e non sono l'elenco di una sezione tra tante."""
-    primo, ultimo = min(elenco), max(elenco)
+    primo, ultimo = min(punti), max(punti)
     if titoli := [i for i in range(primo, len(righe)) if livello(righe[i])]:
-        if next((n for i, n in elenco.items() if i > titoli[0]), 1) == 1:  # dopo un titolo il conto non prosegue
+        if next((n for i, n in punti.items() if i > titoli[0]), 1) == 1:  # dopo un titolo il conto non prosegue
             return False
     fine = next((i for i in range(ultimo, len(righe)) if not righe[i].testo.strip()), len(righe))
     return sum(len(riga.testo) for riga in righe[primo:fine]) >= sum(len(riga.testo) for riga in righe) / 2
@@ -1240,7 +1253,7 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         mostra(f"{'Fonte:' if pratica.esito == 'risposta' else 'Estratto da'} {scheda.fonte}", "cyan")
         mostra(textwrap.indent(scheda.testo, "  ") + "\n")
     if pratica.ricordi:
-        mostra("Di te ricordo:\n" + "".join(f"  {ricordo}\n" for ricordo in pratica.ricordi), "dim")
+        mostra(elenco("Di te ricordo:", pratica.ricordi), "dim")
 
 
 class Lezione:
@@ -1254,29 +1267,32 @@ class Lezione:
         self.console.rule(Text(titolo, "bold magenta"), align="left", style="magenta")
         self.console.print(innocuo(spiegazione))
 
+    def taglio(self, schedario: Schedario) -> None:
+        self.passo(
+            "1. Taglia", f"Una scheda per articolo, sezione o riga di tabella: {len(schedario.schede)} in tutto."
+        )
+        for file, n in Counter(scheda.file for scheda in schedario.schede).most_common(8):
+            self.console.print(innocuo(f"{n:>5}  {file}"), style="cyan")
+        con_embedder = f"{schedario.modello.embedder} trasforma in numeri il significato di ogni scheda."
+        saltato = "Saltato: senza un modello non c'è un embedder."
+        self.passo("2. Calcola gli embedding", con_embedder if schedario.modello.acceso else saltato)
+
     def ricerca(self, schedario: Schedario, classifica: list[Scheda], pratica: Pratica) -> None:
         from rich.progress_bar import ProgressBar
         from rich.table import Table
 
-        modello, quante = schedario.modello, len(schedario.schede)
-        self.passo("1. Taglia", f"{quante} schede: una per articolo, sezione o riga di tabella.")
-        for file, n in Counter(scheda.file for scheda in schedario.schede).most_common(8):
-            self.console.print(innocuo(f"{n:>5}  {file}"), style="cyan")
+        modello = schedario.modello
         if modello.acceso:
-            calcolati = (
-                f"{schedario.calcolati} calcolati ora, {len(set(schedario.testi or [])) - schedario.calcolati} riusati"
-            )
-            self.passo("2. Calcola gli embedding", f"Con {modello.embedder}: {calcolati}.")
-            vettore = modello.vettore(pratica.domanda)
+            riusati, vettore = len(set(schedario.testi)) - schedario.calcolati, modello.vettore(pratica.domanda)
             inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
-            self.console.print(f"  La domanda diventa {len(vettore)} numeri:  {inizio}  ...", style="cyan")
+            self.console.print(f"  Schede: {schedario.calcolati} calcolate ora, {riusati} riusate", style="cyan")
+            self.console.print(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", style="cyan")
             dove = impostazione("CHROMA_URL", f"{dati().name}/knowledge")
             self.passo("3. Archivia", f"I vettori stanno in Chroma ({dove}); quelli superati vengono tolti.")
         else:
-            self.passo("2. Calcola gli embedding", "Saltato: senza un modello non c'è un embedder.")
-            self.passo("3. Archivia", "Le parole di ogni scheda entrano in un indice di SQLite.")
+            self.passo("3. Archivia", "Un indice annota, per ogni parola, in quali schede compare.")
         come = "Per significato, per parole e per numero" if modello.acceso else "Per parole e per numero"
-        self.passo("4. Cerca", f"{come}. Schede scelte: {len(pratica.schede)} su {quante}.")
+        self.passo("4. Cerca", f"{come}. Schede scelte: {len(pratica.schede)}.")
         tabella = Table.grid(padding=(0, 2))
         for _ in range(3):
             tabella.add_column(no_wrap=True)
@@ -1400,6 +1416,8 @@ def azzera(opzioni: argparse.Namespace) -> None:
     if opzioni.azzera in ("memory", "all") and not (opzioni.si or conferma(f"Cancello la memoria {chi}?")):
         raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
     crea_crew(banco).reset_memories(command_type=opzioni.azzera)
+    if opzioni.azzera == "all" and not opzioni.cartella:
+        elimina(dati() / "knowledge")  # anche gli indici delle altre cartelle
     mostra_json({"azzerato": opzioni.azzera}) if opzioni.json else avvisa(f"Azzerato: {opzioni.azzera}.", "green")
 
 
@@ -1428,11 +1446,14 @@ def esegui(opzioni: argparse.Namespace) -> None:
     def chiedi(domanda: str) -> Pratica:
         if opzioni.cerca or prove:
             banco.precedenti = []  # ogni domanda per conto suo
+        if banco.lezione:
+            banco.leggi()
+            banco.lezione.taglio(banco.schedario)
         if crew:
             crew.kickoff(inputs={"domanda": domanda})
         else:
             banco.indicizza()
-            banco.prepara(domanda, annota=not opzioni.cerca)
+            banco.prepara(domanda, usa_memoria=not opzioni.cerca)
         return banco.pratica
 
     def rispondi(domanda: str) -> None:
@@ -1449,7 +1470,7 @@ def esegui(opzioni: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = crea_parser()
     opzione = parser.add_argument
     opzione("domanda", nargs="?", metavar="DOMANDA", help="se manca, quella del corso")
     opzione("--chat", action="store_true", help="una domanda per riga, fino a «esci»")
@@ -1561,6 +1582,11 @@ def lucchetto(nome: str) -> portalocker.RLock:
 def impronta(testo: str) -> str:
     """Una sigla che cambia solo se cambia il testo."""
     return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+
+
+def elenco(titolo: str, voci: list[Any]) -> str:
+    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
+    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
 
 
 def frase_valida(testo: str) -> str:
@@ -2286,6 +2312,25 @@ def conversa(rispondi: Callable[[str], None]) -> None:
                 rifiutate += 1
     if rifiutate:
         raise ErroreDiUso(f"Righe rimaste senza risposta: {rifiutate}.")
+
+
+def crea_parser() -> argparse.ArgumentParser:
+    """Il lettore delle opzioni, con le frasi di argparse in italiano."""
+    frasi = {
+        "usage: ": "uso: ",
+        "options": "opzioni",
+        "positional arguments": "argomenti",
+        "show this help message and exit": "mostra questo aiuto",
+        "%(prog)s: error: %(message)s\n": "Errore: %(message)s. Vedi «%(prog)s --help».\n",
+        "argument %(argument_name)s: %(message)s": "%(argument_name)s: %(message)s",
+        "unrecognized arguments: %s": "non capisco «%s» (una frase va tra virgolette)",
+        "the following arguments are required: %s": "manca %s",
+        "expected one argument": "manca il valore",
+        "invalid %(type)s value: %(value)r": "%(value)r non è un numero valido",
+        "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
+    }
+    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
+    return argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:

@@ -108,7 +108,7 @@ def test_a_list_inside_one_section_is_not_the_documents_numbering(cut):
 def test_sections_know_their_headings():
     found = passages(DATA / "palestra" / "corsi.md")
     [yoga] = [p for p in found if "Yoga" in p.testo]
-    assert yoga.titolo == "Corpo e mente › Yoga" and "Sabato 9:30" in yoga.testo and "tappetini" in yoga.testo
+    assert yoga.fonte == "corsi.md, Corpo e mente, Yoga" and "Sabato 9:30" in yoga.testo and "tappetini" in yoga.testo
     assert "Spinning\nGiorno: Giovedì; Ora: 7:00-7:50; Istruttore: Tancredi" in [p.testo for p in found]
 
 
@@ -152,7 +152,7 @@ def test_no_word_is_ever_lost_and_no_passage_is_huge(cut):
         found = cut("\n".join(lines))
         kept = " ".join(f"{p.titolo} {p.testo}" for p in found)
         assert set(re.findall(r"w\d+x", kept)) == set(re.findall(r"w\d+x", "\n".join(lines))), lines
-        assert all(0 < len(p.testo) <= LUNGHEZZA_SCHEDA + 150 and len(p.titolo) < 250 for p in found)
+        assert all(0 < len(p.testo) <= LUNGHEZZA_SCHEDA + 150 and len(p.fonte) < 300 for p in found)
 
 
 def test_two_files_may_each_have_an_article_3(bare):

@@ -107,6 +107,11 @@ def test_a_follow_up_is_searched_with_the_question_before_it(here, server):
     assert ask(crew, "Posso parcheggiare la bicicletta?")["schede"][0]["articolo"] == "24"
 
 
+def test_without_a_model_a_short_new_question_is_not_drowned_by_the_last(bare):
+    answers = bare.lines(RECEPTION, "--chat", stdin="Quanto paga un ospite?\nServe il lucchetto?\nE la piscina?\n")
+    assert [[source["articolo"] for source in answer["fonti"]] for answer in answers] == [["3"], ["5"], []]
+
+
 def test_cerca_gives_the_models_passages_without_calling_it(home, server):
     options = "--cartella", DATA / "palestra", "--schede", 4
     alone = home.ask(*options, "e il sabato?")["schede"]

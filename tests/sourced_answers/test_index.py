@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import office
-from support.home import DATA, RECEPTION, reply
+from support.home import DATA, RECEPTION, Home, reply
 from support.server import DROP
 
 import reception_palestra as reception
@@ -140,6 +140,17 @@ def test_azzera_works_with_the_server_off_and_a_broken_document(home, closed_url
     home.write("knowledge/rotto.pdf", "no")
     assert home.ask("--azzera", kind, "--si", env={"OLLAMA_HOST": closed_url}) == {"azzerato": kind}
     assert bool(home.holding("lucchetto")) == (kind not in ("knowledge", "all")) and home.rules.exists()
+
+
+def test_the_index_moves_with_the_project_and_azzera_all_erases_every_folders(home, server, tmp_path):
+    home.ask("--cerca", "--cartella", DATA / "palestra")
+    home.ask("--cerca")
+    moved = Home(home.path.rename(tmp_path / "moved"), **home.settings)
+    server.forget()
+    moved.ask("--cerca", "ospite")
+    assert server.embedded == ["ospite"]
+    moved.ask("--azzera", "all", "--si")
+    assert moved.holding("lucchetto") == []
 
 
 def test_several_processes_share_one_folder(home, server):
