@@ -923,7 +923,7 @@ class Modello:
         if self.locale:
             import ollama
 
-            locale = ollama.Client(self.url, timeout=self.attesa)
+            locale = ollama.Client(self.url, timeout=self.attesa / 2)
             return lambda testi: locale.embed(self.embedder, testi, truncate=False).embeddings
         import openai
 

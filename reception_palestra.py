@@ -45,6 +45,7 @@ import textwrap
 import unicodedata
 import warnings
 import zipfile
+import zlib
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -288,9 +289,11 @@ class Schedario:
         presenti = set(raccolta.get(include=[])["ids"])
         for ids in a_lotti(sorted(presenti - voluti.keys()), "Tolgo le schede superate", 1000):
             raccolta.delete(ids=ids)
+        sigilla(self.deposito)
         nuovi = {id_: testo for id_, testo in voluti.items() if id_ not in presenti}
         for ids, vettori in calcola_embedding(self.modello, nuovi):
             raccolta.upsert(ids=ids, embeddings=vettori)  # subito: se interrompi, si riparte da qui
+            sigilla(self.deposito)
         self.calcolati += len(nuovi)
         return raccolta
 
@@ -622,6 +625,9 @@ def apri_chroma(deposito: Path, secondi: int) -> Any:
     chiudi_chroma()
     impostazioni = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
     if not impostazione("CHROMA_URL"):
+        scritto = deposito / "chroma" / "sigillo"
+        if sigillo(deposito) != (scritto.read_text() if scritto.exists() else ""):
+            raise ValueError("i file dei vettori non sono come li abbiamo lasciati")
         return chromadb.PersistentClient(deposito / "chroma", impostazioni)
     import httpx
 
@@ -630,6 +636,21 @@ def apri_chroma(deposito: Path, secondi: int) -> Any:
     server = chromadb.HttpClient(url, port=urlsplit(url).port, settings=impostazioni)
     server._server._session.timeout = secondi  # da solo aspetterebbe per sempre
     return server
+
+
+def sigillo(deposito: Path) -> str:
+    """Il riassunto dei file dei vettori. Chroma non li controlla: se sono rovinati sbaglia, o fa cadere Python."""
+    return " ".join(somma_di_controllo(file, file.stat().st_mtime_ns) for file in sorted(deposito.glob("chroma/*/*")))
+
+
+@lru_cache
+def somma_di_controllo(file: Path, modificato: int) -> str:
+    return str(zlib.crc32(file.read_bytes()))
+
+
+def sigilla(deposito: Path) -> None:
+    if not impostazione("CHROMA_URL"):
+        scrivi_file(deposito / "chroma" / "sigillo", sigillo(deposito))
 
 
 def chiudi_chroma() -> None:
@@ -953,16 +974,19 @@ def leggi_documenti(cartella: Path, documenti: dict[Path, tuple[int, ...]], depo
         note = {k: (int(n), [Scheda(*s) for s in schede]) for k, (n, schede) in json.loads(copia.read_bytes()).items()}
     except (OSError, ValueError, TypeError, AttributeError):
         note = {}
-    lette, caratteri = {}, 0
-    for file, misure in documenti.items():
-        nome = pulisci(file.relative_to(cartella).as_posix())
-        chiave = impronta(f"{script} {file} {misure}")  # se cambi lo script, le schede si rifanno
+    # Se cambi lo script cambiano le chiavi, e le schede si rifanno.
+    chiavi = {file: impronta(f"{script} {file} {misure}") for file, misure in documenti.items()}
+    righe, lunghezze, totale = {}, {}, 0
+    for file, chiave in chiavi.items():
         if chiave not in note:
-            righe = leggi_righe(file, MAX_TESTO - caratteri)
-            quanti = sum(len(riga.testo) for riga in righe)
-        if (caratteri := caratteri + (note[chiave][0] if chiave in note else quanti)) > MAX_TESTO:
+            righe[file] = leggi_righe(file, MAX_TESTO - totale)
+        lunghezze[file] = note[chiave][0] if chiave in note else sum(len(riga.testo) + 1 for riga in righe[file]) - 1
+        if (totale := totale + lunghezze[file]) > MAX_TESTO:
             raise Errore(f"Con {file} i documenti superano i 10 milioni di caratteri: togline qualcuno.")
-        lette[chiave] = note.get(chiave) or (quanti, taglia(nome, righe))
+    lette = {}
+    for file, chiave in chiavi.items():
+        nome = pulisci(file.relative_to(cartella).as_posix())
+        lette[chiave] = note.get(chiave) or (lunghezze[file], taglia(nome, righe[file]))
     if lette.keys() != note.keys():
         scrivi_file(copia, json.dumps(lette, ensure_ascii=False))
     if not (schede := [scheda for _, schede in lette.values() for scheda in schede]):
@@ -980,7 +1004,7 @@ def leggi_righe(file: Path, massimo: int) -> list[Riga]:
                     raise Errore(f"{file} supera, una volta aperto, il limite di 50 MB: dividilo in più file.")
         for riga in LETTORI[file.suffix.lower()](file):
             righe.append(riga._replace(testo=pulisci(riga.testo), tabella=pulisci(riga.tabella)))
-            if (massimo := massimo - len(righe[-1].testo)) < 0:
+            if (massimo := massimo - len(righe[-1].testo) - 1) < -1:
                 break
     except Errore:
         raise
@@ -1125,34 +1149,50 @@ def da_json(file: Path) -> Iterator[Riga]:
 
 
 def da_pdf(file: Path) -> Iterator[Riga]:
-    """PDF: righe e tabelle di ogni pagina, senza numeri di pagina né intestazioni ripetute."""
+    """PDF: le righe e le tabelle di ogni pagina, dall'alto in basso."""
     import pdfplumber
 
-    margini = set()
+    margini: set[tuple[str, int]] = set()
+    colonne: list[Any] = []  # quelle di una tabella arrivata in fondo alla pagina
     with pdfplumber.open(file) as pdf:
         for n, pagina in enumerate(pdf.pages, start=1):
-            area_immagini = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
-            if (len(pagina.chars) < 50 and area_immagini > pagina.width * pagina.height / 2) or (
-                not pagina.chars and (pagina.images or pagina.curves)
-            ):
+            if scansionata(pagina):
                 raise Errore(f"La pagina {n} di {file} è una scansione: passala a un programma OCR o usa l'originale.")
-            blocchi, resto = [], pagina
+            blocchi, resto, di_prima, colonne = [], pagina, colonne, []
             for tabella in pagina.find_tables():
-                if len(tabella.rows) > 1 and len(tabella.columns) > 1:
-                    blocchi.append((tabella.bbox[1], list(da_tabella(tabella.extract(), pagina=n))))
-                    resto = resto.outside_bbox(tabella.bbox, strict=False)
-            linee = resto.extract_text_lines(return_chars=False)
-            for i, linea in enumerate(linee):
-                if i in (0, len(linee) - 1):
-                    if (posto := (linea["text"], round(linea["top"]))) in margini or re.fullmatch(
-                        rf"(?i)[-– ]*(pag\w*\.? *)?{n}( *(di|/) *\d+)?[-– ]*", linea["text"]
-                    ):
-                        continue
-                    margini.add(posto)
-                stacco = i and linea["top"] - linee[i - 1]["bottom"] > (linea["bottom"] - linea["top"]) * 0.7
-                blocchi.append((linea["top"], [Riga("", n)] * bool(stacco) + [Riga(linea["text"], n)]))
+                celle, (_, alto, _, basso) = tabella.extract(), tabella.bbox
+                if len(celle[0]) == 1:
+                    continue  # è solo una cornice
+                if alto < pagina.height * 0.15 and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
+                    celle.insert(0, di_prima)
+                colonne = celle[0] if basso > pagina.height * 0.85 else []
+                blocchi.append((alto, list(da_tabella(celle, pagina=n))))
+                resto = resto.outside_bbox(tabella.bbox, strict=False)
+            blocchi += linee_pdf(resto.extract_text_lines(return_chars=False), n, margini)
             yield from (riga for _, righe in sorted(blocchi, key=lambda blocco: blocco[0]) for riga in righe)
             pagina.close()
+
+
+def scansionata(pagina: Any) -> bool:
+    """Solo disegni, oppure una grande immagine e quasi niente testo."""
+    if not pagina.chars:
+        return bool(pagina.images or pagina.curves)
+    area = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
+    return len(pagina.chars) < 50 and area > pagina.width * pagina.height / 2
+
+
+def linee_pdf(linee: list[Any], pagina: int, margini: set[tuple[str, int]]) -> Iterator[tuple[float, list[Riga]]]:
+    """Ogni linea con la sua altezza, tranne il numero di pagina e ciò che si ripete in testa o in fondo."""
+    numero = rf"(?i)[-– ]*(pag\w*\.? *)?{pagina}( *(di|/) *\d+)?[-– ]*"
+    for i, linea in enumerate(linee):
+        testo, alto = linea["text"], linea["top"]
+        if i in (0, len(linee) - 1):
+            if (testo, round(alto)) in margini or re.fullmatch(numero, testo):
+                continue
+            margini.add((testo, round(alto)))
+        if i and alto - linee[i - 1]["bottom"] > (linea["bottom"] - alto) * 0.7:
+            yield alto, [Riga("", pagina)]  # uno spazio più largo separa due paragrafi
+        yield alto, [Riga(testo, pagina)]
 
 
 def da_word(file: Path) -> Iterator[Riga]:
@@ -1813,7 +1853,7 @@ class Modello:
         if self.locale:
             import ollama
 
-            locale = ollama.Client(self.url, timeout=self.attesa)
+            locale = ollama.Client(self.url, timeout=self.attesa / 2)
             return lambda testi: locale.embed(self.embedder, testi, truncate=False).embeddings
         import openai
 

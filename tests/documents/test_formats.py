@@ -120,20 +120,16 @@ def test_a_pdf_article_crosses_a_page_whole_and_gives_its_page(tmp_path):
     ]
 
 
-def test_pdf_paragraphs_and_tables(tmp_path):
-    with pymupdf.open(
-        office.pdf(tmp_path / "a.pdf", "Si apre presto\ne si chiude tardi.\n\nIl bar vende teli.")
-    ) as file:
-        for y, row in enumerate([["Voce", "Euro"], ["Telo", "2,00"]]):
-            for x, cell in enumerate(row):
-                file[0].draw_rect((50 + x * 100, 300 + y * 20, 150 + x * 100, 320 + y * 20))
-                file[0].insert_text((55 + x * 100, 315 + y * 20), cell)
+def test_pdf_paragraphs_and_a_table_that_crosses_a_page(tmp_path):
+    prose = "Si apre presto\ne si chiude tardi.\n\nIl bar vende teli."
+    rows = [(0, 740, "Voce", "Euro"), (0, 760, "Telo", "2,00"), (1, 50, "Acqua", "gratis")]
+    with pymupdf.open(office.pdf(tmp_path / "a.pdf", prose, "")) as file:
+        for page, y, *cells in rows:
+            for x, cell in zip((50, 150), cells, strict=True):
+                file[page].draw_rect((x, y, x + 100, y + 20))
+                file[page].insert_text((x + 5, y + 15), cell)
         file.saveIncr()
-    assert texts(tmp_path / "a.pdf") == [
-        "Si apre presto\ne si chiude tardi.",
-        "Il bar vende teli.",
-        "Voce: Telo; Euro: 2,00",
-    ]
+    assert texts(tmp_path / "a.pdf") == [*prose.split("\n\n"), "Voce: Telo; Euro: 2,00", "Voce: Acqua; Euro: gratis"]
 
 
 @pytest.mark.parametrize(("label", "start"), [("Art. %1", 1), ("Articolo %1 -", 4), ("%1.", 1)])

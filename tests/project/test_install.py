@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support.home import MEMORY, RECEPTION, ROOT
@@ -20,6 +21,7 @@ def run(home, *command, cwd=None, **settings):
 
 @pytest.mark.parametrize(("origin", "python"), [("wheel", "3.10"), ("git", "3.13")])
 def test_the_commands_work_in_the_current_folder(home, tmp_path, origin, python):
+    python = python if run(home, "uv", "python", "list", "--only-installed", python) else sys.executable
     package = f"git+{ROOT.as_uri()}"
     if origin == "wheel":
         run(home, "uv", "build", "--wheel", "--out-dir", tmp_path / "dist", cwd=ROOT)

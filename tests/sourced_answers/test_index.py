@@ -118,6 +118,19 @@ def test_a_damaged_index_is_rebuilt(home, pattern, damage):
     assert files and home.ask("--cerca") == before
 
 
+def test_a_large_index_stays_warm_and_is_rebuilt_where_chroma_would_crash(home, server):
+    # Past a thousand vectors, Chroma reads them from files that it does not check.
+    home.rules.write_text("\n".join(f"Art. {n} - Regola {n}abcd." for n in range(1, 1100)))
+    before = home.ask("--cerca", "777abcd")
+    server.forget()
+    for _ in range(2):
+        assert home.ask("--cerca", "777abcd")["fonti"] == before["fonti"]
+    assert server.embedded == ["777abcd"] * 2
+    [vectors] = home.data.rglob("data_level0.bin")
+    vectors.write_bytes(b"\x7f" * vectors.stat().st_size)
+    assert home.ask("--cerca", "777abcd")["fonti"] == before["fonti"]
+
+
 def test_a_damaged_kickoff_database_is_replaced(home):
     home.write(".crewai/latest_kickoff_task_outputs.db", b"\xff" * 5000)
     assert home.ask()["esito"] == "risposta"
