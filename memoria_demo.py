@@ -504,7 +504,7 @@ def descrivi_turno(turno: dict[str, Any]) -> str:
 def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:
     righe = [f"  {ricordo.punteggio:.2f}  [{ricordo.id}]  {ricordo}" for ricordo in ricordi]
     if (pertinenti := sum(ricordo.punteggio > 0 for ricordo in ricordi[:PERTINENTI])) < len(righe):
-        righe.insert(pertinenti, "  Detti dopo, e quindi più aggiornati:")
+        righe.insert(pertinenti, "  Altri, che potrebbero aggiornarli:")
     return "\n".join([domanda, *(righe or ["  Non ricordo niente in proposito."])])
 
 
@@ -1382,7 +1382,7 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=MESSAGGI, transient=True, disable=not MESSAGGI.is_terminal) as barra:
+    with Progress(console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal) as barra:
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 

@@ -512,8 +512,8 @@ class Banco:
             return True, pratica.risposta
         sigle, risposta = scritta.get("fonti"), scritta.get("risposta", "").strip()
         fonti = [pratica.sigle[sigla] for sigla in dict.fromkeys(sigle or []) if sigla in pratica.sigle]
-        if sigle is None or (sigle and not risposta):
-            motivo = 'serve un oggetto JSON breve, con "fonti" e "risposta"'
+        if sigle is None or (sigle and not parole(re.sub(r"\bS\d+\b", "", risposta))):  # una sigla non è una frase
+            motivo = 'serve un oggetto JSON breve, con "fonti" e una frase in "risposta"'
         elif set(sigle) - pratica.sigle.keys():
             motivo = f'in "fonti" vanno solo le sigle da S1 a S{len(pratica.sigle)}'
         else:
@@ -2312,7 +2312,7 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=MESSAGGI, transient=True, disable=not MESSAGGI.is_terminal) as barra:
+    with Progress(console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal) as barra:
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 

@@ -49,6 +49,7 @@ def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, ser
         (cite("Art. 3", "Paga 45 euro."), "prezzo: 45"),  # shown to the model, but not cited
         (json.dumps({"fonti": ["S99"], "risposta": "Sì."}), "sigle"),
         (json.dumps({"fonti": ["S1"], "risposta": " "}), "JSON"),
+        (json.dumps({"fonti": ["S1"], "risposta": "[S1]."}), "frase"),
         (json.dumps({"risposta": "Paga 15 euro."}), "JSON"),
         ("Paga 15 euro, per l'articolo 7.", "JSON"),
         (('{"fonti": ["S1"], "risposta": "Paga 15', "length"), "JSON"),
