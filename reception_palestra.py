@@ -253,7 +253,7 @@ class Schedario:
     def __init__(self, cartella: Path, modello: Modello) -> None:
         self.cartella, self.modello = cartella, modello
         nome = str(cartella).removeprefix(str(dati().parent))  # così l'indice segue il progetto, se lo sposti
-        self.deposito, self.lucchetto = dati() / "knowledge" / impronta(nome), lucchetto(nome)
+        self.deposito, self.lucchetto = dati() / "indici" / impronta(nome), lucchetto(nome)
         self.prefisso = f"knowledge-{impronta(cartella.name)}"  # uguale su tutti i computer, per CHROMA_URL
         self.svuota()
 
@@ -311,7 +311,7 @@ class Schedario:
                     raise errore_chroma(errore) from errore
                 if not riprova:
                     raise OSError(f"{self.deposito}: {errore}") from errore
-            with tempfile.TemporaryFile(dir=dati() / "knowledge") as prova:
+            with tempfile.TemporaryFile(dir=dati() / "indici") as prova:
                 prova.write(bytes(2_000_000))  # se il guasto è un disco pieno, ci si ferma qui e l'indice resta
             avvisa("L'indice era rovinato: lo ricostruisco dai documenti.")
             chiudi_chroma()
@@ -939,6 +939,8 @@ def visibili(cartella: Path) -> Iterator[Path]:
                 continue
             if not voce.is_dir():
                 yield voce
+            elif voce.name in ("memory", "indici", "lucchetti") and cartella.resolve() == dati().resolve():
+                continue  # se i dati salvati stanno tra i documenti, i ricordi non devono diventare schede
             elif not cartella.resolve().is_relative_to(voce.resolve()):  # un collegamento che torna indietro
                 yield from visibili(voce)
     except OSError as errore:
@@ -1018,11 +1020,8 @@ def leggi_righe(file: Path, massimo: int) -> list[Riga]:
 
 def da_testo(file: Path) -> Iterator[Riga]:
     """Testo e Markdown."""
-    testo = re.sub(
-        r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$",
-        lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}",
-        leggi_file(file),
-    )
+    sottolineato = r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$"  # un titolo con === o --- sotto
+    testo = re.sub(sottolineato, lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}", leggi_file(file))
     for con_barre, gruppo in groupby(testo.split("\n"), key=lambda riga: "|" in riga):
         righe = list(gruppo)
         if con_barre and len(righe) > 2 and re.fullmatch(r"[-|: ]+", righe[1]):
@@ -1110,20 +1109,21 @@ def da_excel(file: Path) -> Iterator[Riga]:
         yield from da_tabella(righe, foglio.title)
 
 
-def come_in_excel(valore: Any, formato: str) -> str:
-    if isinstance(valore, timedelta):
-        return "{}:{:02}".format(*divmod(round(valore.total_seconds() / 60), 60))
-    if hasattr(valore, "strftime"):
-        return (
-            valore.strftime("%d/%m/%Y %H:%M").removesuffix(" 00:00") if hasattr(valore, "year") else f"{valore:%H:%M}"
-        )
-    if isinstance(valore, bool):
-        return "sì" if valore else "no"
-    if isinstance(valore, str):
-        return valore
-    valore, unita = (valore * 100, "%") if "%" in formato else (valore, " €" if "€" in formato else "")
-    decimali = re.search(r"\.(0+)", formato)
-    return (f"{valore:.{len(decimali[1])}f}" if decimali else f"{valore:.12g}").replace(".", ",") + unita
+def come_in_excel(contenuto: Any, formato: str) -> str:
+    """Una cella con le date, gli orari, i decimali e l'euro del suo formato."""
+    if isinstance(contenuto, timedelta):
+        return "{}:{:02}".format(*divmod(round(contenuto.total_seconds() / 60), 60))
+    if isinstance(contenuto, datetime):
+        return f"{contenuto:%d/%m/%Y %H:%M}".removesuffix(" 00:00")
+    if isinstance(contenuto, bool):
+        return "sì" if contenuto else "no"
+    if not isinstance(contenuto, int | float):
+        return f"{contenuto:%H:%M}" if hasattr(contenuto, "hour") else str(contenuto)
+    if re.search(r'(?<!["\\])%', formato):  # un % tra virgolette è solo scritto accanto
+        contenuto *= 100
+    decimali = re.search(r"\.([0#]+)", formato)
+    cifre = f"{contenuto:.{len(decimali[1])}f}" if decimali else f"{contenuto:.12g}"
+    return cifre.replace(".", ",") + ("%" if "%" in formato else " €" if "€" in formato else "")
 
 
 def da_json(file: Path) -> Iterator[Riga]:
@@ -1239,25 +1239,23 @@ def numero_automatico(documento: Any, paragrafo: Any, stile: Any, contatori: dic
     cerca = documento.part.numbering_part.element.xpath
     modello = "".join(cerca(f"w:num[@w:numId={lista}]/w:abstractNumId/@w:val"))
 
-    def valore(n: int, nome: str) -> str:
-        proprio = f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={n}]/w:lvl/w:{nome}/@w:val"
-        return "".join(
-            cerca(proprio)
-            or cerca(f"w:abstractNum[@w:abstractNumId={int(modello or -1)}]/w:lvl[@w:ilvl={n}]/w:{nome}/@w:val")
-        )
+    def regola(n: int, nome: str) -> str:
+        propria = f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={n}]/w:lvl/w:{nome}/@w:val"
+        ereditata = f"w:abstractNum[@w:abstractNumId={int(modello or -1)}]/w:lvl[@w:ilvl={n}]/w:{nome}/@w:val"
+        return "".join(cerca(propria) or cerca(ereditata))
 
     # Le liste dello stesso modello continuano il conto, a meno che non dicano da dove ripartire.
     riparte = cerca(f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={rientro}]/w:startOverride/@w:val")
     conto = contatori[f"lista {lista}" if riparte else modello]
-    conto[rientro] = conto.get(rientro, int((riparte or [valore(rientro, "start") or 1])[0]) - 1) + 1
+    conto[rientro] = conto.get(rientro, int((riparte or [regola(rientro, "start") or 1])[0]) - 1) + 1
     for interno in [n for n in conto if n > rientro]:
         del conto[interno]
 
     def cifra(segnaposto: re.Match[str]) -> str:
         n = int(segnaposto[1]) - 1
-        return chr(ord("a") + (conto.get(n, 1) - 1) % 26) if "Letter" in valore(n, "numFmt") else str(conto.get(n, 1))
+        return chr(ord("a") + (conto.get(n, 1) - 1) % 26) if "Letter" in regola(n, "numFmt") else str(conto.get(n, 1))
 
-    etichetta = "-" if valore(rientro, "numFmt") == "bullet" else re.sub(r"%(\d)", cifra, valore(rientro, "lvlText"))
+    etichetta = "-" if regola(rientro, "numFmt") == "bullet" else re.sub(r"%(\d)", cifra, regola(rientro, "lvlText"))
     return f"{'  ' * rientro}{etichetta} "
 
 
@@ -1327,7 +1325,7 @@ class Lezione:
             inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
             self.console.print(f"  Schede: {schedario.calcolati} calcolate ora, {riusati} riusate", style="cyan")
             self.console.print(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", style="cyan")
-            dove = impostazione("CHROMA_URL", f"{dati().name}/knowledge")
+            dove = impostazione("CHROMA_URL", f"{dati().name}/indici")
             self.passo("3. Archivia", f"I vettori stanno in Chroma ({dove}); quelli superati vengono tolti.")
         else:
             self.passo("3. Archivia", "Un indice annota, per ogni parola, in quali schede compare.")
@@ -1457,8 +1455,11 @@ def azzera(opzioni: argparse.Namespace) -> None:
         raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
     crea_crew(banco).reset_memories(command_type=opzioni.azzera)
     if opzioni.azzera == "all" and not opzioni.cartella:
-        elimina(dati() / "knowledge")  # anche gli indici delle altre cartelle
-    mostra_json({"azzerato": opzioni.azzera}) if opzioni.json else avvisa(f"Azzerato: {opzioni.azzera}.", "green")
+        elimina(dati() / "indici")  # anche gli indici delle altre cartelle
+    if opzioni.json:
+        mostra_json({"azzerato": opzioni.azzera})
+    else:
+        avvisa(f"Azzerato: {opzioni.azzera}.", "green")
 
 
 def esegui(opzioni: argparse.Namespace) -> None:
@@ -1497,8 +1498,10 @@ def esegui(opzioni: argparse.Namespace) -> None:
         return banco.pratica
 
     def rispondi(domanda: str) -> None:
-        pratica = chiedi(domanda)
-        mostra_json(pratica.in_json()) if opzioni.json else stampa(pratica, opzioni.cerca)
+        if opzioni.json:
+            mostra_json(chiedi(domanda).in_json())
+        else:
+            stampa(chiedi(domanda), opzioni.cerca)
 
     if prove:
         (mostra_json if opzioni.json else stampa_pagella)(metti_alla_prova(prove, chiedi, opzioni.cerca))

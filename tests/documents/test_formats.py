@@ -10,6 +10,8 @@ import pytest
 from support import office
 from support.office import passages
 
+from reception_palestra import come_in_excel
+
 RULES = "Art. 1 - Attività. È aperta lunedì: l’ingresso costa 5 €.\n\nArt. 2 - Igiene. Più pulizia.\n"
 ROWS = ["Voce: Caffè; Prezzo (€): 1,50; Note: al bar, in piedi", "Voce: Telo; Prezzo (€): 2,00"]
 TABLE = "Voce;Prezzo (€);Note\nCaffè;1,50;al bar, in piedi\nTelo;2,00;\n"
@@ -92,6 +94,13 @@ def test_excel_every_sheet_as_it_is_displayed(tmp_path):
         ("Corsi", 2, "Giorno: Lunedì; Ora: 09:30"),
         ("Corsi", 3, "Giorno: Lunedì; Ora: 18:00"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "shown"), [(10, '0"%"', "10%"), (2.55, "0.0#", "2,55"), (0.1 + 0.2, "General", "0,3")]
+)
+def test_an_excel_number_format_never_changes_the_amount(value, style, shown):
+    assert come_in_excel(value, style) == shown
 
 
 def test_json_keeps_the_keys_above_each_value(bare):

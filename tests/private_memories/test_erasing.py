@@ -80,3 +80,14 @@ def test_reset_memories_erases_a_member_from_python(here):
     crew.reset_memories(command_type="memory")
     assert here.holding("Petronilla") == [] and here.holding("cane")
     assert crew.kickoff(inputs={"domanda": "Può venire mia sorella?"}).json_dict["ricordi"] == []
+
+
+@pytest.mark.parametrize("storage", [".", "knowledge", "knowledge/dati"])
+def test_stored_data_beside_the_documents_is_not_read_as_one_nor_erases_them(bare, storage):
+    bare.settings["CREWAI_STORAGE_DIR"] = storage
+    rules = bare.write("knowledge/regole.txt", "La sala apre presto.")
+    bare.memory("preferenze", "--socio", "Anna", "--argomento", "Petronilla")
+    for _ in range(2):
+        assert bare.ask("--socio", "Marco", "Petronilla?")["schede"] == []
+    bare.ask("--azzera", "all", "--si")
+    assert rules.exists()
