@@ -651,6 +651,11 @@ def pulisci(testo: str) -> str:
     return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
 
 
+def uniforma(testo: str) -> str:
+    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
+    return " ".join(testo.casefold().replace("’", "'").split())
+
+
 def leggi_file(file: Path) -> str:
     """Il contenuto di un file di testo, oppure un errore che lo nomina."""
     try:
@@ -740,10 +745,11 @@ class IndiceParole:
     """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
 
     def __init__(self, testi: Iterable[str]) -> None:
-        self.conteggi = [Counter(radici(testo)) for testo in testi]
-        media = sum(conteggio.total() for conteggio in self.conteggi) / len(self.conteggi) or 1
+        conteggi = [Counter(radici(testo)) for testo in testi]
+        self.quanti = len(conteggi)
+        media = sum(conteggio.total() for conteggio in conteggi) / self.quanti or 1
         self.dove: dict[str, dict[int, float]] = defaultdict(dict)
-        for i, conteggio in enumerate(self.conteggi):
+        for i, conteggio in enumerate(conteggi):
             freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
             for radice, volte in conteggio.items():
                 self.dove[radice][i] = 2.2 * volte / (volte + freno)
@@ -751,7 +757,7 @@ class IndiceParole:
     def cerca(self, domanda: str) -> dict[int, float]:
         """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
         trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        pesi = [math.log((len(self.conteggi) + 1) / (len(testi) + 0.5)) for testi in trovate]
+        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
         punteggi: dict[int, float] = defaultdict(float)
         for testi, peso in zip(trovate, pesi, strict=True):
             quota = peso / sum(pesi)
@@ -1038,6 +1044,7 @@ def svuota_kickoff() -> None:
         file.unlink(missing_ok=True)
 
 
+@lru_cache(maxsize=1)
 def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
     """Agent, Task e Crew, ritoccati per fare una sola chiamata e non lasciare tracce su disco."""
     prepara_crewai()
@@ -1150,7 +1157,7 @@ class Persona:
     def __init__(self, nome: str | None, modello: Modello) -> None:
         self.modello, self.nome, cartella = modello, nome, "personale"
         if nome is not None:
-            self.nome = " ".join(pulisci(nome).casefold().replace("’", "'").split())
+            self.nome = uniforma(pulisci(nome))
             if not self.nome:
                 raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
             cartella = f"{re.sub('[^a-z0-9]', '', ''.join(parole(self.nome)))[:30] or 'socio'}-{impronta(self.nome)}"
@@ -1195,7 +1202,7 @@ class Persona:
         salvati = []
         with self.archivio(crea=True) as db:
             for id_, testo, data, _ in ricordi:
-                chiave = " ".join(testo.casefold().replace("’", "'").split()).rstrip(".! ")
+                chiave = uniforma(testo).rstrip(".! ")
                 db.execute(
                     "INSERT INTO ricordi VALUES (?, ?, ?, ?, ?) "
                     "ON CONFLICT (scope, chiave) DO UPDATE SET data = max(data, excluded.data)",
