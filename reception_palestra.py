@@ -2032,32 +2032,55 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
 
 # ── La memoria di una persona ──
 
-# Regole di grammatica, non di argomento: chi parla di sé, e chi invece chiede o fa un'ipotesi.
-PRIMA_PERSONA = re.compile(
-    r"""\b(io|mi|ho|ero|avevo)\b | (^|,[ ]|\b(non|ora|adesso)[ ])sono\b | \bsono[ ]\w+[ao]\b
-    | \b(mi[aeo]|miei)\b .* (\b(è|ha|si)\b|[.!]$)                              # «il mio corso è...»
-    | (^|\b(non|ora|adesso)[ ]) \w{2,}[oò] (?<!ario) [ ](?!de[il])             # «faccio», «abito»""",
-    re.IGNORECASE | re.VERBOSE,
+# Regole di grammatica, non di argomento: chi chiede qualcosa, e chi invece parla di sé.
+ARTICOLI = r"(?:il|l[aeo]?|i|gli|un[ao]?)\b"
+PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
+INTERROGATIVI = r"(?:chi|che|cosa|come|dove|quando|perch[eé]|qual[ei]?)\b"
+NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
+APRE_UNA_RICHIESTA = rf"{NON_DIPENDE}(?:posso|potrei|vorrei|volevo|quant[aeio]|c['’]è)\b"
+RICHIESTA = (
+    rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete)\b"
+    r"|\b(?:mi \w+(?:i|te)|sapere|chied\w+|una domanda)\b)"  # «mi dici», «mi spiegate»
 )
-CHIEDE = r"(?<!non )(?<!che )\b(?:posso|potrei|vorrei|volevo|quant[aeio])\b"
-ANCHE_PER_ALTRI = rf"(?:{CHIEDE}|(?<!non )(?<!che )\b(?:può|puoi|possono|potete|potrebbe|avete)\b)"
-NON_AFFERMA = re.compile(
-    rf"(?i)\?|{ANCHE_PER_ALTRI}|^((e|ma|a|in|per) )?(se|come|dove|quando|cosa|che|chi|perché|qual[ei]?|c'è|devo|"
-    r"q\w*nto|fino a|entro q\w+|(ciao|buon\w+) a|dimmi|ditemi|mi (dic|sa|spieg|legg|chied|serv)\w+|voglio sapere)\b"
-)
+# Ciò che può stare davanti al verbo: «non», «da gennaio», «visto che».
+PREMESSA = rf"((non|ora|adesso|oggi|siccome|\w+to che|\w+mente|il \w+dì|(ogni|{PREPOSIZIONI}) (?!il |l[aeo] )\w+) )"
+VERBO_IN_O = rf"(?!{PREPOSIZIONI}|ciao|buon|mio|\w+ario|sono)\w{{2,}}[oò] (?!de[il]|grazie)"
+PRIMA_PERSONA = [
+    r"\b(io|mi|ho|ero|avevo|sto|faccio|vado|vengo|voglio|\w+iamo|\w+isco|sono \w+[ao])\b",
+    rf"(^|[,;:] ){PREMESSA}{{0,3}}sono (?!(?-i:[a-z]+i)\b)",  # ma non «sono ammessi»
+    rf"(^|[,;:] ){PREMESSA}{{1,3}}{VERBO_IN_O}",  # «da gennaio pago...»
+    rf"(^|[,;:] ){VERBO_IN_O}({ARTICOLI}|{PREPOSIZIONI}|\d\S* \w)",  # «abito in...», ma non «sconto studenti»
+    rf"^{VERBO_IN_O}((\S+ ){{2}}|[^,]*[.!]$)",  # lo stesso, in una frase lunga o finita
+    rf"(^|[,;:] )({ARTICOLI} )?(mi[aeo]|miei)( \S+){{3}}",  # «il mio corso è...»
+    r"\b(mi[aeo]|miei)\b.*[.!]$",
+]
 
 
 def detto_di_se(messaggio: str) -> list[str]:
     """Le frasi in cui chi scrive afferma qualcosa di sé, con le sue parole e senza le domande."""
-    fatti = []
-    for frase in re.split(r"(?<=[.!?])(?<![Aa]rt\.)\s+|\n", messaggio):
-        # Della frase si tiene l'inizio, fino al primo pezzo che chiede qualcosa.
-        pezzi = re.split(rf"(?i)([,;:] | (?:e|ma) (?=[^,;:]*{ANCHE_PER_ALTRI})| (?={CHIEDE}))", frase.strip())
-        fine = next((i for i in range(0, len(pezzi), 2) if NON_AFFERMA.search(pezzi[i])), len(pezzi) + 1)
-        fatto = "".join(pezzi[: max(fine - 1, 0)])
-        if PRIMA_PERSONA.search(fatto) and len(parole(fatto)) > 1 and radici(fatto):
-            fatti.append(fatto)
-    return fatti
+    frasi = re.split(r"(?<=[.!?])(?<![Aa]rt\.)\s+|\n", messaggio)
+    return [
+        fatto
+        for frase in frasi
+        for fatto in affermazioni(frase.strip())
+        if len(parole(fatto)) > 1 and radici(fatto) and re.search("|".join(PRIMA_PERSONA), fatto, re.IGNORECASE)
+    ]
+
+
+def affermazioni(frase: str) -> list[str]:
+    """Ciò che resta di una frase, tolti i pezzi che chiedono qualcosa e le ipotesi."""
+    congiunzione = rf",? (?:e|ma|quindi|però) (?=[^,;:]{{0,80}}(?:{RICHIESTA}|\b{INTERROGATIVI}.*\?))"
+    pezzi = ["", *re.split(rf"(?i)({congiunzione}|[,;:] |[ ,;:.!…–-]{{1,5}}(?={APRE_UNA_RICHIESTA}))", frase)]
+    tenute = [""]
+    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
+        if re.match(r"(?i)(e |ma )?se\b", pezzo):  # da qui in poi è un'ipotesi
+            break
+        interroga = re.match(rf"(?i)(e |ma |{PREPOSIZIONI} )*{INTERROGATIVI}", pezzo) and frase[-1] not in ".!"
+        if interroga or re.search(rf"(?i)\?|{RICHIESTA}", pezzo):
+            tenute.append("")
+        else:
+            tenute[-1] += pausa + pezzo if tenute[-1] else pezzo
+    return tenute
 
 
 class Ricordo(NamedTuple):

@@ -154,6 +154,23 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         ("Non posso fare squat per la mia schiena.", ["Non posso fare squat per la mia schiena."]),
         ("Ho un cane che può entrare ovunque.", ["Ho un cane che può entrare ovunque."]),
         ("Ho il trimestrale e mia sorella può venire?", ["Ho il trimestrale"]),
+        ("Buongiorno a tutti, ho il trimestrale.", ["Buongiorno a tutti, ho il trimestrale."]),
+        ("Fino a giugno ho il mensile", ["Fino a giugno ho il mensile"]),
+        ("Da lunedì arrivo alle sei.", ["Da lunedì arrivo alle sei."]),
+        ("Come sapete mi alleno quando posso.", ["Come sapete mi alleno quando posso."]),
+        ("Attualmente uso il carnet", ["Attualmente uso il carnet"]),
+        ("Il mio abbonamento scade a marzo", ["Il mio abbonamento scade a marzo"]),
+        ("Dato che sono studente c'è uno sconto?", ["Dato che sono studente"]),
+        ("Ho l'annuale quindi posso portare un ospite?", ["Ho l'annuale"]),
+        ("Ho il mensile e il sabato a che ora aprite?", ["Ho il mensile"]),
+        ("Ho una domanda: ho il mensile, posso sospenderlo?", ["ho il mensile"]),
+        ("Posso portare un amico, ho il mensile", ["ho il mensile"]),
+        *((f"Ho il mensile{gap}posso sospenderlo?", ["Ho il mensile"]) for gap in (",", ".", "...", " - ")),
+        ("Ho diritto alla sauna e al bagno turco?", []),
+        ("Se prendo l'annuale, porto un ospite.", []),
+        ("Sconto studenti", []),
+        ("Sono ammessi i cani", []),
+        ("Mi spiegate le regole", []),
         ("Mia sorella può venire?", []),
         ("mia sorella può venire", []),
         ("Il mio amico quanto paga?", []),
@@ -174,3 +191,15 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
 )
 def test_only_statements_about_oneself_are_kept(message, facts):
     assert detto_di_se(message) == facts
+
+
+def test_whatever_is_kept_is_a_piece_of_the_message_and_no_question():
+    rng = random.Random(8)
+    words = "ho sono mi non il mio e ma se che posso quanto da gennaio pago mensile , . ? ! : - 7 ( \n".split(" ")
+    kept = 0
+    for _ in range(2000):
+        message = "".join(rng.choice(words) + rng.choice(["", " ", " "]) for _ in range(rng.randint(1, 14)))
+        for fact in detto_di_se(message):
+            assert fact in message and "?" not in fact
+            kept += 1
+    assert kept > 100
