@@ -1011,6 +1011,7 @@ def prepara_crewai() -> None:
 
     # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
     EventListener().formatter.verbose = False
+    EventListener().formatter.console = ConsoleInnocua()
     warnings.filterwarnings("ignore", "function callbacks cannot be serialized")
     eventi = event_context._default_config
     eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
@@ -1375,6 +1376,14 @@ def controlla_formato(versione: int, file: Path) -> None:
 def innocuo(testo: str) -> str:
     """Rende visibili i codici di controllo, che il terminale altrimenti eseguirebbe."""
     return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda codice: f"\\x{ord(codice[0]):02x}", testo)
+
+
+class ConsoleInnocua(Console):
+    """Fa lo stesso nei riquadri di CrewAI."""
+
+    def render(self, renderable: Any, options: Any = None) -> Iterator[Any]:
+        for pezzo in super().render(renderable, options):
+            yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
 
 
 def mostra(testo: str = "", stile: str = "") -> None:

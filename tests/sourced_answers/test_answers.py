@@ -144,6 +144,12 @@ def test_braces_brackets_quotes_and_escapes_stay_text(home, server):
     assert result.stdout.split("Domanda:")[-1].count(odd.replace("\x1b", "\\x1b")) == 2
 
 
+def test_escapes_stay_text_in_crewais_own_panels(home, server):
+    server.replies = [cite("Art. 5", "Serve il lucchetto \x1b[J")]
+    result = home.run(RECEPTION, "--verbose", "Serve il lucchetto \x1b[J?")
+    assert "Agent" in result.stdout and "\x1b[J" not in result.stdout + result.stderr
+
+
 def test_a_thinking_model_is_asked_not_to_think(here, server):
     server.models["chat"]["capabilities"].append("thinking")
     ask(crea_crew())
