@@ -553,6 +553,8 @@ def invenzioni(risposta: str, fonti: list[Scheda], domanda: str) -> str:
     for parola in re.findall(r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)", in_cifre(risposta)):  # «una ventina di euro»
         if parola not in PAROLE_VUOTE and parola not in parole(" ".join(testi)):
             return f"nelle schede citate non c'è questo prezzo: {parola} euro"
+    if GRATIS.search(re.sub(r"(?i)\b(non|né)\b[^.,:;]*", "", risposta)) and not NON_SI_PAGA.search(" ".join(testi)):
+        return "nelle schede citate non c'è questo prezzo: gratis"
     return ""
 
 
@@ -709,6 +711,11 @@ MODI_DI_DIRE = {
 NON_NUMERI = re.compile(
     rf"(?i)\bun[oa]?\b(?! euro| quarto)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
     r"|grazie mille|(?-i:\bS\d+\b)"
+)
+GRATIS = re.compile(r"(?i)\bgrat(is|uit)")  # anche questo è un prezzo
+NON_SI_PAGA = re.compile(
+    r"(?i)grat(is|uit)|omaggio|regal|inclu[sd]|compre[sn]|liber[oa]\b|offert|offr|free|(?<![\d,.:])0(,00)?\b(?![,.:]\d)"
+    r"|\b(non|senza|nessun\w?) (\w+ ){0,2}(pag|cost|spes|supplement|sovrapprezz)"
 )
 
 

@@ -31,6 +31,7 @@ SOURCE = Scheda(
         "Se sei socio puoi portare un ospite una volta. Grazie mille!",
         "Puoi portare 1 ospite, e ci sono sedici posti.",
         "Per i tuoi 45 anni, sì.",
+        "No, non è gratis: costa 8 euro.",
     ],
 )
 def test_a_sound_answer_passes(answer):
@@ -58,6 +59,8 @@ def test_a_sound_answer_passes(answer):
         ("Paga quindicieuro.", "prezzo: 15"),
         ("It costs fifteen euros.", "fifteen"),
         ("Paga una ventina di euro.", "ventina"),
+        ("L'ospite entra gratis.", "prezzo: gratis"),
+        ("Non preoccuparti, l'ingresso è gratuito.", "prezzo: gratis"),
         ("Paga 3 euro.", "prezzo: 3"),
         ("Paga 30 euro.", "prezzo: 30"),
         ("Paga 7€.", "prezzo: 7"),
@@ -81,6 +84,13 @@ def test_a_sound_answer_passes(answer):
 )
 def test_an_invention_is_named(answer, reason):
     assert reason in invenzioni(answer, [SOURCE], "Cosa dice l'articolo 7?")
+
+
+@pytest.mark.parametrize(
+    "source", ["È gratuita.", "È compresa nella quota.", "Non si paga.", "Senza alcun costo.", "Prezzo: 0,00"]
+)
+def test_free_of_charge_in_other_words(source):
+    assert invenzioni("La doccia è gratis.", [Scheda("f.txt", None, source)], "") == ""
 
 
 def in_words(n):
