@@ -1203,7 +1203,7 @@ def linee_pdf(linee: list[Any], pagina: int, margini: set[tuple[str, int]]) -> I
 
 
 def da_word(file: Path) -> Iterator[Riga]:
-    """Word: paragrafi e tabelle, con i titoli e i numeri che Word mette da solo."""
+    """Word: paragrafi e tabelle, con le note, i titoli e i numeri che Word mette da solo."""
     import docx
     from docx.table import Table
     from docx.text.paragraph import Paragraph
@@ -1213,6 +1213,7 @@ def da_word(file: Path) -> Iterator[Riga]:
         return "".join("\n" if pezzo.tag.endswith("}p") else pezzo.text for pezzo in pezzi)
 
     documento = docx.Document(str(file))
+    incorpora_note(documento)
     contatori: dict[str, dict[int, int]] = defaultdict(dict)
     if not testo_di(documento.element.body).strip() and documento.element.xpath(".//w:drawing | .//w:pict"):
         raise Errore(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
@@ -1230,6 +1231,20 @@ def da_word(file: Path) -> Iterator[Riga]:
         numero = numero_automatico(documento, elemento, stile, contatori)
         if testo := f"{numero}{testo_di(elemento)}".rstrip():
             yield from map(Riga, f"{segni}{testo.lstrip() if segni else testo}\n".split("\n"))
+
+
+def incorpora_note(documento: Any) -> None:
+    """Scrive ogni nota, tra parentesi, al posto del suo richiamo: spesso è l'eccezione alla regola."""
+    from docx.oxml import parse_xml
+    from docx.oxml.ns import qn
+
+    for tipo in ("footnote", "endnote"):
+        parti = [legame.target_part for legame in documento.part.rels.values() if legame.reltype.endswith(f"/{tipo}s")]
+        note = {nota.get(qn("w:id")): nota for parte in parti for nota in parse_xml(parte.blob)}
+        for richiamo in documento.element.xpath(f".//w:{tipo}Reference"):
+            paragrafi = note[richiamo.get(qn("w:id"))].iter(qn("w:p"))
+            testo = " ".join("".join(pezzo.text or "" for pezzo in p.iter(qn("w:t"))) for p in paragrafi)
+            richiamo.getparent().add_t(f" ({testo.strip()})")
 
 
 def numero_automatico(documento: Any, paragrafo: Any, stile: Any, contatori: dict[str, dict[int, int]]) -> str:

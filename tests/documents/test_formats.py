@@ -173,6 +173,16 @@ def test_word_tables_and_tracked_changes(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("kind", ["footnote", "endnote"])
+def test_a_word_note_stays_with_its_sentence(tmp_path, kind):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Art. 1 - Ospiti. L'ospite paga 8 euro")
+    office.note(paragraph, kind, "Di domenica 10 euro.")
+    paragraph.add_run(" in cassa.")
+    document.save(tmp_path / "a.docx")
+    assert texts(tmp_path / "a.docx") == ["Art. 1 - Ospiti. L'ospite paga 8 euro (Di domenica 10 euro.) in cassa."]
+
+
 @pytest.mark.parametrize("way", SAVED)
 def test_env_notebook_and_import_in_any_encoding(home, server, way):
     home.settings.clear()

@@ -3,6 +3,9 @@
 import docx
 import openpyxl
 import pymupdf
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
@@ -57,3 +60,11 @@ def numbered_word(label, start=1):
 def number(element, level=0):
     """Puts a paragraph or a style in list 90."""
     element.get_or_add_pPr().append(word_xml(f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="90"/></w:numPr>'))
+
+
+def note(paragraph, kind, text):
+    """Ends a paragraph with the document's only footnote or endnote."""
+    xml = f'<w:{kind}s {nsdecls("w")}><w:{kind} w:id="2"><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:{kind}></w:{kind}s>'
+    part = Part(PackURI(f"/word/{kind}s.xml"), "application/xml", xml.encode(), paragraph.part.package)
+    paragraph.part.relate_to(part, getattr(RELATIONSHIP_TYPE, f"{kind.upper()}S"))
+    paragraph._p.append(word_xml(f'<w:r><w:{kind}Reference w:id="2"/></w:r>'))
