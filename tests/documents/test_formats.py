@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import random
 import unicodedata
 
 import docx
@@ -68,6 +69,35 @@ def test_a_row_knows_its_number_and_the_title_above_it(bare):
 def test_a_table_without_a_header_gets_no_false_column_names(bare):
     assert texts(bare.write("a.csv", "Mensile;45,00\nAnnuale;400,00")) == ["Mensile; 45,00", "Annuale; 400,00"]
     assert texts(bare.write("a.csv", ";2026;2027\nMensile;40;45")) == ["Mensile; 2026: 40; 2027: 45"]
+
+
+@pytest.mark.parametrize(
+    ("below", "expected"),
+    [
+        ("\nCorso;Ora\nYoga;18:00", [("", "Corso: Yoga; Ora: 18:00")]),
+        ("\nVoce;Ospiti\nTelo;3,00", [("", "Voce: Telo; Ospiti: 3,00")]),
+        ("Estate\nVoce;Soci\nTelo;3,00", [("Estate", "Voce: Telo; Soci: 3,00")]),
+        (
+            "IVA inclusa\n\nCorsi\n\nCorso;Giorno;Ora\nYoga;lunedì;18:00",
+            [("", "Voce: IVA inclusa"), ("Corsi", "Corso: Yoga; Giorno: lunedì; Ora: 18:00")],
+        ),
+        ("\nDoccia;gratis\nSauna;5,00", [("", "Voce: Doccia; Soci: gratis"), ("", "Voce: Sauna; Soci: 5,00")]),
+    ],
+)
+def test_a_second_table_has_its_own_column_names(bare, below, expected):
+    found = passages(bare.write("a.csv", f"Voce;Soci\nTelo;2,00\nAcqua;gratis\n{below}"))
+    assert [p.testo for p in found[:2]] == ["Voce: Telo; Soci: 2,00", "Voce: Acqua; Soci: gratis"]
+    assert [(p.titolo, p.testo) for p in found[2:]] == expected
+
+
+def test_empty_rows_anywhere_do_not_split_a_table(bare):
+    rng = random.Random(4)
+    for _ in range(100):
+        prices = ["gratis", "su richiesta", "2,00", "45", "1.200,50", "9 al mese"]
+        rows = [f"{item};{rng.choice(prices)}" for item in ("Telo", "Acqua", "Sauna", "Doccia", "Badge")]
+        spaced = "".join(rng.choice(["\n", "\n", "\n\n"]) + row for row in rows)
+        expected = ["Voce: {}; Prezzo: {}".format(*row.split(";")) for row in rows]
+        assert texts(bare.write("a.csv", f"Voce;Prezzo{spaced}")) == expected
 
 
 def test_a_header_on_two_rows(tmp_path):
