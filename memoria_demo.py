@@ -1122,6 +1122,10 @@ PRIMA_PERSONA = [
     rf"(^|[,;:] )({ARTICOLI} )?(mi[aeo]|miei)( \S+){{3}}",  # «il mio corso è...»
     r"\b(mi[aeo]|miei)\b.*[.!]$",
 ]
+# «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
+CAMBIAMENTO = re.compile(
+    r"(?i)\b(ora|adesso|ormai|invece|non (\w+ ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
+)
 
 
 def detto_di_se(messaggio: str) -> list[str]:
@@ -1315,7 +1319,8 @@ class Persona:
         return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
 
     def detti_dopo(self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più simile tra quelli più recenti."""
+        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
+        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
 
         @cache
         def successivi(vecchio: int) -> list[int]:
@@ -1326,7 +1331,7 @@ class Persona:
                 per_significato = {i: (1 + float(vettore @ self.vettori[ricordi[i].id])) / 2 for i in dopo}
             in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
             affinita = fondi(per_significato, in_comune)
-            return sorted(dopo, key=lambda i: (affinita.get(i, 0), i), reverse=True)
+            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
 
         presi, coda = list(scelti), list(scelti)
         while coda and len(presi) < MAX_RICORDI:

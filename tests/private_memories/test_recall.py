@@ -75,6 +75,16 @@ def test_among_200_facts_an_old_one_brings_the_similar_newer_one(here, model):
     assert found[0] == facts[5] and facts[90] in found and len(found) <= 15
 
 
+@pytest.mark.parametrize("update", ["sono passata all'annuale", "Adesso pago ogni anno.", "Non lo rinnovo più."])
+def test_without_a_model_an_old_fact_among_200_brings_a_change_that_shares_no_word(here, update):
+    facts = [f"Ho vinto la medaglia numero {n}." for n in range(200)]
+    facts[5], facts[90] = "ho il trimestrale", update
+    person = demo.Persona("Anna", demo.Modello("nessuno"))
+    demo.ricorda(person, facts)
+    found = texts(demo.cerca(person, "trimestrale"))
+    assert found[0] == facts[5] and update in found
+
+
 def test_a_fact_said_twice_is_stored_once_and_is_the_newest(bare):
     first, _ = bare.memory("ricorda", "Ho il trimestrale.", "Ho l'annuale.")
     bare.memory("ricorda", "ho il  trimestrale")
