@@ -404,6 +404,7 @@ def in_regola(contenuto: dict[str, Any]) -> dict[str, Any]:
     preferenze = contenuto.setdefault("user_preferences", {})
     preferenze["summary_length"] = capisci_lunghezza(preferenze.get("summary_length") or "medio")
     argomenti = preferenze.get("favorite_topics") or []
+    # Qui e sotto, «+ []» dà un TypeError se la voce non è una lista.
     preferenze["favorite_topics"] = [
         pulisci(a) for a in ([argomenti] if isinstance(argomenti, str) else argomenti + [])
     ]
@@ -656,11 +657,15 @@ def uniforma(testo: str) -> str:
     return " ".join(testo.casefold().replace("’", "'").split())
 
 
+def controlla_peso(file: Path, byte: int) -> None:
+    if byte > MAX_BYTE:
+        raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
+
+
 def leggi_file(file: Path) -> str:
     """Il contenuto di un file di testo, oppure un errore che lo nomina."""
     try:
-        if file.stat().st_size > MAX_BYTE:
-            raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
+        controlla_peso(file, file.stat().st_size)
         testo = decodifica(file.read_bytes())
     except OSError as errore:
         raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
@@ -1101,7 +1106,7 @@ def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
 # ── La memoria di una persona ──
 
 # Regole di grammatica, non di argomento: chi chiede qualcosa, e chi invece parla di sé.
-ARTICOLI = r"(?:il|l[aeo]?|i|gli|un[ao]?)\b"
+IL_LO_LA = r"(?:il|l[aeo]?|i|gli|un[ao]?)\b"
 PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
 INTERROGATIVI = r"(?:chi|che|cosa|come|dove|quando|perch[eé]|qual[ei]?)\b"
 NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
@@ -1117,9 +1122,9 @@ PRIMA_PERSONA = [
     r"\b(io|mi|ho|ero|avevo|sto|faccio|vado|vengo|voglio|\w+iamo|\w+isco|sono \w+[ao])\b",
     rf"(^|[,;:] ){PREMESSA}{{0,3}}sono (?!(?-i:[a-z]+i)\b)",  # ma non «sono ammessi»
     rf"(^|[,;:] ){PREMESSA}{{1,3}}{VERBO_IN_O}",  # «da gennaio pago...»
-    rf"(^|[,;:] ){VERBO_IN_O}({ARTICOLI}|{PREPOSIZIONI}|\d\S* \w)",  # «abito in...», ma non «sconto studenti»
+    rf"(^|[,;:] ){VERBO_IN_O}({IL_LO_LA}|{PREPOSIZIONI}|\d\S* \w)",  # «abito in...», ma non «sconto studenti»
     rf"^{VERBO_IN_O}((\S+ ){{2}}|[^,]*[.!]$)",  # lo stesso, in una frase lunga o finita
-    rf"(^|[,;:] )({ARTICOLI} )?(mi[aeo]|miei)( \S+){{3}}",  # «il mio corso è...»
+    rf"(^|[,;:] )({IL_LO_LA} )?(mi[aeo]|miei)( \S+){{3}}",  # «il mio corso è...»
     r"\b(mi[aeo]|miei)\b.*[.!]$",
 ]
 # «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
@@ -1242,6 +1247,8 @@ class Persona:
 
     def ricorda(self, testi: list[str], scope: str = FATTI) -> list[Ricordo]:
         """Salva dei fatti nuovi, ognuno con una data più recente del precedente."""
+        if not testi:
+            return []
         testi = [frase_valida(testo) for testo in testi]
         with self.lucchetto:
             ultimo = [datetime.fromisoformat(ricordo.data) for ricordo in self.ricordi(scope)[-1:]]
@@ -1250,7 +1257,7 @@ class Persona:
                 (adesso + timedelta(microseconds=i + 1)).isoformat(timespec="microseconds") for i in range(len(testi))
             ]
             nuovi = [Ricordo(secrets.token_hex(5), testo, data) for testo, data in zip(testi, date, strict=True)]
-            return self.salva(nuovi, scope) if nuovi else []
+            return self.salva(nuovi, scope)
 
     def indice(self, riprova: bool = True) -> Any:
         """Apre LanceDB e vi aggiunge i ricordi che mancano. Se non torna con l'archivio, lo rifà."""
