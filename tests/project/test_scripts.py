@@ -16,11 +16,6 @@ def source(script):
     return (ROOT / script).read_text("utf-8")
 
 
-def test_the_shared_block_is_the_same_in_both():
-    first, second = (source(script).split("INIZIO DELLA PARTE COMUNE")[1] for script in (RECEPTION, MEMORY))
-    assert first == second
-
-
 @pytest.mark.parametrize("script", [RECEPTION, MEMORY])
 def test_the_header_lists_what_is_imported_and_agrees_with_pyproject(script):
     header = tomli.loads(re.sub(r"(?m)^# ", "", source(script).split("# ///")[1].removeprefix(" script")))

@@ -1,0 +1,1 @@
+"""Gli attrezzi dei due script. Vedi docs/architecture.md."""

@@ -1,0 +1,1 @@
+"""Testo, file, impostazioni e terminale."""

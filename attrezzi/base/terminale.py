@@ -1,0 +1,83 @@
+"""Scrivere sul terminale: il testo degli utenti resta testo."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, partial
+from typing import Any
+
+from rich.console import Console
+
+from attrezzi.base.parole import parole
+
+SCHERMO = Console(markup=False, emoji=False, highlight=False)
+MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def innocuo(testo: str) -> str:
+    """Rende visibili i codici di controllo, che il terminale altrimenti eseguirebbe."""
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda codice: f"\\x{ord(codice[0]):02x}", testo)
+
+
+class ConsoleInnocua(Console):
+    """Fa lo stesso nei riquadri di CrewAI."""
+
+    def render(self, renderable: Any, options: Any = None) -> Iterator[Any]:
+        for pezzo in super().render(renderable, options):
+            yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
+
+
+def mostra(testo: str = "", stile: str = "") -> None:
+    """Stampa un risultato."""
+    SCHERMO.print(innocuo(testo), style=stile, soft_wrap=not SCHERMO.is_terminal)
+
+
+def mostra_json(oggetto: Any, rientro: int | None = None) -> None:
+    """Stampa un oggetto JSON, di norma su una riga."""
+    testo = json.dumps(oggetto, indent=rientro, ensure_ascii=SCHERMO.encoding != "utf-8")
+    print(testo, file=SCHERMO.file, flush=True)
+
+
+def avvisa(testo: str, stile: str = "yellow") -> None:
+    """Stampa un messaggio, lontano dai risultati."""
+    MESSAGGI.print(innocuo(testo), style=stile, soft_wrap=True)
+
+
+@cache
+def avvisa_una_volta(testo: str) -> None:
+    avvisa(testo)
+
+
+def conferma(domanda: str) -> bool:
+    """Chiede sì o no. Senza una persona al terminale, la risposta è no."""
+    if not sys.stdin.isatty():
+        return False
+    MESSAGGI.print(innocuo(f"{domanda} [s/N] "), end="")
+    return parole(sys.stdin.readline()) in (["s"], ["si"], ["y"])
+
+
+def attesa(motivo: str) -> AbstractContextManager[Any]:
+    """Una rotella che gira, solo sul terminale."""
+    return MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
+
+
+@contextmanager
+def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]]:
+    """Una barra di avanzamento, solo sul terminale; restituisce la funzione che la muove."""
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal) as barra:
+        yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
+
+
+def a_lotti(elementi: list[Any], motivo: str, quanti: int) -> Iterator[list[Any]]:
+    """Consegna gli elementi pochi alla volta, mostrando l'avanzamento."""
+    with avanzamento(motivo, len(elementi)) as aggiorna:
+        for inizio in range(0, len(elementi), quanti):
+            yield elementi[inizio : inizio + quanti]
+            aggiorna(advance=quanti)

@@ -1,0 +1,66 @@
+"""Il testo come lo scrivono e lo salvano le persone."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+from typing import Any
+
+from attrezzi.base.errori import ErroreDiUso
+
+MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
+
+
+def decodifica(byte: bytes) -> str:
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16 o Windows-1252."""
+    if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
+    if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
+        return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
+    try:
+        return pulisci(byte.decode("utf-8"))
+    except UnicodeDecodeError:
+        return pulisci(byte.removeprefix(b"\xef\xbb\xbf").decode("cp1252"))
+
+
+def pulisci(testo: str) -> str:
+    """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
+    testo = re.sub(r"\r\n?|[\v\f\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", testo))
+    testo = re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", testo)
+    return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
+
+
+def uniforma(testo: str) -> str:
+    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
+    return " ".join(testo.casefold().replace("’", "'").split())
+
+
+def impronta(testo: str) -> str:
+    """Una sigla che cambia solo se cambia il testo."""
+    return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+
+
+def elenco(titolo: str, voci: list[Any]) -> str:
+    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
+    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
+
+
+def frase_valida(testo: str) -> str:
+    """Ripulisce una domanda o un fatto, e rifiuta quelli vuoti o troppo lunghi."""
+    testo = pulisci(testo).strip()
+    if not 0 < len(testo) <= MAX_FRASE:
+        raise ErroreDiUso(f"Il testo ha {len(testo)} caratteri: scrivine da 1 a 2.000.")
+    return testo
+
+
+def conta_token(testo: str) -> int:
+    """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
+    return len(re.findall(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]", testo.encode()))
+
+
+def senza_doppioni(voci: list[str]) -> list[str]:
+    uniche: dict[str, str] = {}
+    for voce in voci:
+        uniche.setdefault(voce.casefold(), voce)
+    return list(uniche.values())

@@ -1,0 +1,1 @@
+"""Dai file alle schede."""

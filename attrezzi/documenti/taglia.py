@@ -1,0 +1,64 @@
+"""Il primo passo: dai documenti alle schede."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import accumulate
+
+from attrezzi.base.predefiniti import LUNGHEZZA_SCHEDA
+from attrezzi.documenti.schede import Riga, Scheda
+from attrezzi.documenti.struttura import (
+    intestazione,
+    livello,
+    paragrafi,
+    segna_articoli,
+    segna_punti,
+    senza_segni,
+    sezioni,
+)
+
+
+def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
+    """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una per paragrafo."""
+    righe = segna_articoli(righe)
+    if not any(riga.articolo for riga in righe):
+        righe = segna_punti(righe)
+    ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1  # un titolo solo è quello del documento
+    schede = []
+    for titolo, sezione in sezioni(righe):
+        articolo, testa = sezione[0].articolo, intestazione(sezione[0])
+        prosa, tabella = [riga for riga in sezione if not riga.riga], [[riga] for riga in sezione if riga.riga]
+        blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
+        for blocco in blocchi + tabella:
+            for testo, riga in spezza(blocco):
+                if testo == testa and tabella:
+                    continue  # da sola non dice niente, ed è già su ogni riga della tabella
+                testo = testo if testo.startswith(testa) else f"{testa}\n{testo}"
+                schede.append(Scheda(file, articolo, testo, riga.tabella or titolo, riga.pagina, riga.riga))
+    return schede
+
+
+def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
+    """Il testo delle righe, diviso se è lungo; ogni pezzo dice da quale riga parte."""
+    testi = [senza_segni(riga.testo) for riga in righe]
+    fine_righe = list(accumulate(len(testo) + 1 for testo in testi))
+    testo = "\n".join(testi).rstrip()
+    inizio = len(testo) - len(testo.lstrip())
+    while inizio < len(testo):
+        fine = inizio + LUNGHEZZA_SCHEDA
+        if fine < len(testo):
+            fine = ultima_pausa(testo, inizio + LUNGHEZZA_SCHEDA // 4, fine)
+        if pezzo := testo[inizio:fine].strip():
+            yield pezzo, righe[bisect(fine_righe, inizio)]
+        inizio = fine
+
+
+def ultima_pausa(testo: str, da: int, a: int) -> int:
+    """Il punto migliore per tagliare: a fine frase, se no a fine riga, se no tra due parole."""
+    fine_frase = r"(?<![Aa]rt)(?<!\n\d)[.!?;]\s+(?=[^a-z\d]|\w[.)] )"
+    for pausa in (fine_frase, r"\n\s*", r"\s+"):
+        if trovate := list(re.compile(pausa).finditer(testo, da, a)):
+            return trovate[-1].end()
+    return a

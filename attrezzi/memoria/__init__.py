@@ -1,0 +1,1 @@
+"""La memoria di una persona."""

@@ -1,0 +1,1 @@
+"""I modelli, e i ritocchi a CrewAI."""

@@ -1,0 +1,1 @@
+"""Dalla domanda alla risposta controllata."""

@@ -1,0 +1,119 @@
+"""Il secondo e il terzo passo: gli embedding delle schede, in uno schedario sempre al passo con i file."""
+
+from __future__ import annotations
+
+import math
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from attrezzi.base.disco import elimina
+from attrezzi.base.errori import Errore
+from attrezzi.base.impostazioni import dati, impostazione
+from attrezzi.base.lucchetti import lucchetto
+from attrezzi.base.terminale import a_lotti, avvisa
+from attrezzi.base.testo import impronta
+from attrezzi.documenti.cartella import elenca_documenti, leggi_documenti
+from attrezzi.documenti.schede import Scheda
+from attrezzi.modelli.modello import Modello
+from attrezzi.reception.chroma import apri_chroma, chiudi_chroma, errore_chroma, sigilla
+
+
+def calcola_embedding(modello: Modello, testi: dict[str, str]) -> Iterator[tuple[list[str], list[list[float]]]]:
+    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in timeout."""
+    for ids in a_lotti(list(testi), "Calcolo gli embedding", 16):
+        yield ids, modello.vettori([testi[id_] for id_ in ids])
+
+
+def vicinanza(uno: list[float], altro: list[float]) -> float:
+    """Quanto si somigliano due vettori, da 0 a 1. È il punteggio di CrewAI: (1 + coseno) / 2."""
+    prodotto = sum(x * y for x, y in zip(uno, altro, strict=True))
+    return (1 + prodotto / (math.hypot(*uno) * math.hypot(*altro) or 1)) / 2
+
+
+class Schedario:
+    """Le schede di una cartella, e i loro vettori in Chroma."""
+
+    def __init__(self, cartella: Path, modello: Modello) -> None:
+        self.cartella, self.modello = cartella, modello
+        nome = str(cartella).removeprefix(str(dati().parent))  # così l'indice segue il progetto, se lo sposti
+        self.deposito, self.lucchetto = dati() / "indici" / impronta(nome), lucchetto(nome)
+        self.prefisso = f"knowledge-{impronta(cartella.name)}"  # uguale su tutti i computer, per CHROMA_URL
+        self.svuota()
+
+    def svuota(self) -> None:
+        self.letti: dict[Path, tuple[int, ...]] | None = None
+        self.schede: list[Scheda] = []
+        self.testi: list[str] = []  # quelli che Chroma deve avere
+        self.raccolta: Any = None
+        self.calcolati = 0
+
+    def leggi(self) -> list[Scheda]:
+        """Le schede di adesso. Si rileggono solo i file cambiati."""
+        if (trovati := elenca_documenti(self.cartella)) != self.letti:
+            with self.lucchetto:
+                self.schede, self.letti = leggi_documenti(self.cartella, trovati, self.deposito), trovati
+        return self.schede
+
+    def archivia(self, testi: list[str]) -> None:
+        """Fa in modo che Chroma abbia i vettori di questi testi, e nessun altro."""
+        self.modello.verifica()
+        self.calcolati = 0
+        if testi != self.testi or impostazione("CHROMA_URL"):  # un server può cambiarlo anche un altro computer
+            self.testi, self.raccolta = testi, None
+        self.usa_chroma(lambda raccolta: None)  # per allinearla basta aprirla
+
+    def allinea(self) -> Any:
+        """Apre la raccolta, toglie i vettori superati e aggiunge quelli che mancano."""
+        # Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare.
+        chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
+        raccolta = chroma.get_or_create_collection(nome, embedding_function=None, metadata={"hnsw:space": "cosine"})
+        # L'id è l'impronta del testo: una scheda modificata risulta nuova, le altre si riconoscono.
+        voluti = {impronta(testo): testo for testo in self.testi}
+        presenti = set(raccolta.get(include=[])["ids"])
+        for ids in a_lotti(sorted(presenti - voluti.keys()), "Tolgo le schede superate", 1000):
+            raccolta.delete(ids=ids)
+        sigilla(self.deposito)
+        nuovi = {id_: testo for id_, testo in voluti.items() if id_ not in presenti}
+        for ids, vettori in calcola_embedding(self.modello, nuovi):
+            raccolta.upsert(ids=ids, embeddings=vettori)  # subito: se interrompi, si riparte da qui
+            sigilla(self.deposito)
+        self.calcolati += len(nuovi)
+        return raccolta
+
+    def usa_chroma(self, operazione: Callable[[Any], Any], riprova: bool = True) -> Any:
+        """Esegue un'operazione sulla raccolta. Se è rovinata la rifà: la verità sono i documenti."""
+        with self.lucchetto:
+            try:
+                self.raccolta = self.raccolta or self.allinea()
+                return operazione(self.raccolta)
+            except (Errore, KeyboardInterrupt):
+                raise
+            except BaseException as errore:  # anche i «panic» di Chroma, che non sono Exception
+                self.raccolta = None
+                if impostazione("CHROMA_URL"):
+                    raise errore_chroma(errore) from errore
+                if not riprova:
+                    raise OSError(f"{self.deposito}: {errore}") from errore
+            with tempfile.TemporaryFile(dir=dati() / "indici") as prova:
+                prova.write(bytes(2_000_000))  # se il guasto è un disco pieno, ci si ferma qui e l'indice resta
+            avvisa("L'indice era rovinato: lo ricostruisco dai documenti.")
+            chiudi_chroma()
+            elimina(self.deposito / "chroma")
+            return self.usa_chroma(operazione, riprova=False)
+
+    def azzera(self) -> None:
+        """Cancella schede e vettori; i documenti restano."""
+        with self.lucchetto:
+            self.svuota()
+            chiudi_chroma()
+            elimina(self.deposito)
+            if impostazione("CHROMA_URL"):
+                try:
+                    server = apri_chroma(self.deposito, self.modello.attesa)
+                    for raccolta in server.list_collections():
+                        if raccolta.name.startswith(self.prefisso):
+                            server.delete_collection(raccolta.name)
+                except Exception as errore:
+                    raise errore_chroma(errore) from errore

@@ -1,0 +1,1 @@
+"""I comandi, e ciò che stampano."""
