@@ -1,8 +1,8 @@
 # /// script
 # requires-python = ">=3.10,<3.14"
 # dependencies = [
-#     "crewai[tools]==1.15.21", "httpx", "lancedb", "ollama", "openai", "portalocker", "pydantic",
-#     "pystemmer", "python-dotenv>=1.2", "rich",
+#     "crewai[tools]==1.15.21", "chromadb", "httpx", "lancedb", "numpy", "ollama", "openai", "portalocker",
+#     "pydantic", "pystemmer", "python-dotenv>=1.2", "rapidfuzz", "rich", "sentencex",
 # ]
 # [tool.uv]
 # exclude-newer = "2026-12-24T00:00:00Z"
@@ -16,7 +16,7 @@
 Impostazioni, nell'ambiente o nel file .env:
     MODEL      ollama/qwen2.5:7b, openai/gpt-4.1-mini oppure nessuno (salva, e cerca per parole)
     EMBEDDER   se manca: nomic-embed-text con Ollama, text-embedding-3-small con OpenAI
-    OLLAMA_HOST, OPENAI_API_KEY, OPENAI_BASE_URL, CREWAI_STORAGE_DIR, ATTESA_MASSIMA
+    OLLAMA_HOST, OPENAI_API_KEY, OPENAI_BASE_URL, FINESTRA, ATTESA_MASSIMA, CREWAI_STORAGE_DIR
 
 Non simula mai una risposta: chat, riassumi e crew vogliono un modello vero.
 Non cifra i dati e non chiede password: chi apre la cartella .crewai legge tutto.
@@ -25,31 +25,111 @@ Non cifra i dati e non chiede password: chi apre la cartella .crewai legge tutto
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import crewai
+
+# Il modello si sceglie con MODEL, nel file .env. Se manca vale questo (per OpenAI, solo se c'è la chiave).
+MODELLO = "openai/gpt-4.1-mini"
 
 
-def crea_crew(persona: Persona | None = None) -> Any:
+# ════ 1. IL TACCUINO: il file JSON dell'articolo, che puoi aprire e correggere ══════════════════════
+#
+#   {"user_preferences": {"summary_length": "medio", "favorite_topics": [], "last_seen": null},
+#    "conversation_history": [{"role": "user", "message": "Ciao", "timestamp": "..."}]}
+#
+# Ogni persona ha il suo, nella sua cartella: il suo Cassetto. `carica` è json.load, con in più i controlli;
+# `scrivi_file` mette il file nuovo al posto del vecchio solo quando è completo.
+
+TURNI_RECENTI = 10  # quanti ne restano nel taccuino
+
+
+def leggi_taccuino(persona: Cassetto) -> Taccuino:
+    """Le preferenze e gli ultimi turni; la prima volta, un taccuino vuoto."""
+    file = persona.cartella / "agent_memory.json"
+    with persona.archivio():  # prende il lucchetto e controlla il formato
+        return carica(file) if file.exists() else in_regola({"user_preferences": {}})
+
+
+@contextmanager
+def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
+    with persona.lucchetto:
+        taccuino = leggi_taccuino(persona)
+        yield taccuino
+        archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
+        del taccuino["conversation_history"][:-TURNI_RECENTI]
+        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
+
+
+def cambia_preferenze(persona: Cassetto, lunghezza: str | None, argomenti: list[str]) -> None:
+    with modifica_taccuino(persona) as taccuino:
+        preferenze = taccuino["user_preferences"]
+        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
+        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
+        preferenze["last_seen"] = ora_locale()
+
+
+def annota_turno(persona: Cassetto, ruolo: str, messaggio: str) -> None:
+    with modifica_taccuino(persona) as taccuino:
+        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
+        taccuino["user_preferences"]["last_seen"] = ora_locale()
+
+
+# ════ 2. L'ARCHIVIO: SQLite tiene i turni che escono dal taccuino ═══════════════════════════════════
+
+
+def archivia(persona: Cassetto, turni: list[Turno]) -> None:
+    """Aggiunge all'archivio i turni che ancora non ha."""
+    with persona.archivio(crea=True) as db:
+        db.executemany("INSERT OR IGNORE INTO turni VALUES (?, ?, ?, ?)", turni_numerati(turni))
+
+
+# ════ 3. LA MEMORY DI CREWAI: ritrovare per significato ═════════════════════════════════════════════
+
+
+def scegli_embedder(modello: str) -> dict[str, Any]:
+    """L'embedder segue il modello: con Ollama resta tutto sul tuo computer."""
+    if modello.startswith("ollama/"):
+        nome = impostazione("EMBEDDER", "nomic-embed-text")  # come os.getenv, ma guarda anche nel file .env
+        return {"provider": "ollama", "config": {"model_name": nome, "url": indirizzo("OLLAMA_HOST", 11434)}}
+    nome = impostazione("EMBEDDER", "text-embedding-3-small")
+    return {"provider": "openai", "config": {"model_name": nome, "api_base": indirizzo_di_openai()}}
+
+
+def crea_crew(persona: Persona | None = None) -> crewai.Crew:
     """Il ricercatore e lo scrittore, che ripartono da ciò che hanno annotato le volte prima. Da Python:
 
     print(crea_crew().kickoff(inputs={"argomento": "lo stretching"}).raw)
     """
     persona = persona or Persona(None, Modello())
-    Agent, Task, Crew = importa_crewai(persona.modello)  # solo ora, perché è lento
+    modello = persona.modello  # quello di MODEL, oppure MODELLO
+    EMBEDDER = scegli_embedder(modello.scelta)
+
+    # CrewAI si importa solo qui, perché è lento. Queste tre sono sottoclassi delle sue, con gli stessi parametri:
+    Agent = classe_agent()  # una chiamata sola al modello per ogni compito
+    Memory = classe_memory()  # salva parola per parola, e ciò che cancella lascia il disco
+    Crew = classe_crew_con_appunti()  # non lascia i prompt su disco, e si ferma se la memoria non risponde
+    from crewai import Task
+
+    memoria = Memory(llm=modello.llm, embedder=EMBEDDER, persona=persona)  # `persona` sceglie la cartella
 
     ricercatore = Agent(
         role="Ricercatore",
         goal="Raccogliere fatti utili che non hai ancora annotato",
         backstory="Lavori con metodo e riparti sempre dai tuoi appunti.",
-        llm=persona.modello.llm,
-        memory=persona.memoria.scope(RICERCATORE),  # la sua memoria privata
+        llm=modello.llm,
+        memory=memoria.scope("/agent/ricercatore"),  # il suo scope: lo scrittore non lo apre
     )
     scrittore = Agent(
         role="Scrittore",
         goal="Trasformare una ricerca in una guida chiara",
         backstory="Scrivi per chi comincia, e ogni guida aggiunge qualcosa alla precedente.",
-        llm=persona.modello.llm,
+        llm=modello.llm,
     )
     ricerca = Task(
         description="Fai una ricerca su: {argomento}",
@@ -61,135 +141,43 @@ def crea_crew(persona: Persona | None = None) -> Any:
         expected_output="Una guida in italiano, di 120 parole al massimo.",
         agent=scrittore,
     )
-    richiamati: dict[str, list[str]] = {}
 
-    def prima(inputs: dict[str, str]) -> dict[str, str]:
-        serve_un_modello(persona.modello, "crew")
-        argomento = frase_valida(inputs["argomento"])
-        for agente in crew.agents:
-            # Chi non ha una memoria sua usa quella della crew. «shallow» cerca senza chiamare il modello.
-            trovati = (agente.memory or crew.memory).recall(argomento, limit=PERTINENTI, depth="shallow")
-            richiamati[agente.role] = [trovato.record.content for trovato in trovati]
-            agente.ricordi = elenco("I tuoi appunti delle volte scorse:", richiamati[agente.role])
-        return {"argomento": argomento}
+    # Chi non ha una memoria sua usa quella della crew.
+    def richiama(sua: crewai.Memory, argomento: str) -> list[str]:
+        """Prima del kickoff, per ogni agente. «shallow» cerca senza chiamare il modello."""
+        return [trovato.record.content for trovato in sua.recall(argomento, limit=5, depth="shallow")]
 
-    def dopo(risultato: Any) -> Any:
-        salvati = {}
-        for uscita, scope in zip(risultato.tasks_output, [RICERCATORE, SQUADRA], strict=True):
-            appunti = persona.ricorda(punti_chiave(senza_pensieri(uscita.raw))[:3], scope)
-            salvati[uscita.agent] = [appunto.testo for appunto in appunti]
-        risultato.raw = senza_pensieri(risultato.raw)
-        risultato.json_dict = {"risposta": risultato.raw, "richiamati": dict(richiamati), "salvati": salvati}
-        return risultato
+    def annota(sua: crewai.Memory, scritto: str) -> list[str]:
+        """Dopo il kickoff, per ogni compito."""
+        return [appunto.content for appunto in sua.remember_many(punti_chiave(scritto)[:3])]
 
     crew = Crew(
         agents=[ricercatore, scrittore],
         tasks=[ricerca, guida],
-        memory=persona.memoria.scope(SQUADRA),  # la memoria comune
-        before_kickoff_callbacks=[prima],
-        after_kickoff_callbacks=[dopo],
+        memory=memoria.scope("/crew"),  # lo scope comune
+        persona=persona,  # gli ultimi tre parametri sono solo della nostra sottoclasse
+        richiama=richiama,
+        annota=annota,
     )
     return crew
 
 
 def esegui(opzioni: argparse.Namespace) -> None:
-    if not opzioni.comando:
-        return visita_guidata()
-
-    def stampa(oggetto: Any, testo: str) -> None:
-        mostra_json(oggetto) if opzioni.json else mostra(testo)
-
-    # Gli altri comandi funzionano anche con il server spento.
-    usa_il_modello = opzioni.comando in ("ricorda", "cerca", "chat", "riassumi", "crew")
-    persona = Persona(opzioni.socio, Modello("" if usa_il_modello else "nessuno"))
-    if opzioni.comando in ("chat", "riassumi", "crew"):
-        serve_un_modello(persona.modello, opzioni.comando)
-
-    match opzioni.comando:
-        case "preferenze":
-            if opzioni.lunghezza or opzioni.argomento:
-                cambia_preferenze(persona, opzioni.lunghezza, [frase_valida(a) for a in opzioni.argomento])
-            stampa(leggi_taccuino(persona)["user_preferences"], descrivi_preferenze(persona))
-        case "storia":
-            for turno in (turni := storia(persona, opzioni.parole)):
-                stampa(turno, descrivi_turno(turno))
-            if not turni:
-                avvisa("Nessun turno trovato.")
-        case "ricorda":
-            for ricordo in ricorda(persona, opzioni.testi):
-                stampa({"id": ricordo.id, "testo": ricordo.testo, "data": ricordo.data}, f"[{ricordo.id}]  {ricordo}")
-        case "cerca":
-            if not persona.modello.acceso:
-                avvisa(SENZA_MODELLO, "dim")
-            for domanda in opzioni.domande:
-                ricordi = cerca(persona, domanda)
-                stampa(
-                    {"domanda": domanda, "ricordi": [r._asdict() for r in ricordi]}, descrivi_ricordi(domanda, ricordi)
-                )
-        case "dimentica" if bool(opzioni.ids) == opzioni.tutto:
-            raise ErroreDiUso("Indica gli id da dimenticare oppure --tutto, ma non entrambi.")
-        case "dimentica" if opzioni.tutto:
-            chi = f"di {opzioni.socio}" if opzioni.socio else "personale"
-            if not (opzioni.si or conferma(f"Cancello tutta la memoria {chi}?")):
-                raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
-            persona.cancella()
-            stampa({"dimenticati": "tutto"}, f"Ho cancellato tutta la memoria {chi}.")
-        case "dimentica":
-            ids = [ricordo.id for ricordo in dimentica(persona, opzioni.ids)]
-            stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
-        case "chat":
-            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]))
-        case "riassumi":
-            stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
-        case "crew":
-            esito = crea_crew(persona).kickoff(inputs={"argomento": opzioni.argomento}).json_dict
-            prima = [elenco(f"{chi} ricorda:", voci or ["ancora niente"]) for chi, voci in esito["richiamati"].items()]
-            dopo = [elenco(f"{chi} ha salvato:", voci) for chi, voci in esito["salvati"].items()]
-            stampa(esito, "\n".join([*prima, esito["risposta"] + "\n", *dopo]).rstrip())
-        case "esporta":
-            mostra_json(esporta(persona), rientro=None if opzioni.json else 2)
-        case "importa":
-            quanti = importa(persona, opzioni.file)
-            dove = f"nella memoria di {opzioni.socio}" if opzioni.socio else "nella memoria personale"
-            stampa(quanti, f"Importati {dove}: ricordi {quanti['ricordi']}, turni {quanti['turni']}.")
+    esegui_comando(opzioni, crea_crew)  # «crew» fa crea_crew(persona).kickoff(inputs={"argomento": ...})
 
 
 def main() -> None:
-    parser = crea_parser()
-    parser.set_defaults(json=False)
-    comandi = parser.add_subparsers(dest="comando", metavar="COMANDO")
-
-    def comando(nome: str, aiuto: str) -> Callable[..., Any]:
-        """Aggiunge un comando, e restituisce la funzione che gli aggiunge le opzioni."""
-        opzione = comandi.add_parser(nome, help=aiuto, description=aiuto).add_argument
-        opzione("--socio", metavar="NOME", help="di chi è la memoria (se manca: quella personale)")
-        opzione("--json", action="store_true", help="un oggetto JSON per riga")
-        return opzione
-
-    opzione = comando("preferenze", "mostra o cambia il taccuino")
-    opzione("--lunghezza", metavar="L", help="corto, medio o lungo")
-    opzione("--argomento", metavar="A", action="append", default=[], help="aggiunge un argomento preferito")
-    comando("chat", "conversa, con preferenze, turni e ricordi alla mano")
-    comando("riassumi", "riassume un file di testo e ne salva i punti chiave")("file", metavar="FILE", type=Path)
-    comando("storia", "i turni che contengono tutte le parole")("parole", metavar="PAROLE", nargs="*")
-    comando("ricorda", "salva dei fatti, ognuno tra virgolette")("testi", metavar="TESTO", nargs="+")
-    comando("cerca", "i ricordi utili a ogni domanda")("domande", metavar="DOMANDA", nargs="+")
-    opzione = comando("dimentica", "cancella dei ricordi, o tutta la persona")
-    opzione("ids", metavar="ID", nargs="*")
-    opzione("--tutto", action="store_true", help="cancella ricordi, turni e preferenze")
-    opzione("--si", action="store_true", help="non chiede conferma")
-    comando("crew", "ricercatore e scrittore, con la loro memoria")("argomento", metavar="ARGOMENTO")
-    comando("esporta", "tutto ciò che è salvato, in JSON")
-    comando("importa", "legge un'esportazione o un agent_memory.json")("file", metavar="FILE", type=Path)
-    avvia(parser, esegui)
+    avvia(opzioni_della_memoria(__doc__), esegui)
 
 
 # region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.
+import atexit
+import errno
 import gc
 import hashlib
 import importlib
 import io
-import json
+import itertools
 import logging
 import math
 import os
@@ -199,23 +187,41 @@ import shutil
 import signal
 import sqlite3
 import sys
-import textwrap
+import tempfile
+import threading
+import time
 import unicodedata
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from datetime import datetime, timedelta, timezone
+from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache, partial
-from types import SimpleNamespace
-from typing import NamedTuple, cast
+from itertools import combinations, groupby, pairwise, product
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple, TypeVar, cast
 from urllib.parse import urlsplit
 
-import portalocker
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 from rich.console import Console
 from Stemmer import Stemmer
+
+if TYPE_CHECKING:
+    import chromadb
+    import httpx
+    import numpy
+    import pydantic
+    from chromadb.api import ClientAPI
+    from crewai.memory.storage.lancedb_storage import LanceDBStorage
+    from crewai.memory.types import MemoryMatch, MemoryRecord
+    from crewai.tools import BaseTool
+    from crewai.types.usage_metrics import UsageMetrics
+    from crewai.utilities.types import LLMMessage
+    from rich.console import ConsoleOptions, RenderableType
+    from rich.segment import Segment
 
 # ── attrezzi/base/errori.py ──
 # Gli errori che chi usa lo script può capire e rimediare.
@@ -229,8 +235,89 @@ class ErroreDiUso(Errore):
     """Una richiesta che non si può accettare così com'è scritta."""
 
 
+class ErroreNeiDocumenti(Errore):
+    """Un documento che non si può leggere: una chat aperta riprende appena viene sistemato."""
+
+
+# ── attrezzi/base/privati.py ──
+# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
+
+
+def celle_usate(foglio: Any) -> dict[tuple[int, int], Any]:
+    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
+    return dict(foglio._cells)
+
+
+def traduci_argparse(frasi: dict[str, str]) -> None:
+    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
+    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
+
+
+def limita_attesa(server: ClientAPI, secondi: int) -> None:
+    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
+    cast(Any, server)._server._session.timeout = secondi
+
+
+def impostazioni_di_chroma() -> chromadb.Settings:
+    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
+    import chromadb
+
+    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
+
+
+def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
+    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
+    if indice._table is None:
+        return {}
+    tabella = indice._table.to_arrow()
+    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
+
+
+def compatta(indice: LanceDBStorage) -> None:
+    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
+    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
+        indice._table.optimize(cleanup_older_than=timedelta(0))
+
+
+def zittisci_eventi() -> None:
+    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
+    from crewai.events import event_context
+
+    eventi = event_context._default_config
+    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+
+
+def usa_memoria(crew: crewai.Crew) -> None:
+    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
+    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
+
+
+def testo_originale(compito: crewai.Task) -> str:
+    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
+    return compito._original_description or compito.description
+
+
+class GanciDellAgente:
+    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
+        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
+        return self.da_cercare
+
+    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
+        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
+        return self.componi(task, task_prompt)
+
+
+class GanciDellaCrew:
+    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
+        """I modelli piccoli rifiutano gli strumenti della memoria."""
+        return tools
+
+    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
+        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+
+
 # ── attrezzi/base/parole.py ──
-# Parole, frasi e la ricerca per parole.
+# Parole, radici e frasi.
 
 PAROLE_VUOTE = set(
     """a ad agli ai al all alla alle allo anche c che chi ci coi col come con cosa cui d da dagli dai dal dall
@@ -240,7 +327,6 @@ PAROLE_VUOTE = set(
     se si sia siamo siete sono su sua sue sugli sui sul sull sulla sulle sullo suo suoi te ti tra tu tua tuo
     un una uno vi voi""".split()
 )
-RADICI = Stemmer("italian")
 
 
 def parole(testo: str) -> list[str]:
@@ -251,47 +337,36 @@ def parole(testo: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def radici(testo: str) -> list[str]:
     """Le parole che contano, ridotte alla radice: «ospite» e «ospiti» diventano uguali."""
-    return RADICI.stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
+    # Uno Stemmer nuovo ogni volta costa poco, e non si può dividere tra due thread.
+    return Stemmer("italian", 0).stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
 
 
-class IndiceParole:
-    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+def frasi_di(testo: str) -> list[str]:
+    """Le frasi di un testo, così come sono scritte: «dott.» e «art.» non ne chiudono una."""
+    from sentencex import segment
 
-    def __init__(self, testi: Iterable[str]) -> None:
-        conteggi = [Counter(radici(testo)) for testo in testi]
-        self.quanti = len(conteggi)
-        media = sum(conteggio.total() for conteggio in conteggi) / self.quanti or 1
-        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
-        for i, conteggio in enumerate(conteggi):
-            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
-            for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    def cerca(self, domanda: str) -> dict[int, float]:
-        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
-        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
-        punteggi: dict[int, float] = defaultdict(float)
-        for testi, peso in zip(trovate, pesi, strict=True):
-            quota = peso / sum(pesi)
-            for i, frequenza in testi.items():
-                punteggi[i] += quota * frequenza
-        return punteggi
+    return [frase.strip() for frase in segment("it", testo) if frase.strip()]
 
 
-def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    punteggi = defaultdict(float, {i: 0.6 * punteggio for i, punteggio in per_parole.items()})
-    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
-    for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.4 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
-    massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
+# Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque frase.
+LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo devi deve devono dovete bisogna serve
+    servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
+    venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
+    costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
+    regolamento regola regole documento documenti articolo art secondo base risposta no certo esatto vero giusto
+    purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
+    bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
+
+
+def piene(testo: str) -> set[str]:
+    """Le radici delle parole che dicono di che cosa si parla."""
+    return {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1} - set(radici(LEGGERE))
 
 
 # ── attrezzi/base/terminale.py ──
 # Scrivere sul terminale: il testo degli utenti resta testo.
+
+Voce = TypeVar("Voce")
 
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -305,7 +380,7 @@ def innocuo(testo: str) -> str:
 class ConsoleInnocua(Console):
     """Fa lo stesso nei riquadri di CrewAI."""
 
-    def render(self, renderable: Any, options: Any = None) -> Iterator[Any]:
+    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
         for pezzo in super().render(renderable, options):
             yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
 
@@ -315,7 +390,7 @@ def mostra(testo: str = "", stile: str = "") -> None:
     SCHERMO.print(innocuo(testo), style=stile, soft_wrap=not SCHERMO.is_terminal)
 
 
-def mostra_json(oggetto: Any, rientro: int | None = None) -> None:
+def mostra_json(oggetto: object, rientro: int | None = None) -> None:
     """Stampa un oggetto JSON, di norma su una riga."""
     testo = json.dumps(oggetto, indent=rientro, ensure_ascii=SCHERMO.encoding != "utf-8")
     print(testo, file=SCHERMO.file, flush=True)
@@ -339,7 +414,7 @@ def conferma(domanda: str) -> bool:
     return parole(sys.stdin.readline()) in (["s"], ["si"], ["y"])
 
 
-def attesa(motivo: str) -> AbstractContextManager[Any]:
+def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
     return MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
 
@@ -354,12 +429,18 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 
-def a_lotti(elementi: list[Any], motivo: str, quanti: int) -> Iterator[list[Any]]:
-    """Consegna gli elementi pochi alla volta, mostrando l'avanzamento."""
-    with avanzamento(motivo, len(elementi)) as aggiorna:
+def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) -> Iterator[list[Voce]]:
+    """Consegna gli elementi pochi alla volta. Un lavoro lungo mostra l'avanzamento anche in un file di log."""
+    ultimo, decimo = time.monotonic(), max(100, len(elementi) // 10)
+    with avanzamento(motivo, len(elementi)) if barra else nullcontext(lambda **_: None) as aggiorna:
         for inizio in range(0, len(elementi), quanti):
             yield elementi[inizio : inizio + quanti]
             aggiorna(advance=quanti)
+            fatti = min(inizio + quanti, len(elementi))
+            lungo = (barra and fatti // decimo > inizio // decimo) or time.monotonic() - ultimo > 10
+            if lungo and not (barra and MESSAGGI.is_terminal):
+                avvisa(f"{motivo}: {fatti} di {len(elementi)}.", "dim")
+                ultimo = time.monotonic()
 
 
 # ── attrezzi/base/testo.py ──
@@ -369,15 +450,21 @@ MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto
 
 
 def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16 o Windows-1252."""
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
     if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
         return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
+    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
+
+
+def in_testo(byte: bytes) -> str:
+    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
     try:
-        return pulisci(byte.decode("utf-8"))
+        return byte.decode()
     except UnicodeDecodeError:
-        return pulisci(byte.removeprefix(b"\xef\xbb\xbf").decode("cp1252"))
+        pezzi = re.findall(rb"\s+|\S+", byte)
+        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
 
 
 def pulisci(testo: str) -> str:
@@ -397,7 +484,7 @@ def impronta(testo: str) -> str:
     return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
 
 
-def elenco(titolo: str, voci: list[Any]) -> str:
+def elenco(titolo: str, voci: Sequence[object]) -> str:
     """Un elenco puntato sotto il suo titolo; senza voci, niente."""
     return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
 
@@ -429,8 +516,10 @@ def senza_doppioni(voci: list[str]) -> list[str]:
 def righe_in_arrivo() -> Iterator[str]:
     """Le righe scritte al terminale, o quelle che arrivano da un file o da un altro programma."""
     if sys.stdin.isatty():
-        while True:
-            yield MESSAGGI.input("> ")
+        with suppress(ImportError):  # frecce e cronologia, che resta in memoria; su Windows le ha già la console
+            importlib.import_module("readline")
+        while True:  # readline vuole scrivere da sé il suo invito, e lo scrive su stdout
+            yield input("> ") if sys.stdout.isatty() and sys.stdout is sys.__stdout__ else MESSAGGI.input("> ")
     elif cast(io.BufferedReader, sys.stdin.buffer).peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
         yield from io.TextIOWrapper(sys.stdin.buffer, "utf-16")
     else:
@@ -441,7 +530,7 @@ def conversa(rispondi: Callable[[str], None]) -> None:
     """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input."""
     if sys.stdin.isatty():
         avvisa("Scrivi «esci» per finire.", "dim")
-    rifiutate = 0
+    errori: list[Errore] = []
     with suppress(EOFError):
         for riga in righe_in_arrivo():
             if riga.strip().lower() == "esci":
@@ -449,14 +538,14 @@ def conversa(rispondi: Callable[[str], None]) -> None:
             try:
                 if riga.strip():
                     rispondi(frase_valida(riga))
-            except ErroreDiUso as errore:
+            except (ErroreDiUso, ErroreNeiDocumenti) as errore:
                 avvisa(str(errore), "red")
-                rifiutate += 1
-    if rifiutate:
-        raise ErroreDiUso(f"Righe rimaste senza risposta: {rifiutate}.")
+                errori.append(errore)
+    if errori:
+        raise type(errori[-1])(f"Righe rimaste senza risposta: {len(errori)}.")
 
 
-def crea_parser() -> argparse.ArgumentParser:
+def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
     """Il lettore delle opzioni, con le frasi di argparse in italiano."""
     frasi = {
         "usage: ": "uso: ",
@@ -471,8 +560,8 @@ def crea_parser() -> argparse.ArgumentParser:
         "invalid %(type)s value: %(value)r": "%(value)r non è un numero valido",
         "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
     }
-    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
-    return argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    traduci_argparse(frasi)
+    return argparse.ArgumentParser(description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
@@ -491,21 +580,42 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
     warnings.simplefilter("ignore")
     if opzioni.json:  # su stdout deve finire solo il JSON
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
+    os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
+    gc.set_threshold(500_000)  # mentre si importa CrewAI non c'è niente da ripulire: si risparmia un secondo
+    codice = 0
     try:
         programma(opzioni)
-        gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
     except BrokenPipeError:
         os._exit(1)
     except Exception as errore:
-        causa: BaseException = errore
-        while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
-            causa = causa.__cause__
-        if isinstance(causa, OSError | sqlite3.Error):
-            causa = Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
-        elif not isinstance(causa, Errore):
-            causa = Errore(f"Un guasto imprevisto, {errore!r}. Riprova e, se si ripete, segnalalo.")
+        causa = spiegato(errore)
         avvisa(f"Errore: {causa}", "red")
-        sys.exit(2 if isinstance(causa, ErroreDiUso) else 1)
+        codice = 2 if isinstance(causa, ErroreDiUso) else 1
+    gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
+    if "lancedb" in sys.modules and Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem:
+        atexit.register(esci_subito, codice)
+    if codice:
+        sys.exit(codice)
+
+
+def esci_subito(codice: int) -> None:
+    """I thread di LanceDB possono far cadere Python mentre si spegne, a lavoro già finito."""
+    for flusso in (SCHERMO.file, sys.stderr):
+        flusso.flush()
+    os._exit(codice)
+
+
+def spiegato(errore: BaseException) -> Errore:
+    causa = errore
+    while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
+        causa = causa.__cause__
+    if isinstance(causa, FileNotFoundError):
+        return Errore(f"Non trovo un file ({causa}): controllane il nome, e la cartella da cui lanci lo script.")
+    if isinstance(causa, OSError | sqlite3.Error):
+        return Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
+    if isinstance(causa, Errore):
+        return causa
+    return Errore(f"Un guasto imprevisto, {errore!r}. Se hai modificato lo script guarda lì; se no, segnalalo.")
 
 
 # ── attrezzi/base/disco.py ──
@@ -544,19 +654,29 @@ def scrivi_file(file: Path, testo: str) -> None:
 
 def elimina(cartella: Path) -> None:
     """Toglie dal disco una cartella, se c'è."""
-    if cartella.exists():
-        shutil.rmtree(cartella)
+    try:
+        if cartella.exists():
+            shutil.rmtree(cartella)
+    except PermissionError as errore:
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
+            raise
+        raise Errore(
+            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
+        ) from errore
 
 
 # ── attrezzi/base/impostazioni.py ──
 # Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
 
+OPENAI = "https://api.openai.com/v1"
+
 
 def casa() -> Path:
-    """La cartella dello script; per il comando installato, quella in cui ti trovi."""
+    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
     script = Path(__file__).resolve()
     comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
-    return Path.cwd() if comando or script.parent.name.endswith("-packages") else script.parent
+    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
+    return Path.cwd() if comando or libreria else script.parent
 
 
 @cache
@@ -579,7 +699,15 @@ def carica_env() -> None:
 def impostazione(nome: str, predefinita: str = "") -> str:
     """Il valore di una variabile d'ambiente o di una riga di .env."""
     carica_env()
-    return os.environ.get(nome, "").strip() or predefinita
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", os.environ.get(nome, "").strip()).strip() or predefinita
+
+
+def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
+    """Un'impostazione che deve essere un numero intero."""
+    scritta = impostazione(nome, str(predefinita))
+    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
+        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
+    return int(scritta)
 
 
 def dati() -> Path:
@@ -587,40 +715,197 @@ def dati() -> Path:
     return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
 
 
-def indirizzo(variabile: str, porta: int) -> str:
-    """Completa l'indirizzo di un server («0.0.0.0», «:11434»...) e lo tiene fuori da ogni proxy."""
-    scritto = impostazione(variabile)
+def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
+    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
+    scritto = scritto or impostazione(variabile)
+    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
     try:
-        url = urlsplit(scritto if "://" in scritto else f"http://{scritto}")
+        url = urlsplit(completo if "://" in completo else f"http://{completo}")
         porta = url.port or (443 if url.scheme == "https" else porta)
     except ValueError as errore:
         raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
     host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
+    senza_proxy(host)
+    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
+    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
+
+
+def indirizzo_di_openai() -> str:
+    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
+    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
+
+
+def senza_proxy(host: str) -> None:
     esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if esclusi != "*" and host not in esclusi.split(","):
         os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
-    host = f"[{host}]" if ":" in host else host
-    return f"{url.scheme}://{host}:{porta}{url.path.rstrip('/').removesuffix('/v1')}"
-
-
-# ── attrezzi/base/predefiniti.py ──
-# Le scelte che ogni script fa in testa. Qui ci sono quelle che valgono per un modulo importato da solo.
-
-MODELLO = "openai/gpt-4.1-mini"  # vale se MODEL manca ma c'è una chiave di OpenAI
-DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
-NON_TROVATO = "Non trovato nei documenti della palestra: chiedi al personale della reception."
-LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
-SPAZIO_SCHEDE = 3000  # quanti caratteri di schede riceve il modello
 
 
 # ── attrezzi/base/lucchetti.py ──
 # Fare a turno, tra processi e tra thread.
 
 
-def lucchetto(nome: str) -> portalocker.RLock:
-    """Fa entrare un processo alla volta; se quello muore, il sistema lo riapre da sé."""
-    (dati() / "lucchetti").mkdir(parents=True, exist_ok=True)
-    return portalocker.RLock(dati() / "lucchetti" / impronta(nome), timeout=float("inf"), check_interval=0.02)
+class Lucchetto:
+    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.aperto: io.TextIOWrapper | None = None
+
+    def acquire(self) -> None:
+        self.turno.acquire()
+        try:
+            self.aperto = self.aperto if self.ingressi else self.prendi()
+        except BaseException:
+            self.turno.release()
+            raise
+        self.ingressi += 1
+
+    def prendi(self) -> io.TextIOWrapper | None:
+        import portalocker
+
+        for tentativo in itertools.count():
+            try:
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                aperto = self.file.open("a")
+            except OSError as errore:
+                if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
+                        time.sleep(0.02)
+                        continue
+                    return None  # in sola lettura non serve, e una scrittura fallirà da sé
+                raise
+            with suppress(portalocker.LockException, FileNotFoundError):
+                portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                    break
+            aperto.close()
+            if tentativo == 250:
+                avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
+            time.sleep(0.02)
+        return aperto
+
+    def release(self) -> None:
+        self.ingressi -= 1
+        if self.aperto and not self.ingressi:
+            if os.name == "nt":  # non toglie un file aperto
+                self.aperto.close()
+            with suppress(OSError):
+                self.file.unlink()
+            self.aperto.close()
+        self.turno.release()
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+LUCCHETTI: dict[Path, Lucchetto] = {}
+
+
+def lucchetto(nome: str) -> Lucchetto:
+    """Il lucchetto che ha questo nome: lo stesso, per tutto il processo."""
+    file = dati() / "lucchetti" / impronta(nome)
+    return LUCCHETTI.setdefault(file, Lucchetto(file))
+
+
+# ── attrezzi/base/predefiniti.py ──
+# Le scelte che ogni script fa in testa. Queste valgono per un modulo importato da solo.
+
+DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
+NON_TROVATO = "Non trovato nei documenti: chiedi al personale."
+LUNGHEZZA_SCHEDA = 800
+SPAZIO_SCHEDE = 1000
+
+
+# ── attrezzi/base/convenevoli.py ──
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+
+CONVENEVOLI = {
+    "aiuto": "aiuto aiutami aiutarmi help",
+    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
+    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
+    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
+}
+RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
+    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+
+
+def convenevole(messaggio: str) -> str:
+    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
+    dette = set(parole(messaggio))
+    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
+    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
+    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+
+
+# ── attrezzi/base/punteggi.py ──
+# La ricerca per parole, e come si unisce a quella per significato.
+
+
+class IndiceParole:
+    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+
+    def __init__(self, testi: Iterable[str]) -> None:
+        self.testi = list(testi)
+        conteggi = [Counter(radici(testo)) for testo in self.testi]
+        self.quanti = len(conteggi)
+        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
+        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
+        for i, conteggio in enumerate(conteggi):
+            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
+            for radice, volte in conteggio.items():
+                self.dove[radice][i] = 2.2 * volte / (volte + freno)
+
+    @cached_property
+    def vocabolario(self) -> dict[str, list[str]]:
+        """Le parole dei testi, divise per iniziale."""
+        tutte = sorted(set(parole(" ".join({parola for testo in self.testi for parola in testo.split()}))))
+        return {iniziale: list(gruppo) for iniziale, gruppo in groupby(tutte, key=lambda parola: parola[0])}
+
+    def senza_refusi(self, domanda: str) -> str:
+        """Al posto di una parola lunga che i testi non hanno, quella che ne differisce per una lettera."""
+
+        def corretta(trovata: re.Match[str]) -> str:
+            if all(radice in self.dove for radice in radici(trovata[0])):
+                return trovata[0]
+            from rapidfuzz import distance, process
+
+            parola = "".join(parole(trovata[0]))
+            simili = self.vocabolario.get(parola[:1], [])
+            vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
+            return vicina[0] if vicina else trovata[0]
+
+        return re.sub(r"[^\W\d_]{5,}", corretta, domanda)
+
+    def cerca(self, domanda: str) -> dict[int, float]:
+        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
+        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
+        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
+        punteggi: dict[int, float] = defaultdict(float)
+        for testi, peso in zip(trovate, pesi, strict=True):
+            quota = peso / sum(pesi)
+            for i, frequenza in testi.items():
+                punteggi[i] += quota * frequenza
+        return punteggi
+
+
+def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
+    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
+    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
+    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.3 for i, punteggio in per_parole.items()})
+    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
+    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
+    for i, somiglianza in per_significato.items():
+        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
+    massimo = max([1, *punteggi.values()])
+    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── attrezzi/modelli/avvio_crewai.py ──
@@ -635,7 +920,6 @@ def prepara_crewai() -> None:
         CREWAI_DISABLE_TELEMETRY="true",
         CREWAI_DISABLE_VERSION_CHECK="true",
         CREWAI_TRACING_ENABLED="false",
-        PYTHON_DOTENV_DISABLED="true",  # .env l'abbiamo già letto noi
     )
     with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
         scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
@@ -643,29 +927,26 @@ def prepara_crewai() -> None:
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
         importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
-    from crewai.events import event_context
     from crewai.events.event_listener import EventListener
 
-    # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
+    # Tacciono i riquadri di Memory.
     EventListener().formatter.verbose = False
     EventListener().formatter.console = ConsoleInnocua()
     warnings.filterwarnings("ignore", "function callbacks cannot be serialized")
-    eventi = event_context._default_config
-    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+    zittisci_eventi()
 
 
 @cache
-def importa_modulo(modulo: str) -> Any:
-    """Importa un modulo che usa Chroma, che altrimenti rilegge ./.env e si ferma se non è UTF-8."""
-    partenza = Path.cwd()
-    os.chdir(dati())
-    gc.disable()  # durante un import non c'è niente da ripulire: si risparmia quasi un secondo
+def importa_modulo(modulo: str) -> ModuleType:
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si fermerebbero."""
+    import dotenv.main
+
+    originale = dotenv.main.DotEnv.dict
+    dotenv.main.DotEnv.dict = lambda self: {}  # type: ignore[method-assign]
     try:
         return importlib.import_module(modulo)
     finally:
-        gc.freeze()
-        gc.enable()
-        os.chdir(partenza)
+        dotenv.main.DotEnv.dict = originale  # type: ignore[method-assign]
 
 
 def svuota_kickoff() -> None:
@@ -682,82 +963,201 @@ def svuota_kickoff() -> None:
         file.unlink(missing_ok=True)
 
 
-# ── attrezzi/modelli/modello.py ──
-# Il modello di chat e il suo embedder.
-
-PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un documento
-    "nomic-embed": ("search_query: ", "search_document: "),
-    "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
-    "mxbai-embed": ("Represent this sentence for searching relevant passages: ", ""),
-    "multilingual-e5": ("query: ", "passage: "),
-}
-FINESTRA, MAX_RISPOSTA = 4096, 600  # in token: oltre la finestra, Ollama taglia il prompt senza dirlo
-SENZA_MODELLO = "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+# ── attrezzi/modelli/diagnosi.py ──
+# Da un'eccezione alla sua causa, e a un rimedio che possa funzionare.
 
 
-class Modello:
-    """Il modello di chat scelto da MODEL, con il suo embedder. Con «nessuno» non è acceso."""
+def codice_http(errore: BaseException) -> int:
+    catena = (errore, errore.__cause__)
+    return next((codice for e in catena if (codice := getattr(getattr(e, "response", e), "status_code", 0))), 0)
 
-    def __init__(self, scelta: str = "") -> None:
-        scelta = scelta or impostazione("MODEL", MODELLO if impostazione("OPENAI_API_KEY") else "nessuno")
-        self.acceso = scelta.lower() != "nessuno"
-        if not self.acceso:
-            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
-        elif scelta.lower().startswith("gpt-") and ":" not in scelta and "/" not in scelta:
-            scelta = f"openai/{scelta.lower()}"
-        fornitore, _, self.nome = scelta.partition("/")
-        if not (fornitore and self.nome):
-            esempio = f"ollama/{scelta.strip('/') if '/' not in scelta else 'qwen2.5:7b'}"
-            raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
-        self.fornitore = fornitore.lower().removesuffix("_chat")
-        self.locale = self.fornitore == "ollama"
-        predefinito = "nomic-embed-text" if self.locale else "text-embedding-3-small"
-        self.embedder = impostazione("EMBEDDER", predefinito).removeprefix("ollama/").removeprefix("openai/")
-        self.url = impostazione("OPENAI_BASE_URL", "https://api.openai.com/v1")
+
+def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, fornitore: str) -> str:
+    codice, locale = codice_http(errore), fornitore == "ollama"
+    if extra := re.search(r"crewai\[[\w-]+\]", testo):
+        return f"Per {fornitore} manca un pacchetto. Lancia lo script con: uv run --with '{extra[0]}' ..."
+    if codice in (401, 403) and locale:
+        return f"{server} rifiuta la richiesta: controlla che OLLAMA_HOST porti proprio al tuo Ollama."
+    if codice in (401, 403) or "_API_KEY" in testo:
+        chiave = (re.findall(r"[A-Z]+_API_KEY", testo) or [f"{fornitore}_api_key"])[0]
+        return f"{server}: la chiave manca o è sbagliata. Correggi {chiave.upper()} in .env."
+    if "insufficient_quota" in testo or codice == 402:
+        return f"{server}: il credito è finito. Ricaricalo, oppure scegli in MODEL un modello di Ollama."
+    if codice == 429:
+        return f"{server} ha ricevuto troppe richieste: aspetta un minuto e riprova."
+    if codice == 404:
+        rimedio = f"Scaricalo con: ollama pull {nome}" if locale else "Controlla MODEL ed EMBEDDER in .env."
+        return f"{server} non ha il modello {nome}. {rimedio}"
+    if not codice and re.search("timeout|timed out", testo, re.I):
+        return f"{server} non risponde in tempo: riprova o, se è solo lento, alza ATTESA_MASSIMA in .env."
+    if not codice and re.search("connect|ReadError|ProtocolError", testo, re.I):
+        rimedio = "Avvialo con: ollama serve" if locale else "Controlla la rete e OPENAI_BASE_URL."
+        return f"Non riesco a raggiungere {server.replace('Il server', 'il server')}. {rimedio}"
+    rimedi = {
+        r"context.(length|size|window)": "Scrivi in FINESTRA quanti token regge davvero il modello.",
+        r"more system memory|out of memory": "Chiudi altri programmi, o scegli un modello più piccolo.",
+        r"support (tools|embeddings)": "Scegli in MODEL o in EMBEDDER un modello che lo sappia fare.",
+        r"\bNaN\b": "Scrivi quel testo con altre parole, o scegli un altro EMBEDDER.",
+    }
+    rimedio = "Riavvia Ollama (ollama serve) e riprova." if locale else "Riprova tra poco."
+    if 400 <= codice < 500 or codice == 501:  # la stessa richiesta avrebbe la stessa risposta
+        rimedio = "Controlla MODEL ed EMBEDDER in .env, o scegli un altro modello."
+    rimedio = next((r for indizio, r in rimedi.items() if re.search(indizio, testo, re.I)), rimedio)
+    return f"{server} ha dato un errore con {nome}: {' '.join(str(errore).split())[:200]}. {rimedio}"
+
+
+# ── attrezzi/modelli/chat.py ──
+# Una chiamata di chat come i server la trattano davvero: schemi ignorati, rifiuti, ragionamenti.
+
+SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
+
+
+def oggetto_json(testo: str) -> dict[str, Any]:
+    """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
+    testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
+    trovato: dict[str, Any] = {}
+    for graffa in re.finditer(r"\{", testo):
+        with suppress(ValueError, RecursionError):
+            if graffa.start() >= fine:
+                trovato, fine = json.JSONDecoder(strict=False).raw_decode(testo, graffa.start())
+    return trovato
+
+
+@cache
+def classe_testo() -> type[pydantic.RootModel[str]]:
+    """Un testo che CrewAI consegna com'è: una stringa la taglierebbe a «Final Answer:»."""
+    from pydantic import RootModel
+
+    return RootModel[str]
+
+
+@cache
+def classe_chat() -> Callable[..., crewai.BaseLLM]:
+    from crewai import BaseLLM
+    from crewai.llms.providers.openai.completion import OpenAICompletion
+    from crewai.utilities.pydantic_schema_utils import generate_model_description
+    from pydantic import Field, ValidationError
+
+    class Chat(BaseLLM):
+        """Passa ogni chiamata all'LLM di CrewAI, e ne traduce i guasti."""
+
+        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM e un Modello, che pydantic non deve copiare
+        modello: Any = Field(exclude=True, repr=False)
+        formati_rifiutati: int = 0
+
+        def call(
+            self,
+            messages: str | list[LLMMessage],
+            tools: list[dict[str, BaseTool]] | None = None,
+            callbacks: list[Any] | None = None,
+            available_functions: dict[str, Any] | None = None,
+            from_task: crewai.Task | None = None,
+            from_agent: object = None,
+            response_model: type[pydantic.BaseModel] | None = None,
+        ) -> object:
+            self.modello.verifica()
+            argomenti = (messages, tools, callbacks, available_functions, from_task, from_agent)
+            with self.modello.guasti(self.model):
+                risposta = self.chiama(argomenti, response_model)
+            if response_model and isinstance(risposta, str):
+                with suppress(ValidationError):
+                    return response_model.model_validate(oggetto_json(risposta))
+            if isinstance(risposta, str) and isinstance(from_agent, GanciDellAgente):
+                return classe_testo()(risposta) if tools or self.supports_function_calling() else risposta
+            return risposta
+
+        def chiama(self, argomenti: tuple[Any, ...], forma: type[pydantic.BaseModel] | None) -> object:
+            modello, extra = self.modello, dict(self.additional_params)
+            if modello.ragiona or (modello.ragiona_sempre and modello.fornitore in ("ollama", "openai")):
+                # Il ragionamento consumerebbe i token della risposta; gpt-oss accetta solo di ridurlo.
+                extra["reasoning_effort"] = "low" if modello.ragiona_sempre else "none"
+            scelte = {"temperature": self.temperature, "additional_params": self.interno.additional_params | extra}
+            scelte["max_tokens"] = self.max_tokens or (modello.max_risposta if modello.locale else None)
+            if not isinstance(self.interno, OpenAICompletion):
+                with suppress(ValidationError):
+                    return self.interno.model_copy(update=scelte).call(*argomenti, forma)
+                return ""
+            formati = [generate_model_description(forma), {"type": "json_object"}] if forma else []
+            formato = [*formati[self.formati_rifiutati :], None][0]
+            try:
+                return self.interno.model_copy(update=scelte | {"response_format": formato}).call(*argomenti)
+            except Exception as errore:
+                if codice_http(errore) == 400 and re.search("content_(filter|policy)|invalid_prompt", str(errore)):
+                    return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
+                if formato and codice_http(errore) in (400, 422, 500, 501) and SCHEMA_RIFIUTATO.search(str(errore)):
+                    self.formati_rifiutati += 1
+                    return self.chiama(argomenti, forma)
+                raise
+
+        def supports_function_calling(self) -> bool:
+            return self.interno.supports_function_calling()
+
+        def get_token_usage_summary(self) -> UsageMetrics:
+            return self.interno.get_token_usage_summary()
+
+    return Chat
+
+
+# ── attrezzi/modelli/server.py ──
+# Un server di modelli: dov'è, che cosa sa fare, e che cosa dire quando si guasta.
+
+
+class Guasto(Errore):
+    """Un errore del server di modelli, con il suo codice HTTP se ne ha dato uno."""
+
+    codice = 0
+
+
+class Server:
+    def __init__(self, fornitore: str, url: str = "") -> None:
+        self.fornitore, self.locale = fornitore, fornitore == "ollama"
+        self.attesa = impostazione_intera("ATTESA_MASSIMA", 300, 1, "secondi")
         if self.locale:
-            self.url = indirizzo("OLLAMA_HOST", 11434)
-        if not re.fullmatch(r"[1-9]\d{0,5}", attesa := impostazione("ATTESA_MASSIMA", "120")):
-            raise Errore(f"ATTESA_MASSIMA={attesa} non va bene: scrivi un numero di secondi, per esempio 120.")
-        self.attesa = int(attesa)
-        # I token che restano a noi, tolti quelli della risposta e delle frasi che aggiunge CrewAI.
-        self.spazio = FINESTRA - MAX_RISPOSTA - 300 if self.locale and self.acceso else 30_000
-        self.firma = ""  # identifica l'embedder, dopo verifica(): vettori di firme diverse non si mescolano
-        self.ragiona = False
-        self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
+            self.url = indirizzo("OLLAMA_HOST", 11434, url)
+        else:
+            self.url = url or indirizzo_di_openai()
+            if not re.match(r"https?://[^/]", self.url):
+                raise Errore(
+                    f"{self.url} non è un indirizzo: in OPENAI_BASE_URL scrivilo come http://localhost:8080/v1"
+                )
+        self.host = urlsplit(self.url).hostname or ""
+        self.in_casa = self.locale or (fornitore == "openai" and self.host in ("localhost", "127.0.0.1", "::1"))
+        if self.in_casa:
+            senza_proxy(self.host)
+        self.di_openai = fornitore == "openai" and self.host == urlsplit(OPENAI).hostname
 
-    def verifica(self) -> None:
-        """Controlla i modelli prima di cominciare: dopo, CrewAI nasconderebbe il guasto."""
-        if self.firma or not self.acceso:
-            return
-        if not self.locale:
-            if not impostazione("OPENAI_API_KEY"):
-                raise Errore("Manca la chiave di OpenAI, che serve anche all'embedder: scrivi OPENAI_API_KEY in .env.")
-            self.firma = impronta(self.url + self.embedder)
-            return
+    def chiave(self) -> str:
+        """La chiave di OpenAI. Un server tuo può farne a meno."""
+        if not (chiave := impostazione("OPENAI_API_KEY")) and self.di_openai:
+            raise Errore("Manca la chiave di OpenAI, che serve anche all'embedder: scrivi OPENAI_API_KEY in .env.")
+        return chiave or "nessuna"
+
+    def rifiuta_il_cloud(self, nome: str, remoto: bool = False) -> None:
+        """Ollama inoltra al suo cloud i nomi che finiscono così, e non sempre lo dichiara."""
+        if self.in_casa and (remoto or re.search(r"(?i)[:-]cloud$", nome) or self.host.endswith("ollama.com")):
+            raise Errore(f"{nome} gira nel cloud, e i dati uscirebbero dal computer: scegli un modello locale.")
+
+    @contextmanager
+    def collegamento(self, nome: str) -> Iterator[httpx.Client]:
         import httpx
 
-        with self.guasti(self.nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa)) as server:
-            self.ragiona = "thinking" in self.capacita(server, self.nome, "completion")
-            self.capacita(server, self.embedder, "embedding")
-            versioni = {m["name"]: m.get("digest") for m in server.get("/api/tags").json()["models"]}
-        nome = self.embedder if ":" in self.embedder else f"{self.embedder}:latest"
-        self.firma = impronta(f"{nome} {versioni.get(nome)}")
+        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa)) as server:
+            yield server
 
-    def capacita(self, server: Any, nome: str, richiesta: str) -> list[str]:
-        """Chiede a Ollama che cosa sa fare un modello, e offre di scaricarlo se manca."""
+    def capacita(self, server: httpx.Client, nome: str, richiesta: str) -> list[str]:
+        """Chiede a Ollama che cosa sa fare un modello e di che famiglia è, e offre di scaricarlo se manca."""
         risposta = server.post("/api/show", json={"model": nome})
         if risposta.status_code == 404 and conferma(f"A Ollama manca {nome}. Lo scarico?"):
             self.scarica(nome)
             risposta = server.post("/api/show", json={"model": nome})
         with self.guasti(nome):
             scheda = risposta.raise_for_status().json()
-        if scheda.get("remote_host"):
-            raise Errore(f"{nome} gira nel cloud, e i dati uscirebbero dal computer: scegli un modello locale.")
+        self.rifiuta_il_cloud(nome, bool(scheda.get("remote_host")))
         if richiesta not in (capacita := scheda.get("capabilities", [richiesta])):
             if richiesta == "embedding":
                 raise Errore(f"{nome} non è un embedder: scrivi in .env, per esempio, EMBEDDER=embeddinggemma")
             raise Errore(f"{nome} non è un modello di chat: scrivi in .env, per esempio, MODEL=ollama/qwen2.5:7b")
-        return capacita
+        return [*capacita, str((scheda.get("details") or {}).get("family"))]
 
     def scarica(self, nome: str) -> None:
         """Fa «ollama pull», con la barra di avanzamento."""
@@ -770,50 +1170,6 @@ class Modello:
         except ollama.ResponseError as errore:
             raise Errore(f"Non ho potuto scaricare {nome} ({errore.error}). Riprova: ollama pull {nome}") from errore
 
-    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
-        """L'embedding di ogni testo: la lista di numeri che ne rappresenta il significato."""
-        prefissi = next((p for nome, p in PREFISSI.items() if nome in self.embedder.lower()), ("", ""))
-        ingressi = [prefissi[0 if domande else 1] + testo for testo in testi]
-        with self.guasti(self.embedder):
-            try:
-                vettori = self.chiama_embedder(ingressi)
-            except Exception as errore:
-                if "context length" not in str(errore) or max(map(len, testi)) < 50:
-                    raise
-                # Un testo è troppo lungo per l'embedder: invece di troncarlo, si fa la media delle sue metà.
-                meta = [self.vettori([t[: len(t) // 2], t[len(t) // 2 :]], domande) for t in testi]
-                vettori = [[(x + y) / 2 for x, y in zip(*coppia, strict=True)] for coppia in meta]
-            if len(vettori) != len(testi) or not all(vettori):
-                raise ValueError("mancano dei vettori")
-        return vettori
-
-    @cached_property
-    def chiama_embedder(self) -> Callable[[list[str]], Any]:
-        """La chiamata all'embedder, con la libreria del suo fornitore."""
-        if self.locale:
-            import ollama
-
-            locale = ollama.Client(self.url, timeout=self.attesa / 2)
-            return lambda testi: locale.embed(self.embedder, testi, truncate=False).embeddings
-        import openai
-
-        remoto = openai.OpenAI(base_url=self.url, timeout=self.attesa / 2, max_retries=1)
-        return lambda testi: [d.embedding for d in remoto.embeddings.create(model=self.embedder, input=testi).data]
-
-    @cached_property
-    def llm(self) -> Any:
-        """Il modello di chat, come lo vuole CrewAI."""
-        prepara_crewai()
-        from crewai import LLM
-
-        scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}  # gpt-5 rifiuta temperature
-        if self.locale:
-            scelte = {"timeout": self.attesa, "max_retries": 0, "temperature": 0, "max_tokens": MAX_RISPOSTA}
-        with self.guasti(self.nome):
-            if self.fornitore in ("ollama", "openai"):
-                return LLM(model=self.nome, provider=self.fornitore, base_url=self.url, **scelte)
-            return LLM(model=f"{self.fornitore}/{self.nome}", timeout=self.attesa)
-
     @contextmanager
     def guasti(self, nome: str) -> Iterator[None]:
         """Traduce ogni guasto del modello `nome` in un Errore con la causa e il rimedio."""
@@ -822,203 +1178,332 @@ class Modello:
         except Errore:
             raise
         except (Exception, SystemExit) as errore:
-            raise Errore(self.diagnosi(errore.__cause__ or errore, errore, nome)) from errore
+            guasto = Guasto(self.diagnosi(errore.__cause__ or errore, errore, nome))
+            guasto.codice = codice_http(errore)
+            raise guasto from errore
 
     def diagnosi(self, causa: BaseException, errore: BaseException, nome: str) -> str:
         """Sceglie il messaggio adatto a un guasto."""
-        testo = f"{errore!r} {causa!r}"
-        codice = next((c for e in (errore, causa) if (c := getattr(getattr(e, "response", e), "status_code", 0))), 0)
-        chi = "openai" if nome == self.embedder else self.fornitore
-        server = f"Ollama ({self.url})" if self.locale else "OpenAI" if chi == "openai" else chi
-        if extra := re.search(r"crewai\[[\w-]+\]", testo):
-            return f"Per {chi} manca un pacchetto. Lancia lo script con: uv run --with '{extra[0]}' ..."
-        if codice in (401, 403) or "_API_KEY" in testo:
-            chiave = (re.findall(r"[A-Z]+_API_KEY", testo) or [f"{'ollama' if self.locale else chi}_api_key"])[0]
-            return f"La chiave per {server} manca o è sbagliata: correggi {chiave.upper()} in .env."
-        if "insufficient_quota" in testo:
-            return f"Il credito su {server} è finito: ricaricalo, oppure scegli in MODEL un modello di Ollama."
-        if codice == 429:
-            return f"{server} ha ricevuto troppe richieste: aspetta un minuto e riprova."
-        if codice == 404:
-            rimedio = f"Scaricalo con: ollama pull {nome}" if self.locale else "Controlla MODEL ed EMBEDDER in .env."
-            return f"{server} non ha il modello {nome}. {rimedio}"
-        if re.search("timeout|timed out", testo, re.I):
-            return f"{server} non risponde in tempo: riprova o, se è solo lento, alza ATTESA_MASSIMA in .env."
-        if re.search("connect|ReadError|ProtocolError", testo, re.I):
-            rimedio = "Avvialo con: ollama serve" if self.locale else "Controlla la rete e OPENAI_BASE_URL."
-            return f"Non riesco a raggiungere {server}. {rimedio}"
-        rimedio = "Riavvia Ollama (ollama serve) e riprova." if self.locale else "Riprova tra poco."
-        return f"{server} ha dato un errore con {nome}: {' '.join(str(errore).split())[:200]}. {rimedio}"
+        proprio = f"Il server {self.url}" if self.fornitore == "openai" else self.fornitore
+        server = f"Ollama ({self.url})" if self.locale else "OpenAI" if self.di_openai else proprio
+        return diagnosi_di(errore, f"{errore!r} {causa!r}", nome, server, self.fornitore)
+
+
+# ── attrezzi/modelli/embedder.py ──
+# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto passi in silenzio.
+
+PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un documento
+    "nomic-embed": ("search_query: ", "search_document: "),
+    "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
+    "mxbai-embed": ("Represent this sentence for searching relevant passages: ", ""),
+    "multilingual-e5": ("query: ", "passage: "),
+}
+
+
+class TestoRifiutato(Guasto):
+    """L'embedder funziona, ma per questo testo non dà dei numeri."""
+
+
+class Embedder(Server):
+    def __init__(self, specifica: Mapping[str, Any]) -> None:
+        if not isinstance(specifica, Mapping) or "provider" not in specifica:
+            raise Errore('Scrivi l\'embedder come {"provider": "ollama", "config": {"model_name": "embeddinggemma"}}.')
+        self.specifica, self.config = specifica, specifica.get("config", {})
+        super().__init__(specifica["provider"], self.config.get("url") or self.config.get("api_base") or "")
+        self.nome = re.sub("^(ollama|openai)/", "", self.config.get("model_name", ""))
+        if not self.nome and self.fornitore in ("ollama", "openai"):
+            raise Errore('Nell\'embedder manca il nome del modello: va in "config", alla voce "model_name".')
+        self.firma = ""  # lo identifica, dopo verifica(): vettori di firme diverse non si mescolano
+        self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
+
+    def chiave(self) -> str:
+        return self.config.get("api_key") or super().chiave()
+
+    def verifica(self) -> None:
+        if self.firma:
+            return
+        self.rifiuta_il_cloud(self.nome)
+        if self.locale:
+            with self.collegamento(self.nome) as server:
+                self.capacita(server, self.nome, "embedding")
+                versioni = {nome_intero(m["name"]): m.get("digest") for m in server.get("/api/tags").json()["models"]}
+            self.firma = impronta(f"{nome_intero(self.nome)} {versioni.get(nome_intero(self.nome))}")
+        elif self.fornitore == "openai":
+            self.chiave()
+            self.firma = impronta(f"{self.url}{self.nome}{self.config.get('dimensions') or ''}")
+        else:
+            self.firma = impronta(repr(self.specifica))
+
+    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
+        """L'embedding di ogni testo: la lista di numeri che ne rappresenta il significato."""
+        prefissi = next((p for nome, p in PREFISSI.items() if nome in self.nome.lower()), ("", ""))
+        try:
+            with self.guasti(self.nome):
+                vettori = self.chiama([prefissi[0 if domande else 1] + testo for testo in testi])
+                if len(vettori) != len(testi) or not all(vettori):
+                    raise ValueError("mancano dei vettori")
+                if not all(math.isfinite(sum(vettore)) for vettore in vettori):
+                    raise ValueError("un vettore contiene NaN")
+        except Guasto as guasto:
+            if "NaN" in (causa := str(guasto.__cause__)):
+                raise TestoRifiutato(str(guasto)) from guasto
+            if not re.search("context (length|size)|too large to process", causa) or max(map(len, testi)) < 50:
+                raise
+            # Un testo è troppo lungo per l'embedder: invece di troncarlo, si fa la media delle sue metà.
+            meta = [self.vettori([t[: len(t) // 2], t[len(t) // 2 :]], domande) for t in testi]
+            vettori = [[(x + y) / 2 for x, y in zip(*coppia, strict=True)] for coppia in meta]
+        return vettori
+
+    @cached_property
+    def chiama(self) -> Callable[[list[str]], list[list[float]]]:
+        """La chiamata all'embedder, con la libreria del suo fornitore."""
+        if self.locale:
+            import ollama
+
+            locale = ollama.Client(self.url, timeout=self.attesa / 2)
+            return lambda testi: list(map(list, locale.embed(self.nome, testi, truncate=False).embeddings))
+        if self.fornitore == "openai":
+            import openai
+
+            remoto = openai.OpenAI(api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1)
+            crea = partial(remoto.embeddings.create, dimensions=self.config.get("dimensions") or openai.omit)
+            return lambda testi: [dato.embedding for dato in crea(model=self.nome, input=testi).data]
+        prepara_crewai()
+        from crewai.rag.embeddings.factory import build_embedder
+
+        altro = build_embedder(dict(self.specifica))
+        return lambda testi: [list(map(float, vettore)) for vettore in altro(testi)]
+
+
+def nome_intero(nome: str) -> str:
+    """Per Ollama «MiniLM» e «library/minilm:latest» sono lo stesso modello."""
+    nome = nome.lower().removeprefix("registry.ollama.ai/").removeprefix("library/")
+    return nome if ":" in nome.rpartition("/")[2] else f"{nome}:latest"
+
+
+# ── attrezzi/modelli/modello.py ──
+# Il modello di chat scelto da MODEL, con il suo embedder.
+
+FINESTRA, MAX_RISPOSTA = 4096, 600  # in token: oltre la finestra, molti server tagliano il prompt senza dirlo
+PER_RAGIONARE = 900  # i token in più per un modello che non sa farne a meno
+SENZA_MODELLO = "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+
+
+class Modello(Server):
+    """Con «nessuno» non è acceso. Se `embedder` manca, lo sceglie scegli_embedder."""
+
+    def __init__(self, scelta: str = "", embedder: Mapping[str, Any] | None = None) -> None:
+        utilizzabile = MODELLO.startswith("ollama/") or impostazione("OPENAI_API_KEY")
+        scelta = scelta or impostazione("MODEL", MODELLO if utilizzabile else "nessuno")
+        self.acceso = scelta.lower() != "nessuno"
+        if not self.acceso:
+            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
+        elif scelta.lower().startswith("gpt-") and ":" not in scelta and "/" not in scelta:
+            scelta = f"openai/{scelta.lower()}"
+        fornitore, _, self.nome = scelta.partition("/")
+        if not (fornitore and self.nome):
+            esempio = f"ollama/{scelta.strip('/') if '/' not in scelta else 'qwen2.5:7b'}"
+            raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
+        super().__init__(fornitore.lower().removesuffix("_chat"))
+        self.scelta = f"{self.fornitore}/{self.nome}"
+        self.per_vettori = Embedder(embedder or scegli_embedder(self.scelta))
+        self.embedder, self.vettore = self.per_vettori.nome, self.per_vettori.vettore
+        grande = self.di_openai or not self.acceso
+        self.finestra = impostazione_intera("FINESTRA", 30_900 if grande else FINESTRA, 2048, "token")
+        self.firma, self.ragiona = "", False
+        self.ragiona_sempre = "gpt-oss" in self.nome.lower()
+        self.varianti: dict[str, Modello] = {}
+
+    @property
+    def max_risposta(self) -> int:
+        return MAX_RISPOSTA + min(PER_RAGIONARE, self.finestra // 5) * self.ragiona_sempre
+
+    @property
+    def spazio(self) -> int:
+        """I token che restano a noi, tolti quelli della risposta e delle frasi che aggiunge CrewAI."""
+        return self.finestra - self.max_risposta - 300
+
+    def con_embedder(self, specifica: Mapping[str, Any] | None) -> Modello:
+        """Lo stesso modello con un altro embedder. Con None resta il suo, e non diventa quello di OpenAI."""
+        if not self.acceso or specifica is None or specifica == self.per_vettori.specifica:
+            return self
+        if repr(specifica) not in self.varianti:
+            self.varianti[repr(specifica)] = altro = Modello(self.scelta, specifica)
+            if self.locale and not altro.per_vettori.in_casa:
+                avvisa(f"L'embedder scelto è di {altro.per_vettori.fornitore}: i testi possono uscire dal computer.")
+        return self.varianti[repr(specifica)]
+
+    def verifica(self) -> None:
+        """Controlla i modelli prima di cominciare: dopo, CrewAI nasconderebbe il guasto."""
+        if self.firma or not self.acceso:
+            return
+        self.rifiuta_il_cloud(self.nome)
+        self.per_vettori.rifiuta_il_cloud(self.embedder)
+        if self.locale:
+            with self.collegamento(self.nome) as server:
+                capacita = self.capacita(server, self.nome, "completion")
+            self.ragiona = "thinking" in capacita
+            self.ragiona_sempre |= "gptoss" in capacita
+        self.per_vettori.verifica()
+        self.firma = self.per_vettori.firma
+
+    def scalda(self) -> None:
+        """Fa caricare il modello a Ollama mentre noi importiamo CrewAI. Un guasto si vedrà alla domanda."""
+
+        def carica_modello() -> None:
+            with suppress(Errore), self.collegamento(self.nome) as server:
+                server.post("/api/generate", json={"model": self.nome}, timeout=self.attesa)
+
+        if self.locale and self.acceso:
+            self.verifica()
+            threading.Thread(target=carica_modello, daemon=True).start()
+
+    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
+        return self.per_vettori.vettori(testi, domande)
+
+    @cached_property
+    def llm(self) -> crewai.BaseLLM:
+        """Il modello di chat, come lo vuole CrewAI."""
+        prepara_crewai()
+        from crewai import LLM
+
+        scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}
+        if self.in_casa:  # riprovare raddoppierebbe solo l'attesa
+            scelte = {"timeout": self.attesa, "max_retries": 0}
+        if self.fornitore == "gemini":  # ignora timeout, e conta in millisecondi
+            scelte = {"client_params": {"http_options": {"timeout": self.attesa * 1000}}}
+        with self.guasti(self.nome):
+            if self.fornitore in ("ollama", "openai"):
+                chiave = "ollama" if self.locale else self.chiave()
+                interno = LLM(model=self.nome, provider=self.fornitore, base_url=self.url, api_key=chiave, **scelte)
+            else:
+                interno = LLM(model=self.scelta, **scelte)
+        proprio = self.locale or (self.in_casa and not re.match(r"gpt-\d|o\d", self.nome))  # gpt-5 la rifiuta
+        return classe_chat()(model=self.nome, temperature=0 if proprio else None, interno=interno, modello=self)
 
 
 # ── attrezzi/modelli/squadra.py ──
 # Agent e Crew, per fare una sola chiamata al modello e non lasciare tracce su disco.
 
 
-@lru_cache(maxsize=1)
-def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
-    """Agent, Task e Crew, ritoccati per fare una sola chiamata e non lasciare tracce su disco."""
+def importa_crewai(
+    modello: Modello,
+) -> tuple[Callable[..., crewai.Agent], type[crewai.Task], Callable[..., crewai.Crew]]:
+    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per ogni modello."""
+    prepara_crewai()
+    from crewai import Task
+
+    return classe_agent(), Task, classe_crew()
+
+
+@cache
+def classe_agent() -> Callable[..., crewai.Agent]:
     prepara_crewai()
     import crewai
+    from crewai.utilities.prompts import SystemPromptResult
     from openai import LengthFinishReasonError
-    from pydantic import ValidationError
+    from pydantic import ValidationError, model_validator
 
-    class Agent(crewai.Agent):
-        max_iter: int = 1
+    class Agent(GanciDellAgente, crewai.Agent):
         max_retry_limit: int = 0
         respect_context_window: bool = False
-        da_cercare: str = ""
-        ricordi: str = ""
+        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto la crew
+        ricordi: str = ""  # un testo da mettere davanti a ogni compito
 
-        def _get_knowledge_search_query(self, task_prompt: str, task: Any) -> str:
-            return self.da_cercare  # CrewAI farebbe riscrivere la domanda al modello
+        @model_validator(mode="before")
+        @classmethod
+        def mai_openai_di_nascosto(cls, valori: dict[str, Any]) -> dict[str, Any]:
+            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria della crew."""
+            if isinstance(valori, dict) and isinstance(nome := valori.get("llm") or "", str):
+                valori = valori | {"llm": Modello(nome).llm}
+            return valori | {"memory": None} if isinstance(valori, dict) and valori.get("memory") is True else valori
 
-        def _retrieve_memory_context(self, task: Any, task_prompt: str) -> str:
-            return f"{task_prompt}\n\n{self.ricordi}\n\n"  # richiamati prima del kickoff, dove gli errori si vedono
+        def set_knowledge(self, crew_embedder: Any = None) -> None:
+            if not getattr(self.crew, "banco", None):  # alla reception ci ha già pensato la crew
+                super().set_knowledge(crew_embedder)
 
-        def create_agent_executor(self, tools: Any = None, task: Any = None) -> None:
+        def create_agent_executor(self, tools: list[BaseTool] | None = None, task: crewai.Task | None = None) -> None:
             super().create_agent_executor(tools, task)
-            esecutore: Any = self.agent_executor  # altrimenti questi due segnaposto sparirebbero dal testo
-            esecutore.tools_names, esecutore.tools_description = "{tool_names}", "{tools}"
+            esecutore: Any = self.agent_executor
+            if not esecutore.tools:  # altrimenti questi due segnaposto sparirebbero dal testo
+                esecutore.tools_names, esecutore.tools_description = "{tool_names}", "{tools}"
+            if task and isinstance(esecutore.prompt, SystemPromptResult):
+                # Prima ciò che non cambia mai, che il server tiene in cache; per ultima la domanda.
+                fisso = f"{esecutore.prompt.system}\n\n{task.expected_output}"
+                esecutore.prompt = SystemPromptResult(system=fisso, user="{input}", prompt=esecutore.prompt.prompt)
 
-        def execute_task(self, task: Any, context: Any = None, tools: Any = None) -> Any:
-            if self.knowledge and not self.da_cercare:
-                return "{}"  # senza niente da leggere, il modello non viene chiamato
-            if modello.ragiona:  # il ragionamento consumerebbe tutti i token della risposta
-                modello.llm.additional_params["reasoning_effort"] = "none"
-            with modello.guasti(modello.nome), nullcontext() if self.verbose else attesa("Il modello scrive"):
+        def componi(self, compito: crewai.Task, testo: str) -> str:
+            if self.use_system_prompt and not (self.system_template or self.prompt_template or compito.markdown):
+                testo = testo.replace(compito.prompt(), compito.description, 1)  # senza expected_output, già detto
+            dalla_crew = getattr(self.crew, "appunti", {}).get(self.role, "")
+            return "\n".join(filter(None, [self.ricordi, dalla_crew, testo]))
+
+        def execute_task(
+            self, task: crewai.Task, context: str | None = None, tools: list[BaseTool] | None = None
+        ) -> Any:
+            if not getattr(self.crew, "serve_il_modello", lambda *_: True)(self, task, tools):
+                return "{}"
+            with nullcontext() if self.verbose else attesa("Il modello scrive"):
                 try:
-                    return super().execute_task(task, context, tools)
+                    risposta = super().execute_task(task, context, tools)
                 except (ValidationError, LengthFinishReasonError):
                     return "{}"  # una risposta fuori schema non è un guasto: la respinge il guardrail
+            return risposta.root or " " if isinstance(risposta, classe_testo()) else risposta
 
-    class Crew(crewai.Crew):
+    return Agent
+
+
+@cache
+def classe_crew() -> type[crewai.Crew]:
+    prepara_crewai()
+    import crewai
+    from pydantic import Field
+
+    class Crew(GanciDellaCrew, crewai.Crew):
         tracing: bool | None = False
+        # Agenti e compiti cambiano a ogni kickoff, quindi se ne fa uno alla volta: anche con le copie della crew.
+        turno: Any = Field(default_factory=threading.RLock, exclude=True)
+        appunti: dict[str, str] = Field(default_factory=dict, exclude=True)  # per ogni ruolo, che cosa ha davanti
 
-        def _add_memory_tools(self, tools: Any, memory: Any) -> Any:
-            return tools  # i modelli piccoli rifiutano gli strumenti della memoria
+        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+            with self.turno:
+                try:
+                    return super().kickoff(inputs, *argomenti, **opzioni)
+                finally:
+                    self.appunti.clear()
 
-        def _store_execution_log(self, *argomenti: Any, **opzioni: Any) -> None:
-            """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+        async def akickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+            import asyncio
+
+            return await asyncio.to_thread(self.kickoff, inputs, *argomenti, **opzioni)
+
+        def copy(self) -> crewai.Crew:  # type: ignore[override]
+            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe gli embedding."""
+            agenti = {id(agente): agente.model_copy(update={"agent_executor": None}) for agente in self.agents}
+            compiti = {id(c): c.model_copy(update={"agent": agenti.get(id(c.agent), c.agent)}) for c in self.tasks}
+            for compito in compiti.values():
+                if isinstance(compito.context, list):
+                    compito.context = [compiti.get(id(altro), altro) for altro in compito.context]
+            return self.model_copy(update={"agents": list(agenti.values()), "tasks": list(compiti.values())})
 
         def reset_memories(self, command_type: str) -> None:
             super().reset_memories(command_type)
             svuota_kickoff()
 
-    return Agent, crewai.Task, Crew
+    return Crew
 
 
-# ── attrezzi/documenti/schede.py ──
-# Le due forme di un documento: le righe lette e le schede tagliate.
-
-
-class Riga(NamedTuple):
-    """Una riga di documento, di qualunque formato. I titoli cominciano con #, come in Markdown."""
-
-    testo: str
-    pagina: int | None = None
-    riga: int | None = None  # solo per le righe di una tabella
-    tabella: str = ""  # il titolo di quella tabella
-    articolo: str | None = None  # il numero dell'articolo che comincia qui
-
-
-class Scheda(NamedTuple):
-    """Un brano che ha senso da solo, e il posto da cui viene."""
-
-    file: str
-    articolo: str | None
-    testo: str
-    titolo: str = ""
-    pagina: int | None = None
-    riga: int | None = None
-    punteggio: float = 0.0
-
-    @property
-    def titoli(self) -> list[str]:
-        """I due titoli più vicini. Un articolo si spiega da sé, e non ne ha bisogno."""
-        return self.titolo.split(" › ")[-2:] if self.titolo and not self.articolo else []
-
-    @property
-    def fonte(self) -> str:
-        posti = {"art.": self.articolo, "pag.": self.pagina, "riga": self.riga}
-        return ", ".join([self.file, *self.titoli, *(f"{nome} {posto}" for nome, posto in posti.items() if posto)])
-
-    @property
-    def da_indicizzare(self) -> str:
-        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene dal «listino»."""
-        titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
-        return self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
-
-    def in_json(self) -> dict[str, Any]:
-        return {nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")}
-
-
-# ── attrezzi/memoria/confidenze.py ──
-# Quali parole di un messaggio vale la pena ricordare.
-
-# Regole di grammatica, non di argomento: chi chiede qualcosa, e chi invece parla di sé.
-IL_LO_LA = r"(?:il|l[aeo]?|i|gli|un[ao]?)\b"
-PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
-INTERROGATIVI = r"(?:chi|che|cosa|come|dove|quando|perch[eé]|qual[ei]?)\b"
-NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
-APRE_UNA_RICHIESTA = rf"{NON_DIPENDE}(?:posso|potrei|vorrei|volevo|quant[aeio]|c['’]è)\b"
-RICHIESTA = (
-    rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete)\b"
-    r"|\b(?:mi \w+(?:i|te)|sapere|chied\w+|una domanda)\b)"  # «mi dici», «mi spiegate»
-)
-# Ciò che può stare davanti al verbo: «non», «da gennaio», «visto che».
-PREMESSA = rf"((non|ora|adesso|oggi|siccome|\w+to che|\w+mente|il \w+dì|(ogni|{PREPOSIZIONI}) (?!il |l[aeo] )\w+) )"
-VERBO_IN_O = rf"(?!{PREPOSIZIONI}|ciao|buon|mio|\w+ario|sono)\w{{2,}}[oò] (?!de[il]|grazie)"
-PRIMA_PERSONA = [
-    r"\b(io|mi|ho|ero|avevo|sto|faccio|vado|vengo|voglio|\w+iamo|\w+isco|sono \w+[ao])\b",
-    rf"(^|[,;:] ){PREMESSA}{{0,3}}sono (?!(?-i:[a-z]+i)\b)",  # ma non «sono ammessi»
-    rf"(^|[,;:] ){PREMESSA}{{1,3}}{VERBO_IN_O}",  # «da gennaio pago...»
-    rf"(^|[,;:] ){VERBO_IN_O}({IL_LO_LA}|{PREPOSIZIONI}|\d\S* \w)",  # «abito in...», ma non «sconto studenti»
-    rf"^{VERBO_IN_O}((\S+ ){{2}}|[^,]*[.!]$)",  # lo stesso, in una frase lunga o finita
-    rf"(^|[,;:] )({IL_LO_LA} )?(mi[aeo]|miei)( \S+){{3}}",  # «il mio corso è...»
-    r"\b(mi[aeo]|miei)\b.*[.!]$",
-]
-
-
-def detto_di_se(messaggio: str) -> list[str]:
-    """Le frasi in cui chi scrive afferma qualcosa di sé, con le sue parole e senza le domande."""
-    frasi = re.split(r"(?<=[.!?])(?<![Aa]rt\.)\s+|\n", messaggio)
-    return [
-        fatto
-        for frase in frasi
-        for fatto in affermazioni(frase.strip())
-        if len(parole(fatto)) > 1 and radici(fatto) and re.search("|".join(PRIMA_PERSONA), fatto, re.IGNORECASE)
-    ]
-
-
-def affermazioni(frase: str) -> list[str]:
-    """Ciò che resta di una frase, tolti i pezzi che chiedono qualcosa e le ipotesi."""
-    congiunzione = rf",? (?:e|ma|quindi|però) (?=[^,;:]{{0,80}}(?:{RICHIESTA}|\b{INTERROGATIVI}.*\?))"
-    pezzi = ["", *re.split(rf"(?i)({congiunzione}|[,;:] |[ ,;:.!…–-]{{1,5}}(?={APRE_UNA_RICHIESTA}))", frase)]
-    tenute = [""]
-    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
-        if re.match(r"(?i)(e |ma )?se\b", pezzo):  # da qui in poi è un'ipotesi
-            break
-        interroga = re.match(rf"(?i)(e |ma |{PREPOSIZIONI} )*{INTERROGATIVI}", pezzo) and frase[-1] not in ".!"
-        if interroga or re.search(rf"(?i)\?|{RICHIESTA}", pezzo):
-            tenute.append("")
-        else:
-            tenute[-1] += pausa + pezzo if tenute[-1] else pezzo
-    return tenute
-
-
-# ── attrezzi/memoria/persona.py ──
-# La memoria di una persona.
+# ── attrezzi/memoria/archivio.py ──
+# L'archivio SQLite di una persona: qui sta la verità, e tutto il resto ne è una copia.
 
 FORMATO = 1  # la versione del formato in cui si salva la memoria
-FATTI = "/persona/fatti"  # lo scope di ciò che una persona ha detto di sé
-PERTINENTI, MAX_RICORDI = 5, 15  # i ricordi scelti dalla domanda, e il totale con quelli detti dopo
-# «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
-CAMBIAMENTO = re.compile(
-    r"(?i)\b(ora|adesso|ormai|invece|non (\w+ ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
-)
 # Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che dice la persona.
-PERSONA, LETTURE, RICERCATORE, SQUADRA = "/persona", "/persona/letture", "/agent/ricercatore", "/crew"
+PERSONA, FATTI, LETTURE = "/persona", "/persona/fatti", "/persona/letture"
+RICERCATORE, SQUADRA = "/agent/ricercatore", "/crew"
+TABELLE = f"""BEGIN;
+    CREATE TABLE ricordi (id TEXT PRIMARY KEY, testo, data, scope, chiave, UNIQUE (scope, chiave));
+    CREATE TABLE turni (role, message, timestamp, volta, UNIQUE (role, message, timestamp, volta));
+    PRAGMA user_version = {FORMATO}; COMMIT;"""
 
 
 class Ricordo(NamedTuple):
@@ -1041,49 +1526,250 @@ def in_ordine(ricordi: list[Ricordo], spazio: int) -> list[Ricordo]:
     return ordinati
 
 
-class Persona:
-    """La memoria di una persona, in una cartella solo sua: gli scope di CrewAI non bastano a separare.
+def controlla_formato(versione: int, file: Path) -> None:
+    """Rifiuta i dati scritti da una versione futura, che questa potrebbe rovinare."""
+    if versione > FORMATO:
+        raise Errore(f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo script.")
 
-    I ricordi stanno in SQLite. LanceDB ne tiene una copia con i vettori, che si può sempre buttare
-    e rifare: è così che un ricordo lascia davvero il disco, e che si cambia embedder.
-    """
 
-    def __init__(self, nome: str | None, modello: Modello) -> None:
-        self.modello, self.nome, cartella = modello, nome, "personale"
-        if nome is not None:
-            self.nome = uniforma(pulisci(nome))
-            if not self.nome:
-                raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
-            cartella = f"{re.sub('[^a-z0-9]', '', ''.join(parole(self.nome)))[:30] or 'socio'}-{impronta(self.nome)}"
-        self.cartella = dati() / "memory" / cartella
-        self.lucchetto = lucchetto("memoria")
-        self.vettori: dict[str, Any] = {}
+@contextmanager
+def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection]:
+    """Una transazione. Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato."""
+    try:
+        if crea and not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            (provvisorio := file.with_suffix(".tmp")).unlink(missing_ok=True)
+            with closing(sqlite3.connect(provvisorio)) as db:
+                db.executescript(f"PRAGMA journal_mode = OFF; {TABELLE}")
+            provvisorio.replace(file)
+        with closing(sqlite3.connect(file if file.exists() else ":memory:")) as db, db:
+            if not file.exists():
+                db.executescript(TABELLE)
+            if not (versione := db.execute("PRAGMA user_version").fetchone()[0]):
+                raise sqlite3.DatabaseError("è vuoto: ciò che conteneva è andato perso")
+            controlla_formato(versione, file)
+            db.execute("PRAGMA secure_delete = ON")  # ciò che si cancella viene sovrascritto
+            yield db
+    except sqlite3.DatabaseError as errore:
+        raise Errore(
+            f"Non riesco a usare {file} ({errore}) e lo lascio com'è. Controlla spazio e permessi; "
+            "se è rovinato, ripristinalo da una copia o spostalo altrove."
+        ) from errore
+
+
+def intestatario(db: sqlite3.Connection) -> tuple[str | None, str]:
+    """Il nome della persona, e una sigla che cambia a ogni cancellazione. I primi archivi non li hanno."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'persona'").fetchone():
+        return None, ""
+    return db.execute("SELECT nome, epoca FROM persona").fetchone() or (None, "")
+
+
+def intesta(db: sqlite3.Connection, nome: str | None, epoca: str) -> None:
+    db.execute("CREATE TABLE IF NOT EXISTS persona (nome, epoca)")
+    db.execute("DELETE FROM persona")
+    db.execute("INSERT INTO persona VALUES (?, ?)", [nome, epoca])
+
+
+# ── attrezzi/memoria/richieste.py ──
+# Riconoscere una richiesta di dimenticare, e che cosa riguarda.
+
+CORTESIA = (
+    r"(?:(?:ciao|scusa|senti|ok|ora|adesso|e|ma|anzi|per favore|per piacere|per cortesia|ti prego|vi prego|please) )*"
+)
+PREAMBOLO = (
+    r"(?:(?:voglio|vorrei|desidero|chiedo|esigo|preferisco|ti chiedo|vi chiedo) (?:che (?:tu |voi |lei )?|di )?"
+    r"|(?:mi )?(?:puoi|puo|potete|potresti|potreste|potrebbe|devi|deve|dovete|posso|come faccio a|come posso|di) )?"
+)
+DIMENTICA = r"(?:dimentic(?:a|hi|ate|hiate|are|ar)|scord(?:a|i|ate|iate|are|ar))(?:mi|ti|vi|lo|si|telo)?|forget"
+CANCELLA = r"(?:cancell|elimin|rimuov|togli)(?:a|i|e|ate|ete|iate|are|ere)?(?:mi)?|delete|erase"
+# Che cosa si può cancellare della memoria: «cancella la prenotazione» parla d'altro.
+DELLA_MEMORIA = (
+    r"\b(dati|data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
+)
+PROPRIO_TUTTO = r"\b(tutt.|dati|data|ricordi|informazioni|profilo|everything|me|(la|mia) memoria)\b|\wmi\b"
+CORNICE = """quello cio cose tutto tutta tutti tutte dati data ricordo ricordi memoria informazione informazioni profilo
+    cronologia detto detta scritto raccontato sai sapete sa avete personali salvati salvato riguardo riguarda proposito
+    circa fatto favore piacere cortesia grazie pure subito vostri vostra sistemi archivio riguardano prima appena
+    what said about all my everything me please told you"""
+
+
+class Richiesta(NamedTuple):
+    tutto: bool
+    argomento: str  # se manca, e non è «tutto», si intende l'ultima cosa detta
+
+
+def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
+    """Solo un ordine o una preghiera: «ho dimenticato la password» e «non dimenticare» non lo sono."""
+    for pezzo in re.split(r"[.;!?]\s|,\s(?=\D)", messaggio):
+        testo = " ".join(parole(pezzo))
+        if trovata := re.fullmatch(rf"{CORTESIA}{PREAMBOLO}(?:({DIMENTICA})|{CANCELLA})\b(.*)", testo):
+            resto = trovata[2].split()
+            argomento = " ".join(parola for parola in resto if radici(parola) and parola not in CORNICE.split())
+            tutto = not argomento and bool(re.search(PROPRIO_TUTTO, testo))
+            if trovata[1] or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
+                return Richiesta(tutto, argomento)
+    return None
+
+
+# ── attrezzi/memoria/confidenze.py ──
+# Quali parole di un messaggio si ricordano: tutte, tranne domande, richieste, ipotesi e convenevoli.
+
+# Sono regole di grammatica, non di argomento. In chat il punto di domanda spesso manca.
+PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|col|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
+INTERROGATIVI = r"(?:chi|che|cos[a'’]|com[e'’]|dov[e'’]|quando|perch[eé]|qual[ei]?|qn[td])(?:\b|(?<=['’]))"
+NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
+APRE_UNA_RICHIESTA = (
+    rf"{NON_DIPENDE}(?:posso|potrei|quant[aeio'’]|c['’]è|(?:vorrei|volevo|voglio) (?:sapere|chiedere))(?:\b|(?<=['’]))"
+)
+RICHIESTA = (
+    rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
+    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho diritto)\b)"
+)
+APRE_UNA_DOMANDA = (
+    rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
+    r"|(?:how|what|when|where|which|who|why|is|are|can|could|do|does)\b)"
+)
+
+
+def detto_di_se(messaggio: str) -> list[str]:
+    """Le frasi in cui chi scrive afferma qualcosa, con le sue parole."""
+    frasi = [frase for riga in messaggio.split("\n") for frase in frasi_di(riga) if not richiesta_di_oblio(frase)]
+    fatti = [fatto for frase in frasi for fatto in affermazioni(frase)]
+    return [fatto for fatto in fatti if len(parole(fatto)) > 1 and radici(fatto) and not convenevole(fatto)]
+
+
+def affermazioni(frase: str) -> list[str]:
+    """Ciò che resta di una frase, tolti i pezzi che chiedono qualcosa e le ipotesi."""
+    congiunzione = rf",? (?:e|ma|quindi|però) (?=[^,;:]{{0,80}}(?:{RICHIESTA}|\b{INTERROGATIVI}.*\?))"
+    pause = rf"(?i)({congiunzione}|[,;:] |(?<=\?) |[ ,;:.!…–-]{{1,5}}(?={APRE_UNA_RICHIESTA}))"
+    pezzi = ["", *re.split(pause, frase)]
+    tenute = [""]
+    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
+        if re.match(r"(?i)(e |ma )?(se|if)\b", pezzo):  # da qui in poi è un'ipotesi
+            break
+        # «Quando piove vengo in auto» e «come sapete mi alleno» cominciano come domande, ma non lo sono.
+        premette = frase[-1] in ".!" or re.match(r"(?i)(quando|come) (\w+ )+(vengo|vado|faccio|mi \w+o)\b", pezzo)
+        interroga = re.match(APRE_UNA_DOMANDA, pezzo, re.IGNORECASE) and not premette
+        if interroga or re.search(rf"(?i)\?|{RICHIESTA}", pezzo):
+            # «Con il mio abbonamento, posso...» è solo l'inizio della domanda.
+            if re.fullmatch(rf"(?i)({PREPOSIZIONI}|(?:il|la|lo|i|le|gli)\b)((?! (ho|sono|è) ) \S+){{1,3}}", tenute[-1]):
+                tenute.pop()
+            tenute.append("")
+        else:
+            tenute[-1] += pausa + pezzo if tenute[-1] else pezzo
+    return tenute
+
+
+# ── attrezzi/memoria/nomi.py ──
+# I nomi dei soci: la cartella di ognuno, chi c'è, e chi si chiama quasi allo stesso modo.
+
+
+class Socio(NamedTuple):
+    nome: str  # se non si può ricostruire è quello della cartella, che --socio accetta ugualmente
+    cartella: Path
+
+
+def lettere_di(nome: str) -> str:
+    return re.sub("[^a-z0-9]", "", "".join(parole(nome)))[:30]
+
+
+def cartella_di(nome: str | None) -> Path:
+    memoria = dati() / "memory"
+    if nome is None:
+        return memoria / "personale"
+    if re.fullmatch(r"[a-z0-9]+-[0-9a-f]{20}", nome) and (memoria / nome).is_dir():
+        return memoria / nome
+    return memoria / f"{lettere_di(nome) or 'socio'}-{impronta(uniforma(nome))}"
+
+
+def socio_in(cartella: Path) -> Socio:
+    with suppress(Errore), apri_archivio(cartella / "archivio.db") as db:
+        if nome := intestatario(db)[0]:
+            return Socio(nome, cartella)
+    return Socio(indovina_nome(cartella.name) or cartella.name, cartella)
+
+
+def indovina_nome(cartella: str) -> str:
+    """Le prime cartelle hanno solo le lettere del nome e la sua impronta: si prova dove stavano spazi e accenti."""
+    lettere, _, sigla = cartella.rpartition("-")
+    accentate = dict(zip("aeiou", ["aà", "eèé", "iì", "oò", "uù"], strict=True))
+    for tagli in (t for quanti in range(3) for t in combinations(range(1, len(lettere)), quanti)):
+        pezzi = [lettere[da:a] for da, a in pairwise([0, *tagli, len(lettere)])]
+        forme = [[p[:-1] + v + s for v in accentate.get(p[-1:], p[-1:]) for s in " '"] for p in pezzi]
+        for forma_del_nome in product(*forme):
+            if impronta(nome := "".join(forma_del_nome).strip()) == sigla:
+                return nome.title() if uniforma(nome.title()) == nome else nome
+    return ""
+
+
+def cartelle_dei_soci() -> list[Path]:
+    return sorted(cartella for cartella in (dati() / "memory").glob("*-*") if cartella.is_dir())
+
+
+def nomi_simili(nome: str) -> list[str]:
+    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del nome."""
+    mie, simili = lettere_di(nome), []
+    for cartella in cartelle_dei_soci() if mie else []:
+        sue = cartella.name.rpartition("-")[0]
+        corto, lungo = sorted([mie, sue], key=len)
+        quasi = SequenceMatcher(None, mie, sue).ratio() >= 0.8
+        in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2) or corto in lungo
+        if cartella != cartella_di(nome) and (quasi or in_comune):
+            suo = socio_in(cartella).nome
+            corte, lunghe = sorted([set(parole(nome)), set(parole(suo))], key=len)
+            uno, altro = ("".join(sorted(parole(scritto))) for scritto in (nome, suo))
+            if quasi or corte <= lunghe or SequenceMatcher(None, uno, altro).ratio() >= 0.8:
+                simili.append(suo)
+    return simili
+
+
+# ── attrezzi/memoria/cassetto.py ──
+# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
+
+
+class Cassetto:
+    def __init__(self, nome: str | None) -> None:
+        self.scritto = None if nome is None else " ".join(pulisci(nome).split())
+        if self.scritto == "":
+            raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
+        self.nome = self.scritto and uniforma(self.scritto)
+        self.cartella = cartella_di(self.scritto)
+        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
         """Apre l'archivio per una transazione. Finché non si scrive, sul disco non nasce niente."""
-        file = self.cartella / "archivio.db"
         with self.lucchetto:
-            if crea:
-                self.cartella.mkdir(parents=True, exist_ok=True, mode=0o700)
-            try:
-                with closing(sqlite3.connect(file if crea or file.exists() else ":memory:")) as db, db:
-                    versione = db.execute("PRAGMA user_version").fetchone()[0]
-                    controlla_formato(versione, file)
-                    if not versione:
-                        db.executescript(f"""BEGIN;
-                            CREATE TABLE ricordi (id TEXT PRIMARY KEY, testo, data, scope, chiave,
-                                                  UNIQUE (scope, chiave));
-                            CREATE TABLE turni (role, message, timestamp, volta,
-                                                UNIQUE (role, message, timestamp, volta));
-                            PRAGMA user_version = {FORMATO}; COMMIT;""")
-                    db.execute("PRAGMA secure_delete = ON")  # ciò che si cancella viene sovrascritto
-                    yield db
-            except sqlite3.DatabaseError as errore:
-                raise Errore(
-                    f"Non riesco a usare {file} ({errore}) e lo lascio com'è. Controlla spazio e permessi; "
-                    "se è rovinato, ripristinalo da una copia o spostalo altrove."
-                ) from errore
+            nuovo = crea and not self.cartella.exists()
+            with apri_archivio(self.cartella / "archivio.db", crea) as db:
+                nome, epoca = intestatario(db)
+                if crea and not nome and (nuovo or self.scritto not in (None, self.cartella.name)):
+                    intesta(db, self.scritto, secrets.token_hex(8) if nuovo else epoca)
+                    db.commit()
+                if nuovo:
+                    self.presentati()
+                yield db
+
+    def presentati(self) -> None:
+        """La prima volta che si salva qualcosa su un socio, glielo si dice."""
+        if self.scritto:
+            avvisa(
+                f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
+                "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+            )
+            if simili := nomi_simili(self.scritto):
+                avvisa(f"{self.scritto} è un nome nuovo, ma somiglia a: {', '.join(simili)}. Le memorie sono separate.")
+
+    def epoca(self) -> str | None:
+        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
+        with self.archivio() as db:
+            return intestatario(db)[1] if self.cartella.exists() else None
+
+    def intatta_da(self, epoca: str | None) -> bool:
+        """Da chiedere sotto chiave, prima di salvare ciò che il modello ha scritto."""
+        if not (intatta := epoca is None or epoca == self.epoca()):
+            avvisa("Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la salvo.")
+        return intatta
 
     def ricordi(self, scope: str = "/") -> list[Ricordo]:
         """I ricordi di uno scope, dal più vecchio."""
@@ -1120,95 +1806,6 @@ class Persona:
             nuovi = [Ricordo(secrets.token_hex(5), testo, data) for testo, data in zip(testi, date, strict=True)]
             return self.salva(nuovi, scope)
 
-    def indice(self, riprova: bool = True) -> Any:
-        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se non torna con l'archivio, lo rifà."""
-        self.modello.verifica()
-        prepara_crewai()
-        from crewai.memory.storage.lancedb_storage import LanceDBStorage
-        from crewai.memory.types import MemoryRecord
-
-        with self.archivio(crea=True) as db:
-            tutti = {riga[0]: riga for riga in db.execute("SELECT id, testo, scope FROM ricordi")}
-            try:
-                indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0)
-                self.vettori = self.leggi_vettori(indice)
-                if self.vettori.keys() - tutti.keys():
-                    raise ValueError("l'indice ha ricordi che l'archivio non ha")
-                if mancanti := [riga for id_, riga in tutti.items() if id_ not in self.vettori]:
-                    for lotto in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
-                        vettori = self.modello.vettori([testo for _, testo, _ in lotto])
-                        coppie = zip(lotto, vettori, strict=True)
-                        indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for (i, t, s), v in coppie])
-                    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
-                        indice._table.optimize(cleanup_older_than=timedelta(0))  # tanti file rallentano
-                    self.vettori = self.leggi_vettori(indice)
-                return indice
-            except (RuntimeError, ValueError, OSError) as errore:
-                if not riprova:
-                    raise OSError(f"{self.cartella}: {errore}") from errore
-        elimina(self.cartella / "lancedb")
-        return self.indice(riprova=False)
-
-    @staticmethod
-    def leggi_vettori(indice: Any) -> dict[str, Any]:
-        """Il vettore di ogni ricordo che LanceDB ha già."""
-        if indice._table is None:
-            return {}
-        tabella = indice._table.to_arrow()
-        return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
-
-    @cached_property
-    def memoria(self) -> Any:
-        """La Memory di CrewAI. È in sola lettura: se no una crew vi salverebbe le risposte del modello."""
-        return crea_memory(self.modello, self.cerca_vettore, self.cancella)
-
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[Any]:
-        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
-        with self.lucchetto:
-            return self.indice().search(vettore, **filtri) if self.cartella.exists() else []
-
-    def richiama(self, domanda: str, scope: str = FATTI) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati."""
-        if self.modello.acceso and self.cartella.exists():
-            prepara_crewai()  # gli import sono lenti: meglio farli prima di prendere il lucchetto
-            importa_modulo("lancedb")
-        with self.lucchetto:
-            if not (ricordi := self.ricordi(scope)):
-                return []
-            per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
-            per_significato = {}
-            if self.modello.acceso:
-                posto = {ricordo.id: i for i, ricordo in enumerate(ricordi)}
-                trovati = self.memoria.recall(domanda, scope=scope, limit=40, depth="shallow")
-                per_significato = {posto[trovato.record.id]: trovato.score for trovato in trovati}
-        punteggi = fondi(per_significato, per_parole.cerca(domanda))
-        scelti = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)[:PERTINENTI]
-        scelti += sorted(self.detti_dopo(scelti, ricordi, per_parole), key=lambda i: -punteggi.get(i, 0))
-        return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
-
-    def detti_dopo(self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
-        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
-
-        @cache
-        def successivi(vecchio: int) -> list[int]:
-            dopo = range(vecchio + 1, len(ricordi))
-            per_significato = {}
-            if self.modello.acceso:
-                vettore = self.vettori[ricordi[vecchio].id]
-                per_significato = {i: (1 + float(vettore @ self.vettori[ricordi[i].id])) / 2 for i in dopo}
-            in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
-            affinita = fondi(per_significato, in_comune)
-            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
-
-        presi, coda = list(scelti), list(scelti)
-        while coda and len(presi) < MAX_RICORDI:
-            vecchio = coda.pop(0)
-            if (nuovo := next((i for i in successivi(vecchio) if i not in presi), None)) is not None:
-                presi.append(nuovo)
-                coda += [vecchio, nuovo]
-        return presi[len(scelti) :]
-
     def cancella(self) -> None:
         """Toglie dal disco tutto ciò che riguarda la persona."""
         with self.lucchetto:
@@ -1216,76 +1813,21 @@ class Persona:
         svuota_kickoff()
 
 
-def crea_memory(modello: Modello, cerca: Callable[..., list[Any]], cancella: Callable[[], None]) -> Any:
-    """Una Memory che cerca con `cerca` e, al reset, chiama `cancella`."""
-    prepara_crewai()
-    from crewai import Memory
-
-    def reset(scope_prefix: str | None = None) -> None:
-        if scope_prefix:
-            raise Errore("Un solo scope non si può azzerare: usa «memoria_demo.py dimentica».")
-        cancella()
-
-    return Memory(
-        llm=modello.llm,  # quello predefinito sarebbe di OpenAI
-        embedder=lambda domande: [modello.vettore(domanda) for domanda in domande],
-        storage=SimpleNamespace(search=cerca, reset=reset),
-        read_only=True,
-        semantic_weight=1,
-        recency_weight=0,
-        importance_weight=0,
-    )
-
-
-def controlla_formato(versione: int, file: Path) -> None:
-    """Rifiuta i dati scritti da una versione futura, che questa potrebbe rovinare."""
-    if versione > FORMATO:
-        raise Errore(f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo script.")
-
-
 def cancella_soci() -> None:
-    with lucchetto("memoria"):
-        elimina(dati() / "memory")
+    """Toglie dal disco la memoria di tutti."""
+    for cartella in (dati() / "memory").glob("*"):
+        with lucchetto(f"memoria {cartella.name}"):
+            elimina(cartella) if cartella.is_dir() else cartella.unlink(missing_ok=True)
+    svuota_kickoff()
 
 
-# ── attrezzi/memoria/taccuino.py ──
-# Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
+# ── attrezzi/memoria/formato.py ──
+# La forma di un taccuino e di un'esportazione, anche dopo una modifica a mano.
 
-TURNI_RECENTI = 10  # quanti ne restano nel taccuino
-LUNGHEZZE = {"corto": 50, "medio": 120, "lungo": 250}  # in parole
+# Le voci aggiunte a mano restano, quindi i valori possono essere di ogni tipo.
+Taccuino = dict[str, Any]
+Turno = dict[str, Any]
 SINONIMI = {"corto": "cort[oiae]|brev[ei]|short", "medio": "medi[oae]?|medium", "lungo": "lung([oa]|h[ie])|long"}
-
-
-def leggi_taccuino(persona: Persona) -> dict[str, Any]:
-    """Le preferenze e gli ultimi turni; la prima volta, un taccuino vuoto."""
-    file = persona.cartella / "agent_memory.json"
-    with persona.archivio():  # prende il lucchetto e controlla il formato
-        return carica(file) if file.exists() else in_regola({"user_preferences": {}})
-
-
-@contextmanager
-def modifica_taccuino(persona: Persona) -> Iterator[dict[str, Any]]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
-    with persona.lucchetto:
-        taccuino = leggi_taccuino(persona)
-        yield taccuino
-        archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
-        del taccuino["conversation_history"][:-TURNI_RECENTI]
-        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
-
-
-def cambia_preferenze(persona: Persona, lunghezza: str | None, argomenti: list[str]) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        preferenze = taccuino["user_preferences"]
-        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
-        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
-        preferenze["last_seen"] = ora_locale()
-
-
-def annota_turno(persona: Persona, ruolo: str, messaggio: str) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
-        taccuino["user_preferences"]["last_seen"] = ora_locale()
 
 
 def capisci_lunghezza(scritta: str) -> str:
@@ -1296,37 +1838,7 @@ def capisci_lunghezza(scritta: str) -> str:
     raise ErroreDiUso(f"Non conosco la lunghezza «{scritta}»: scegli corto, medio o lungo.")
 
 
-def archivia(persona: Persona, turni: list[dict[str, Any]]) -> None:
-    """Aggiunge all'archivio i turni che ancora non ha."""
-    volte: Counter[tuple[str, ...]] = Counter()
-    with persona.archivio(crea=True) as db:
-        for turno in turni:
-            riga = (turno["role"], turno["message"], turno.get("timestamp") or "")
-            volte[riga] += 1  # due «ok» senza orario sono due turni, non uno
-            db.execute("INSERT OR IGNORE INTO turni VALUES (?, ?, ?, ?)", [*riga, volte[riga]])
-
-
-def storia(persona: Persona, cercate: Iterable[str] = ()) -> list[dict[str, Any]]:
-    """I turni, di qualunque età, che contengono tutte le parole cercate."""
-
-    def le_contiene(messaggio: str) -> bool:
-        presenti = set(parole(messaggio))
-        return all(presenti >= set(parole(voce)) if parole(voce) else voce in messaggio for voce in cercate)
-
-    with persona.lucchetto:
-        if recenti := leggi_taccuino(persona)["conversation_history"]:
-            archivia(persona, recenti)  # qualcuno può averli scritti a mano
-        with persona.archivio() as db:
-            db.create_function("le_contiene", 1, le_contiene)
-            righe = db.execute("SELECT role, message, timestamp FROM turni WHERE le_contiene(message) ORDER BY rowid")
-            return [{"role": ruolo, "message": testo, "timestamp": ora or None} for ruolo, testo, ora in righe]
-
-
-def ora_locale() -> str:
-    return datetime.now().astimezone().isoformat()
-
-
-def carica(file: Path) -> dict[str, Any]:
+def carica(file: Path) -> Taccuino:
     """Un taccuino o un'esportazione. Un file rovinato viene nominato, mai riscritto."""
     try:
         contenuto = json.loads(leggi_file(file), strict=False)
@@ -1343,7 +1855,7 @@ def carica(file: Path) -> dict[str, Any]:
     raise Errore(f"{file} è rovinato ({motivo}) e lo lascio com'è: correggilo, oppure spostalo altrove.")
 
 
-def in_regola(contenuto: dict[str, Any]) -> dict[str, Any]:
+def in_regola(contenuto: Taccuino) -> Taccuino:
     """Controlla ogni voce e completa quelle che mancano; le voci aggiunte a mano restano."""
     if not contenuto.keys() & {"user_preferences", "conversation_history"}:
         raise KeyError("user_preferences")
@@ -1363,13 +1875,411 @@ def in_regola(contenuto: dict[str, Any]) -> dict[str, Any]:
         data = datetime.fromisoformat(ricordo["data"].replace("Z", "+00:00")).astimezone(timezone.utc)
         ricordo |= {"id": frase_valida(ricordo["id"]), "testo": frase_valida(ricordo["testo"])}
         ricordo["data"] = data.isoformat(timespec="microseconds")
-        if ricordo.setdefault("scope", FATTI) not in (FATTI, LETTURE, RICERCATORE, SQUADRA):
+        if not ricordo.setdefault("scope", FATTI).startswith("/"):
             raise ValueError
     return contenuto
 
 
+# ── attrezzi/memoria/taccuino.py ──
+# Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
+
+LUNGHEZZE = {"corto": 50, "medio": 120, "lungo": 250}  # in parole
+
+
+def turni_numerati(turni: list[Turno]) -> Iterator[tuple[str, str, str, int]]:
+    """Due «ok» senza orario sono due turni, non uno."""
+    volte: Counter[tuple[str, str, str]] = Counter()
+    for turno in turni:
+        riga = (turno["role"], turno["message"], turno.get("timestamp") or "")
+        volte[riga] += 1
+        yield *riga, volte[riga]
+
+
+def storia(persona: Cassetto, cercate: Iterable[str] = ()) -> list[Turno]:
+    """I turni, di qualunque età, che contengono tutte le parole cercate."""
+
+    def le_contiene(messaggio: str) -> bool:
+        presenti = set(parole(messaggio))
+        return all(presenti >= set(parole(voce)) if parole(voce) else voce in messaggio for voce in cercate)
+
+    with persona.archivio() as db:
+        righe = db.execute("SELECT role, message, timestamp, volta FROM turni ORDER BY rowid").fetchall()
+        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])  # anche quelli scritti a mano
+    turni = (riga for riga in dict.fromkeys(righe) if le_contiene(riga[1]))
+    return [{"role": ruolo, "message": testo, "timestamp": ora or None} for ruolo, testo, ora, _ in turni]
+
+
+def ora_locale() -> str:
+    return datetime.now().astimezone().isoformat()
+
+
+# ── attrezzi/memoria/oblio.py ──
+# Dimenticare davvero, e dire soltanto ciò che si è cancellato.
+
+
+def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -> list[Ricordo]:
+    """Toglie dei ricordi, e questi messaggi, da ogni posto in cui possono essere finiti.
+
+    Non usa Memory.forget, che lascia il testo nelle vecchie versioni di LanceDB.
+    """
+    with persona.lucchetto:
+        tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
+        if ignoti := [id_ for id_ in ids if id_ not in tutti]:
+            raise Errore(
+                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
+            )
+        scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
+        da_togliere = turni_che_ripetono(storia(persona), scelti) | set(messaggi)
+        with modifica_taccuino(persona) as taccuino:
+            recenti = taccuino["conversation_history"]
+            recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
+        elimina(persona.cartella / "lancedb")  # rinasce dall'archivio alla prossima ricerca
+        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
+            db.executemany("DELETE FROM turni WHERE message = ?", [[testo] for testo in da_togliere])
+            db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
+            intesta(db, intestatario(db)[0], secrets.token_hex(8))
+            db.commit()
+            db.execute("VACUUM")
+    svuota_kickoff()
+    return scelti
+
+
+def turni_che_ripetono(turni: list[Turno], ricordi: list[Ricordo]) -> set[str]:
+    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
+    messaggi = set()
+    for ricordo in ricordi:
+        frase, contano = f" {' '.join(parole(ricordo.testo)) or ricordo.testo} ", set(radici(ricordo.testo))
+        appena_detto = False
+        for turno in turni:
+            detto = frase in f" {' '.join(parole(turno['message']))} " or turno["message"] == ricordo.testo
+            in_comune = contano & set(radici(turno["message"])) if turno["role"] != "user" else set()
+            if detto or (in_comune and (appena_detto or len(in_comune) > len(contano) / 2)):
+                messaggi.add(turno["message"])
+            appena_detto = detto
+    return messaggi
+
+
+def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
+    """Cancella tutto di una persona. Restituisce se c'era qualcosa, e che cosa dirne."""
+    chi = f"di {persona.scritto}" if persona.scritto else "personale"
+    if not persona.cartella.exists():
+        if simili := nomi_simili(persona.scritto or ""):
+            raise Errore(f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi: {', '.join(simili)}.")
+        svuota_kickoff()
+        return False, f"Non era salvato niente nella memoria {chi}: non c'è niente da cancellare."
+    if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):
+        raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
+    with persona.lucchetto:
+        quanto = ""
+        with suppress(Errore):  # anche un archivio rovinato si deve poter cancellare
+            quanto = f" (ricordi: {len(persona.ricordi())}, turni: {len(storia(persona))})"
+        persona.cancella()
+    simili = nomi_simili(persona.scritto or "")
+    resta = f" Resta la memoria di: {', '.join(simili)}." if simili else ""
+    return True, f"Ho cancellato tutta la memoria {chi}{quanto}.{resta}"
+
+
+# ── attrezzi/memoria/ascolto.py ──
+# «Dimentica quello che ho detto...», scritto in una chat: lo esegue il codice, senza chiamare il modello.
+
+
+class Ascolto:
+    def __init__(self, persona: Cassetto) -> None:
+        self.persona = persona
+        self.in_sospeso: Callable[[], str] | None = None  # ciò che aspetta un «sì» nel prossimo messaggio
+
+    def rispondi(self, messaggio: str) -> str:
+        """La risposta a una richiesta di dimenticare o alla sua conferma; niente, per ogni altro messaggio."""
+        azione, self.in_sospeso, dette = self.in_sospeso, None, set(parole(messaggio))
+        consensi = {"s", "si", "y", "yes", "confermo", "certo", "ok"}
+        if azione and dette & consensi and dette <= consensi | {"grazie", "pure", "cancella", "tutto", "procedi"}:
+            return azione()
+        if azione and dette <= {"n", "no", "annulla", "grazie"}:
+            return "Va bene: non ho cancellato niente."
+        if azione:
+            avvisa("Senza un «sì» non ho cancellato niente.")
+        if not (richiesta := richiesta_di_oblio(messaggio)):
+            return ""
+        if not self.persona.cartella.exists():
+            return "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
+        if richiesta.tutto:
+            self.in_sospeso = lambda: cancella_persona(self.persona, True)[1]
+            return "Cancello tutto ciò che ho salvato su di te? Non si torna indietro: per confermare scrivi «sì»."
+        return self.dimentica_argomento(richiesta.argomento)
+
+    def dimentica_argomento(self, argomento: str) -> str:
+        volute, ricordi = set(radici(argomento)), self.persona.ricordi()
+        messaggi = [t["message"] for t in storia(self.persona) if volute and volute <= set(radici(t["message"]))]
+        in_comune = {ricordo: len(volute & set(radici(ricordo.testo))) for ricordo in ricordi}
+        massimo = max(in_comune.values(), default=0)
+        scelti = [ricordo for ricordo in ricordi if 0 < in_comune[ricordo] == massimo] if volute else ricordi[-1:]
+        if scelti and (not volute or massimo < len(volute)):  # non è detto che siano quelli giusti
+            self.in_sospeso = lambda: self.togli(scelti, messaggi)
+            return elenco("Forse intendi:", scelti) + "Per cancellare scrivi «sì»."
+        if scelti or messaggi:
+            return self.togli(scelti, messaggi)
+        return "Non ho cancellato niente: non trovo ricordi con quelle parole. Prova con le parole che avevi usato."
+
+    def togli(self, ricordi: list[Ricordo], messaggi: list[str]) -> str:
+        with self.persona.lucchetto:
+            presenti = {ricordo.id for ricordo in self.persona.ricordi()}
+            if self.persona.cartella.exists():
+                dimentica(self.persona, [ricordo.id for ricordo in ricordi if ricordo.id in presenti], messaggi)
+        return (
+            elenco("Ho dimenticato:", ricordi).strip() or f"Ho cancellato i messaggi che ne parlavano: {len(messaggi)}."
+        )
+
+
+# ── attrezzi/memoria/vettori.py ──
+# La copia dei ricordi in LanceDB. Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+
+
+class CassettoConVettori(Cassetto):
+    def __init__(self, nome: str | None, modello: Modello) -> None:
+        super().__init__(nome)
+        self.modello = modello
+        self.vettori: dict[str, numpy.ndarray] = {}
+        self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
+
+    def indice(self, riprova: bool = True) -> LanceDBStorage | None:
+        """Aggiunge a LanceDB i ricordi che mancano. Mentre l'embedder lavora, il lucchetto resta aperto."""
+        self.modello.verifica()
+        prepara_crewai()
+        importa_modulo("lancedb")
+        from crewai.memory.types import MemoryRecord
+
+        with self.lucchetto:
+            indice, tutti = self.apri_indice(riprova)
+        mancanti = [id_ for id_ in tutti if id_ not in self.vettori and id_ not in self.rifiutati]
+        for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
+            calcolati = self.calcola({id_: tutti[id_][0] for id_ in ids})
+            with self.lucchetto:  # nel frattempo qualcuno può averli cancellati, o già aggiunti
+                indice, adesso = self.apri_indice(riprova)
+                nuovi = [id_ for id_ in calcolati if id_ in adesso and id_ not in self.vettori]
+                if indice and nuovi:
+                    voci = [(id_, *adesso[id_], calcolati[id_]) for id_ in nuovi]
+                    indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                    compatta(indice)
+        return indice
+
+    def apri_indice(self, riprova: bool = True) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
+        """L'indice, con testo e scope di ogni ricordo dell'archivio. Se i due non tornano, l'indice si butta."""
+        from crewai.memory.storage.lancedb_storage import LanceDBStorage
+
+        with self.archivio() as db:
+            tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
+        self.vettori = {}
+        if not tutti:
+            return None, {}
+        try:
+            indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0)
+            self.vettori = vettori_in(indice)
+            if self.vettori.keys() - tutti.keys():
+                raise ValueError("l'indice ha ricordi che l'archivio non ha")
+            return indice, tutti
+        except (RuntimeError, ValueError, OSError) as errore:
+            if not riprova:
+                raise OSError(f"{self.cartella}: {errore}") from errore
+        elimina(self.cartella / "lancedb")
+        return self.apri_indice(riprova=False)
+
+    def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
+        """Il vettore di ogni testo che l'embedder accetta."""
+        try:
+            return dict(zip(testi, self.modello.vettori(list(testi.values())), strict=True))
+        except Guasto as guasto:
+            if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
+                raise
+        if len(testi) > 1:
+            return {id_: v for voce in testi.items() for id_, v in self.calcola(dict([voce])).items()}
+        self.modello.vettori(["prova"])  # se rifiuta anche questo, il guasto è suo e non del ricordo
+        self.rifiutati.update(testi)
+        avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
+        return {}
+
+    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
+        if not self.cartella.exists():
+            return []
+        self.indice()
+        with self.lucchetto:
+            indice, _ = self.apri_indice()
+            return indice.search(vettore, **filtri) if indice else []
+
+
+# ── attrezzi/memoria/memory.py ──
+# La Memory di CrewAI, sul cassetto di una persona.
+
+DI_NESSUNO = 'Questa memoria non è di nessuno: crea la crew con crea_crew(socio="Anna").'
+
+
+class DepositoDeiRicordi:
+    """Ciò che Memory chiede al suo storage. Le letture vanno a LanceDB; senza una persona, è vuoto."""
+
+    def __init__(self, persona: CassettoConVettori | None) -> None:
+        self.persona = persona
+
+    def search(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+        return self.persona.cerca_vettore(vettore, **filtri) if self.persona else []
+
+    def reset(self, scope_prefix: str | None = None) -> None:
+        if scope_prefix:
+            self.delete(scope_prefix)
+        else:
+            self.persona.cancella() if self.persona else cancella_soci()
+
+    def delete(self, scope_prefix: str | None = None, record_ids: list[str] | None = None, **filtri: object) -> int:
+        if any(filtri.values()):
+            raise Errore("Qui forget accetta solo scope e record_ids.")
+        if not self.persona:
+            return 0
+        ids = [r.id for r in self.persona.ricordi(scope_prefix or "/") if record_ids is None or r.id in record_ids]
+        return len(dimentica(self.persona, ids)) if ids else 0
+
+    def update(self, record: MemoryRecord) -> None:
+        raise Errore("Qui un ricordo non si modifica: toglilo con forget, e salva quello nuovo con remember.")
+
+    def __getattr__(self, nome: str) -> Callable[..., object]:
+        if nome not in ("list_records", "list_scopes", "list_categories", "get_scope_info", "get_record", "count"):
+            raise AttributeError(nome)
+
+        def leggi(*argomenti: object, **opzioni: object) -> object:
+            from crewai.memory.storage.lancedb_storage import LanceDBStorage
+
+            if self.persona and self.persona.indice():
+                with self.persona.lucchetto:
+                    if indice := self.persona.apri_indice()[0]:
+                        return getattr(indice, nome)(*argomenti, **opzioni)
+            with tempfile.TemporaryDirectory() as vuota:
+                return getattr(LanceDBStorage(vuota), nome)(*argomenti, **opzioni)
+
+        return leggi
+
+
+@cache
+def classe_memory() -> Callable[..., crewai.Memory]:
+    prepara_crewai()
+    import crewai
+    from crewai.context import get_current_task_id
+    from crewai.memory.types import MemoryRecord
+    from pydantic import Field
+
+    class Memory(crewai.Memory):
+        persona: Any = Field(default=None, exclude=True)  # un CassettoConVettori, o nessuno
+        specifica: Any = Field(default=None, exclude=True)  # l'embedder com'era scritto
+        semantic_weight: float = 1
+        recency_weight: float = 0  # che cosa è più recente lo decide Persona.richiama
+        importance_weight: float = 0
+
+        def model_post_init(self, contesto: object) -> None:
+            if self.storage != "lancedb":
+                raise Errore("Qui la memoria sta nella cartella del socio: togli storage, e usa CREWAI_STORAGE_DIR.")
+            if isinstance(self.llm, str):  # quello predefinito sarebbe di OpenAI
+                self.llm = Modello(self.llm if "llm" in self.model_fields_set else "").llm
+            self.specifica, self.storage = self.embedder, cast(Any, DepositoDeiRicordi(None))
+            self.embedder = lambda testi: [self.persona.modello.vettore(t) if self.persona else [] for t in testi]
+            super().model_post_init(contesto)
+            self.collega(self.persona)
+
+        def collega(self, persona: CassettoConVettori | None) -> None:
+            """D'ora in poi è la memoria di questa persona, che cercherà con il nostro embedder."""
+            self.persona = cast(DepositoDeiRicordi, self.storage).persona = persona
+            if persona:
+                persona.modello = persona.modello.con_embedder(self.specifica)
+
+        def remember(self, content: str, scope: str | None = None, *_: Any, **__: Any) -> MemoryRecord | None:
+            """Salva il testo parola per parola, senza farlo riscrivere al modello."""
+            return next(iter(self.remember_many([content], scope)), None)
+
+        def remember_many(
+            self, contents: list[str], scope: str | None = None, *_: Any, **__: Any
+        ) -> list[MemoryRecord]:
+            if not self.persona:
+                raise Errore(DI_NESSUNO)
+            scope = f"/{(scope or '').strip('/')}".rstrip("/") or FATTI
+            salvati = [] if self.read_only else self.persona.ricorda(contents, scope)
+            return [MemoryRecord(id=ricordo.id, content=ricordo.testo, scope=scope) for ricordo in salvati]
+
+        def recall(self, query: str, *argomenti: Any, **opzioni: Any) -> list[MemoryMatch]:
+            """Con depth="deep" chiama anche il modello; se non lo chiedi, no."""
+            if self.persona:
+                self.persona.modello.verifica()
+            if len(argomenti) < 4:
+                opzioni.setdefault("depth", "shallow")
+            return super().recall(query, *argomenti, **opzioni)
+
+        def extract_memories(self, content: str) -> list[str]:
+            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero o no."""
+            return [] if get_current_task_id() else super().extract_memories(content)
+
+    return Memory
+
+
+# ── attrezzi/memoria/persona.py ──
+# La memoria di una persona: che cosa le torna in mente davanti a una domanda.
+
+PERTINENTI, MAX_RICORDI = 5, 15  # i ricordi scelti dalla domanda, e il totale con quelli detti dopo
+RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
+# «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
+CAMBIAMENTO = re.compile(
+    r"(?i)\b(ora|adesso|ormai|invece|non (\w+ ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
+)
+
+
+class Persona(CassettoConVettori):
+    @cached_property
+    def ascolto(self) -> Ascolto:
+        return Ascolto(self)
+
+    @cached_property
+    def memoria(self) -> crewai.Memory:
+        """La Memory di CrewAI che cerca tra i suoi ricordi."""
+        return classe_memory()(llm=self.modello.llm, persona=self)
+
+    def richiama(self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI) -> list[Ricordo]:
+        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati."""
+        vicini = {}
+        if self.modello.acceso and self.ricordi(scope):
+            try:
+                trovati = self.memoria.recall(domanda, scope=scope, limit=40, depth="shallow")
+                vicini = {trovato.record.id: trovato.score for trovato in trovati}
+            except TestoRifiutato:
+                avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
+        ricordi = self.ricordi(scope)  # solo ora: ciò che è stato cancellato durante l'attesa non c'è più
+        per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
+        per_significato = {i: vicini[ricordo.id] for i, ricordo in enumerate(ricordi) if ricordo.id in vicini}
+        punteggi = fondi(per_significato, per_parole.cerca(domanda))
+        scelti = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)[: min(PERTINENTI, quanti)]
+        scelti += sorted(self.detti_dopo(scelti, ricordi, per_parole, quanti), key=lambda i: -punteggi.get(i, 0))
+        return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
+
+    def detti_dopo(
+        self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole, quanti: int = MAX_RICORDI
+    ) -> list[int]:
+        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
+        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
+
+        @cache
+        def successivi(vecchio: int) -> list[int]:
+            dopo = range(vecchio + 1, len(ricordi))
+            vettori = {i: self.vettori[ricordi[i].id] for i in [vecchio, *dopo] if ricordi[i].id in self.vettori}
+            suo = vettori.pop(vecchio, None)
+            per_significato = {} if suo is None else {i: float(suo @ altro) for i, altro in vettori.items()}
+            in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
+            affinita = fondi(per_significato, in_comune)
+            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
+
+        presi, coda = list(scelti), list(scelti)
+        while coda and len(presi) < quanti:
+            vecchio = coda.pop(0)
+            if (nuovo := next((i for i in successivi(vecchio) if i not in presi), None)) is not None:
+                presi.append(nuovo)
+                coda += [vecchio, nuovo]
+        return presi[len(scelti) :]
+
+
 # ── attrezzi/memoria/ricordi.py ──
-# Salvare, ritrovare e dimenticare.
+# Salvare un fatto, e ritrovarlo.
 
 
 def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
@@ -1384,51 +2294,10 @@ def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
     return salvati
 
 
-def cerca(persona: Persona, domanda: str) -> list[Ricordo]:
+def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
     """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca per parole."""
     persona.modello.verifica()
-    return persona.richiama(frase_valida(domanda), PERSONA)
-
-
-def dimentica(persona: Persona, ids: list[str]) -> list[Ricordo]:
-    """Toglie dei ricordi da ogni posto in cui possono essere finiti.
-
-    Non usa Memory.forget, che lascia il testo nelle vecchie versioni di LanceDB.
-    """
-    with persona.lucchetto:
-        tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
-        if ignoti := [id_ for id_ in ids if id_ not in tutti]:
-            raise Errore(
-                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
-            )
-        scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
-        da_togliere = turni_che_ripetono(storia(persona), scelti)
-        with modifica_taccuino(persona) as taccuino:
-            recenti = taccuino["conversation_history"]
-            recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
-        elimina(persona.cartella / "lancedb")  # rinasce dall'archivio alla prossima ricerca
-        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
-            db.executemany("DELETE FROM turni WHERE message = ?", [[testo] for testo in da_togliere])
-            db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
-            db.commit()
-            db.execute("VACUUM")
-    svuota_kickoff()
-    return scelti
-
-
-def turni_che_ripetono(turni: list[dict[str, Any]], ricordi: list[Ricordo]) -> set[str]:
-    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
-    messaggi = set()
-    for ricordo in ricordi:
-        frase, contano = f" {' '.join(parole(ricordo.testo)) or ricordo.testo} ", set(radici(ricordo.testo))
-        appena_detto = False
-        for turno in turni:
-            detto = frase in f" {' '.join(parole(turno['message']))} " or turno["message"] == ricordo.testo
-            in_comune = contano & set(radici(turno["message"])) if turno["role"] != "user" else set()
-            if detto or (in_comune and (appena_detto or len(in_comune) > len(contano) / 2)):
-                messaggi.add(turno["message"])
-            appena_detto = detto
-    return messaggi
+    return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
 # ── attrezzi/memoria/conversazione.py ──
@@ -1448,8 +2317,8 @@ def chiedi(modello: Modello, richiesta: str) -> str:
     )
     compito = Task(description="{richiesta}", expected_output="Il testo richiesto, in italiano.", agent=assistente)
     gia_scritti = modello.llm.get_token_usage_summary().completion_tokens
-    risultato = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
-    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= MAX_RISPOSTA:
+    risultato: Any = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
+    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= modello.max_risposta:
         avvisa("Il modello si è dilungato: ho interrotto la sua risposta.")
     return senza_pensieri(risultato.raw)
 
@@ -1464,23 +2333,30 @@ def gusti(persona: Persona) -> str:
 
 def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
     """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    if risposta := persona.ascolto.rispondi(messaggio):
+        return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
     inizio, fine = f"Parli con una persona. {gusti(persona)}", f"\nRispondi al suo nuovo messaggio: {messaggio}"
     spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
-    persona.ricorda(detto_di_se(messaggio))
-    ricordi = in_ordine(cerca(persona, messaggio), spazio // 2)
+    with persona.lucchetto:
+        persona.ricorda(detto_di_se(messaggio))
+        annota_turno(persona, "user", messaggio)
+        epoca = persona.epoca()
+    ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
-    turni = [f"{t['role']}: {t['message']}" for t in leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]]
+    recenti = leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]
+    turni = [f"{turno['role']}: {turno['message']}" for turno in recenti if turno["message"] != messaggio]
     while turni and conta_token(inizio + elenco("Ultimi turni:", turni) + fine) > persona.modello.spazio:
         del turni[0]
-    annota_turno(persona, "user", messaggio)
     risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
-    annota_turno(persona, "agent", risposta)
+    with persona.lucchetto:
+        if persona.intatta_da(epoca):
+            annota_turno(persona, "agent", risposta)
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
 def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
     """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
-    modello, testo = persona.modello, leggi_file(file).strip()
+    modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
     if not 0 < len(testo) <= MAX_TESTO:
         raise Errore(f"{file} ha {len(testo)} caratteri: scegli un testo che ne abbia da 1 a 10 milioni.")
     richiesta = f"Riassumi il testo in punti chiave, uno per riga, per questa persona. {gusti(persona)}\nTesto:\n"
@@ -1494,9 +2370,12 @@ def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
             raise Errore(f"{modello.nome} non accorcia il testo: scegli in MODEL un modello più capace.")
         testo = "\n".join(riassunti)
     riassunto = chiedi(modello, richiesta + testo)
-    punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
-    annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
-    annota_turno(persona, "agent", riassunto)
+    punti = []
+    with persona.lucchetto:
+        if persona.intatta_da(epoca):
+            punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
+            annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
+            annota_turno(persona, "agent", riassunto)
     return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in punti]}
 
 
@@ -1513,7 +2392,8 @@ def dividi(testo: str, token: int) -> list[str]:
 
 def punti_chiave(testo: str) -> list[str]:
     """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
-    frasi = re.split(r"\n|(?<=\D[.!?]) +", re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo))
+    righe = re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo).split("\n")
+    frasi = [frase for riga in righe for frase in frasi_di(riga)]
     return senza_doppioni([frase.strip()[:400] for frase in frasi if parole(frase) and not frase.endswith(":")])
 
 
@@ -1521,7 +2401,9 @@ def senza_pensieri(testo: str) -> str:
     """Toglie il ragionamento che alcuni modelli scrivono prima della risposta."""
     if risposta := pulisci(re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo)).strip():
         return risposta
-    raise Errore("Il modello ha dato una risposta vuota: riprova, o scegline un altro in MODEL.")
+    raise Errore(
+        "Il modello ha dato una risposta vuota, o ha rifiutato: cambia la richiesta, o scegline un altro in MODEL."
+    )
 
 
 def serve_un_modello(modello: Modello, comando: str) -> None:
@@ -1530,17 +2412,68 @@ def serve_un_modello(modello: Modello, comando: str) -> None:
     modello.verifica()
 
 
+# ── attrezzi/memoria/appunti.py ──
+# Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto si vede.
+
+
+@cache
+def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
+    DiBase: Any = classe_crew()
+    from pydantic import Field, model_validator
+
+    class Crew(DiBase):
+        persona: Any = Field(exclude=True)
+        richiama: Callable[..., list[str]] = Field(exclude=True)
+        annota: Callable[..., list[str]] = Field(exclude=True)
+
+        @model_validator(mode="after")
+        def create_crew_memory(self) -> Crew:
+            return self.con_la_sua_memoria()
+
+        def con_la_sua_memoria(self) -> Crew:
+            """Con memory=True, quella di CrewAI userebbe l'embedder di OpenAI e sarebbe comune a tutti."""
+            if cast(object, self.memory) is True:  # type: ignore[has-type]
+                memoria = classe_memory()(llm=self.persona.modello.llm, embedder=self.embedder, persona=self.persona)
+                self.memory = memoria.scope(SQUADRA)
+            usa_memoria(self)
+            return self
+
+        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> crewai.CrewOutput:
+            serve_un_modello(self.persona.modello, "crew")
+            if "argomento" not in (inputs := inputs or {}):
+                raise ErroreDiUso('Negli inputs manca l\'argomento: scrivi inputs={"argomento": "..."}.')
+            argomento = frase_valida(str(inputs["argomento"]))
+            with self.turno:
+                self.con_la_sua_memoria()
+                epoca, memorie = self.persona.epoca(), {a.role: a.memory or self.memory for a in self.agents}
+                richiamati = {chi: self.richiama(sua, argomento) if sua else [] for chi, sua in memorie.items()}
+                self.appunti |= {chi: elenco("I tuoi appunti delle volte scorse:", v) for chi, v in richiamati.items()}
+                risultato = super().kickoff(inputs | {"argomento": argomento}, *argomenti, **opzioni)
+            scritti = [(uscita.agent, senza_pensieri(uscita.raw)) for uscita in risultato.tasks_output]
+            salvati: dict[str, list[str]] = {chi: [] for chi, _ in scritti}
+            with self.persona.lucchetto:
+                for chi, testo in scritti if self.persona.intatta_da(epoca) else []:
+                    salvati[chi] += self.annota(memorie[chi], testo) if memorie.get(chi) else []
+            risultato.raw = senza_pensieri(risultato.raw)
+            risultato.json_dict = {"risposta": risultato.raw, "richiamati": richiamati, "salvati": salvati}
+            return risultato
+
+    return Crew
+
+
 # ── attrezzi/memoria/scambio.py ──
-# Esportare e importare tutto ciò che è salvato su una persona.
+# Elencare, esportare e importare ciò che è salvato sulle persone.
 
 
 def esporta(persona: Persona) -> dict[str, Any]:
     """Tutto ciò che è salvato su una persona."""
-    with persona.lucchetto:
+    with persona.archivio() as db:
+        altri = [scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")]
+        query = "SELECT id, testo, data FROM ricordi WHERE scope = ? ORDER BY data, rowid"
         ricordi = [
-            {"id": ricordo.id, "testo": ricordo.testo, "data": ricordo.data, "scope": scope}
-            for scope in (FATTI, LETTURE, RICERCATORE, SQUADRA)
-            for ricordo in persona.ricordi(scope)
+            {"id": id_, "testo": testo, "data": data, "scope": scope}
+            for scope in dict.fromkeys([FATTI, LETTURE, RICERCATORE, SQUADRA, *altri])
+            for id_, testo, data in db.execute(query, [scope])
         ]
         intestazione = {"versione_formato": FORMATO, "socio": persona.nome}
         return intestazione | leggi_taccuino(persona) | {"archivio": storia(persona), "ricordi": ricordi}
@@ -1549,6 +2482,10 @@ def esporta(persona: Persona) -> dict[str, Any]:
 def importa(persona: Persona, file: Path) -> dict[str, int]:
     """Unisce il file a ciò che c'è già: importarlo due volte non raddoppia niente."""
     nuovo = carica(file)
+    if "socio" in nuovo and (nuovo["socio"] and uniforma(str(nuovo["socio"]))) != persona.nome:
+        da = str(nuovo["socio"] or "").title()
+        di_chi = [f"di {nome}" if nome else "personale" for nome in (da, persona.scritto)]
+        avvisa(f"Attenzione: {file.name} contiene la memoria {di_chi[0]}, e la unisco a quella {di_chi[1]}.")
     ricordi, archivio, turni = nuovo.pop("ricordi", []), nuovo.pop("archivio", []), nuovo.pop("conversation_history")
     with modifica_taccuino(persona) as taccuino:
         testi = {ricordo.id: ricordo.testo for ricordo in persona.ricordi()}
@@ -1567,58 +2504,20 @@ def importa(persona: Persona, file: Path) -> dict[str, int]:
     return {"ricordi": len(ricordi), "turni": len(archivio or turni)}
 
 
-# ── attrezzi/reception/pratica.py ──
-# Tutto ciò che riguarda una domanda, e solo quella.
-
-
-class Pratica:
-    """Una domanda, ciò che si è trovato e la risposta. Finché il modello non fa di meglio, è un estratto."""
-
-    def __init__(self, domanda: str, schede: list[Scheda], ricordi: list[Ricordo], contesto: str) -> None:
-        self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
-        self.sigle = {f"S{n}": scheda for n, scheda in enumerate(schede, start=1)}
-        self.respinte = 0
-        self.aperta = False  # vero durante il kickoff
-        self.chiudi(schede[:1])
-
-    def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
-        self.fonti = fonti
-        self.esito = "non_trovato" if not fonti else "risposta" if risposta else "estratto"
-        self.risposta = (risposta or fonti[0].testo) if fonti else NON_TROVATO
-
-    def in_json(self) -> dict[str, Any]:
-        return {
-            "domanda": self.domanda,
-            "risposta": self.risposta,
-            "esito": self.esito,
-            "fonti": [{k: v for k, v in scheda.in_json().items() if k != "punteggio"} for scheda in self.fonti],
-            "schede": [scheda.in_json() for scheda in self.schede],
-            "ricordi": [ricordo._asdict() for ricordo in self.ricordi],
-        }
-
-
-# ── attrezzi/uscita/stampa.py ──
-# La risposta come la vede il socio.
-
-
-def stampa(pratica: Pratica, solo_schede: bool) -> None:
-    """La domanda, la risposta e, sempre, il testo da cui viene."""
-    mostra(f"Domanda: {pratica.domanda}\n", "bold")
-    if solo_schede:
-        for scheda in pratica.schede:
-            mostra(f"{scheda.punteggio:.2f}  {scheda.fonte}", "cyan")
-            mostra(f"{scheda.testo}\n")
-    if pratica.esito == "non_trovato":
-        mostra(f"{pratica.risposta}\n", "yellow")
-    elif pratica.esito == "risposta":
-        mostra(f"Risposta: {pratica.risposta}\n", "green")
-    elif pratica.respinte:
-        avvisa("La risposta del modello non ha superato il controllo: ecco il testo com'è scritto.")
-    for scheda in [] if solo_schede else pratica.fonti:
-        mostra(f"{'Fonte:' if pratica.esito == 'risposta' else 'Estratto da'} {scheda.fonte}", "cyan")
-        mostra(textwrap.indent(scheda.testo, "  ") + "\n")
-    if pratica.ricordi:
-        mostra(elenco("Di te ricordo:", pratica.ricordi), "dim")
+def soci() -> Iterator[dict[str, Any]]:
+    """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta. Un archivio rovinato viene nominato."""
+    for cartella in cartelle_dei_soci():
+        nome, cassetto = socio_in(cartella).nome, Cassetto(cartella.name)
+        try:
+            fatti, visita = cassetto.ricordi(FATTI), leggi_taccuino(cassetto)["user_preferences"]["last_seen"]
+        except Errore as errore:
+            avvisa(str(errore))
+            yield {"socio": nome, "fatti": None, "ultima_visita": None}
+            continue
+        momenti = [datetime.fromisoformat(fatto.data).astimezone() for fatto in fatti[-1:]]
+        with suppress(TypeError, ValueError):  # last_seen può mancare, o essere scritto a mano
+            momenti.append(datetime.fromisoformat(visita).astimezone())
+        yield {"socio": nome, "fatti": len(fatti), "ultima_visita": max(momenti).isoformat() if momenti else None}
 
 
 # ── attrezzi/uscita/visita.py ──
@@ -1674,6 +2573,109 @@ def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:
     if (pertinenti := sum(ricordo.punteggio > 0 for ricordo in ricordi[:PERTINENTI])) < len(righe):
         righe.insert(pertinenti, "  Altri, che potrebbero aggiornarli:")
     return "\n".join([domanda, *(righe or ["  Non ricordo niente in proposito."])])
+
+
+# ── attrezzi/uscita/comandi_memoria.py ──
+# La riga di comando di memoria_demo.py.
+
+
+def opzioni_della_memoria(descrizione: str | None) -> argparse.ArgumentParser:
+    parser = crea_parser(descrizione)
+    parser.set_defaults(json=False)
+    comandi = parser.add_subparsers(dest="comando", metavar="COMANDO")
+
+    def comando(nome: str, aiuto: str) -> Callable[..., argparse.Action]:
+        """Aggiunge un comando, e restituisce la funzione che gli aggiunge le opzioni."""
+        opzione = comandi.add_parser(nome, help=aiuto, description=aiuto).add_argument
+        opzione("--socio", metavar="NOME", help="di chi è la memoria (se manca: quella personale)")
+        opzione("--json", action="store_true", help="un oggetto JSON per riga")
+        return opzione
+
+    opzione = comando("preferenze", "mostra o cambia il taccuino")
+    opzione("--lunghezza", metavar="L", help="corto, medio o lungo")
+    opzione("--argomento", metavar="A", action="append", default=[], help="aggiunge un argomento preferito")
+    comando("chat", "conversa, con preferenze, turni e ricordi alla mano")
+    comando("riassumi", "riassume un file di testo e ne salva i punti chiave")("file", metavar="FILE", type=Path)
+    comando("storia", "i turni che contengono tutte le parole")("parole", metavar="PAROLE", nargs="*")
+    comando("ricorda", "salva dei fatti, ognuno tra virgolette")("testi", metavar="TESTO", nargs="+")
+    comando("cerca", "i ricordi utili a ogni domanda")("domande", metavar="DOMANDA", nargs="+")
+    opzione = comando("dimentica", "cancella dei ricordi, o tutta la persona")
+    opzione("ids", metavar="ID", nargs="*")
+    opzione("--tutto", action="store_true", help="cancella ricordi, turni e preferenze")
+    opzione("--si", action="store_true", help="non chiede conferma")
+    comando("crew", "ricercatore e scrittore, con la loro memoria")("argomento", metavar="ARGOMENTO")
+    comando("soci", "chi è salvato, con quanti fatti e da quando non si vede")
+    comando("esporta", "tutto ciò che è salvato, in JSON")
+    comando("importa", "legge un'esportazione o un agent_memory.json")("file", metavar="FILE", type=Path)
+    return parser
+
+
+def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], crewai.Crew]) -> None:
+    if not opzioni.comando:
+        return visita_guidata()
+
+    def stampa(oggetto: object, testo: str) -> None:
+        mostra_json(oggetto) if opzioni.json else mostra(testo)
+
+    # Gli altri comandi funzionano anche con il server spento.
+    usa_il_modello = opzioni.comando in ("ricorda", "cerca", "chat", "riassumi", "crew")
+    persona = Persona(opzioni.socio, Modello("" if usa_il_modello else "nessuno"))
+    if opzioni.comando in ("chat", "riassumi", "crew"):
+        serve_un_modello(persona.modello, opzioni.comando)
+
+    match opzioni.comando:
+        case "preferenze":
+            if opzioni.lunghezza or opzioni.argomento:
+                cambia_preferenze(persona, opzioni.lunghezza, [frase_valida(a) for a in opzioni.argomento])
+            stampa(leggi_taccuino(persona)["user_preferences"], descrivi_preferenze(persona))
+        case "storia":
+            for turno in (turni := storia(persona, opzioni.parole)):
+                stampa(turno, descrivi_turno(turno))
+            if not turni:
+                avvisa("Nessun turno trovato.")
+        case "ricorda":
+            for ricordo in ricorda(persona, opzioni.testi):
+                stampa({"id": ricordo.id, "testo": ricordo.testo, "data": ricordo.data}, f"[{ricordo.id}]  {ricordo}")
+        case "cerca":
+            if not persona.modello.acceso:
+                avvisa(SENZA_MODELLO, "dim")
+            for domanda in opzioni.domande:
+                ricordi = cerca(persona, domanda)
+                stampa(
+                    {"domanda": domanda, "ricordi": [r._asdict() for r in ricordi]}, descrivi_ricordi(domanda, ricordi)
+                )
+        case "dimentica" if bool(opzioni.ids) == opzioni.tutto:
+            raise ErroreDiUso("Indica gli id da dimenticare oppure --tutto, ma non entrambi.")
+        case "dimentica" if opzioni.tutto:
+            cera, detto = cancella_persona(persona, opzioni.si)
+            stampa({"dimenticati": "tutto" if cera else []}, detto)
+            if opzioni.json:
+                avvisa(detto, "dim")
+        case "soci":
+            for socio in (tutti := list(soci())):
+                visita = (socio["ultima_visita"] or "?")[:16].replace("T", " ")
+                fatti = "?" if socio["fatti"] is None else socio["fatti"]
+                stampa(socio, f"{socio['socio']}: fatti {fatti}, ultima visita {visita}")
+            if not tutti:
+                avvisa("Non è salvato nessun socio.")
+        case "dimentica":
+            ids = [ricordo.id for ricordo in dimentica(persona, opzioni.ids)]
+            stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
+        case "chat":
+            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]))
+        case "riassumi":
+            stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
+        case "crew":
+            esito = cast(Any, crea_crew(persona).kickoff(inputs={"argomento": opzioni.argomento})).json_dict
+            prima = [elenco(f"{chi} ricorda:", voci or ["ancora niente"]) for chi, voci in esito["richiamati"].items()]
+            dopo = [elenco(f"{chi} ha salvato:", voci) for chi, voci in esito["salvati"].items()]
+            stampa(esito, "\n".join([*prima, esito["risposta"] + "\n", *dopo]).rstrip())
+        case "esporta":
+            mostra_json(esporta(persona), rientro=None if opzioni.json else 2)
+        case "importa":
+            quanti = importa(persona, opzioni.file)
+            dove = f"nella memoria di {opzioni.socio}" if opzioni.socio else "nella memoria personale"
+            stampa(quanti, f"Importati {dove}: ricordi {quanti['ricordi']}, turni {quanti['turni']}.")
 
 
 # endregion

@@ -1,8 +1,9 @@
 # /// script
 # requires-python = ">=3.10,<3.14"
 # dependencies = [
-#     "crewai[tools]==1.15.21", "chromadb", "httpx", "lancedb", "ollama", "openai", "openpyxl", "pdfplumber",
-#     "portalocker", "posthog", "pydantic", "pystemmer", "python-docx", "python-dotenv>=1.2", "rich",
+#     "crewai[tools]==1.15.21", "chromadb", "httpx", "lancedb", "liteparse>=2.18,<3", "lxml", "numpy", "ollama",
+#     "openai", "openpyxl", "pdfplumber", "portalocker", "posthog", "pydantic", "pypdfium2", "pystemmer",
+#     "python-dotenv>=1.2", "rapidfuzz", "rich", "sentencex",
 # ]
 # [tool.uv]
 # exclude-newer = "2026-12-24T00:00:00Z"
@@ -12,179 +13,137 @@
     uv run reception_palestra.py                            la domanda del corso
     uv run reception_palestra.py --spiega "Quanto costa?"   i cinque passi, uno per uno
     uv run reception_palestra.py --chat --socio Anna        una conversazione, con la memoria
+    uv run reception_palestra.py --letti                    che cosa è stato letto dai documenti
 
 Impostazioni, nell'ambiente o nel file .env:
     MODEL      ollama/qwen2.5:7b, openai/gpt-4.1-mini oppure nessuno (cita i documenti alla lettera)
     EMBEDDER   se manca: nomic-embed-text con Ollama, text-embedding-3-small con OpenAI
-    OLLAMA_HOST, OPENAI_API_KEY, OPENAI_BASE_URL, CHROMA_URL, CREWAI_STORAGE_DIR, ATTESA_MASSIMA
+    OLLAMA_HOST, OPENAI_API_KEY, OPENAI_BASE_URL, FINESTRA, ATTESA_MASSIMA, CHROMA_URL, CREWAI_STORAGE_DIR
 
-Non legge le scansioni e non sa se un «sì» o un «no» è giusto: controlla articoli e numeri,
-e sotto ogni risposta stampa il testo citato.
+Il controllo confronta parole e numeri, e un errore può sfuggirgli: per questo sotto ogni
+risposta c'è il testo citato. Le immagini non vengono lette.
 """
 
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
+    import crewai
+
+# Il modello si sceglie con MODEL, nel file .env. Se manca vale questo (per OpenAI, solo se c'è la chiave).
+MODELLO = "openai/gpt-4.1-mini"
+
+ATTIVITA = "palestra"  # per una pizzeria cambia questa parola, e i file in knowledge/
 DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
-NON_TROVATO = "Non trovato nei documenti della palestra: chiedi al personale della reception."
+NON_TROVATO = f"Non trovato nei documenti della {ATTIVITA}: chiedi al personale della reception."
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
-SPAZIO_SCHEDE = 3000  # quanti caratteri di schede riceve il modello
+SPAZIO_SCHEDE = 1000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
+
+ISTRUZIONI = """Rispondi in JSON.
+"argomento": la cosa che la domanda chiede, in poche parole.
+"presente": true se i documenti parlano proprio di quella cosa, altrimenti false.
+"frase": la frase dei documenti che decide il caso, copiata; "nessuna" se non c'è.
+"risposta": una frase breve in italiano, con le parole dei documenti. Ciò che è riservato ad altri non è permesso."""
 
 
-def crea_crew(banco: Banco | None = None, **opzioni: Any) -> Any:
-    """La crew della reception; le opzioni sono quelle di Banco. Da Python:
+def scegli_embedder(modello: str) -> dict[str, Any]:
+    """L'embedder segue il modello: con Ollama resta tutto sul tuo computer."""
+    if modello.startswith("ollama/"):
+        nome = impostazione("EMBEDDER", "nomic-embed-text")  # come os.getenv, ma guarda anche nel file .env
+        return {"provider": "ollama", "config": {"model_name": nome, "url": indirizzo("OLLAMA_HOST", 11434)}}
+    nome = impostazione("EMBEDDER", "text-embedding-3-small")
+    return {"provider": "openai", "config": {"model_name": nome, "api_base": indirizzo_di_openai()}}
+
+
+def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
+    """La crew del capitolo. Le opzioni sono quelle di Banco: cartella, socio, promozioni... Da Python:
 
     crew = crea_crew(socio="Anna")
     print(crew.kickoff(inputs={"domanda": "A che ora aprite?"}).raw)
     """
-    banco = banco or Banco(**opzioni)
-    Agent, Task, Crew = importa_crewai(banco.modello)  # solo ora, perché è lento
-    from crewai.knowledge.knowledge_config import KnowledgeConfig
+    banco = banco or Banco(**opzioni)  # tiene insieme le opzioni, lo schedario e il socio
+    modello = banco.modello  # quello di MODEL, oppure MODELLO
+    EMBEDDER = scegli_embedder(modello.scelta)
 
-    documenti, promozioni = crea_knowledge(banco)
+    # CrewAI si importa solo qui, perché è lento. Queste quattro sono sottoclassi delle sue, con gli stessi parametri:
+    TextFileKnowledgeSource = classe_fonte()  # legge anche cartelle, PDF, Word ed Excel, e taglia per articolo
+    Agent = classe_agent()  # cerca la domanda così com'è, senza farla riscrivere: una chiamata sola al modello
+    Memory = classe_memory()  # una cartella per socio, con le sue parole: ciò che cancella lascia il disco
+    Crew = classe_crew_del_banco()  # ricalcola solo ciò che è cambiato, e si ferma se la knowledge non si carica
+    from crewai import Process, Task
+    from crewai.knowledge.knowledge_config import KnowledgeConfig
+    from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
+    from pydantic import BaseModel
+
+    # Tutta la cartella knowledge. Per un file solo: file_paths=["regolamento_palestra.txt"].
+    regolamento = TextFileKnowledgeSource(file_paths=[banco.cartella])
+    promozioni = StringKnowledgeSource(content=banco.promozioni, metadata={"file": "promozioni"})
 
     addetto = Agent(
-        role="Addetto alla reception della palestra",
-        goal="Dare ai soci risposte che si possano verificare nei documenti",
-        backstory="Sei cortese e preciso. Preferisci dire «non lo so» piuttosto che tirare a indovinare.",
-        llm=banco.modello.llm,
-        knowledge=promozioni,  # la knowledge del solo addetto
-        knowledge_config=KnowledgeConfig(results_limit=banco.schede, score_threshold=banco.soglia),
+        role=f"Addetto alla reception della {ATTIVITA}",
+        goal="Dare risposte che si possano verificare",
+        backstory="Rispondi solo con ciò che è scritto nei documenti.",
+        llm=modello.llm,
+        knowledge_sources=[promozioni],  # solo per questo agente
+        knowledge_config=KnowledgeConfig(results_limit=banco.schede, score_threshold=banco.soglia),  # 0: sceglie lui
         verbose=banco.verbose,
     )
-    compito = Task(
-        description=ISTRUZIONI,
-        expected_output='Un oggetto JSON con "fonti" e "risposta".',
+
+    class Risposta(BaseModel):
+        argomento: str  # queste due voci gli rendono facile dire «nei documenti non c'è»
+        presente: bool
+        frase: str  # la crew ammette solo le frasi che il modello ha davanti: non può inventarne una
+        risposta: str  # viene dopo, così il modello la scrive con la regola sotto gli occhi
+
+    risposta = Task(
+        description="Domanda: {domanda}",
+        expected_output=ISTRUZIONI,
         agent=addetto,
-        guardrail=lambda uscita: banco.controlla(uscita),  # se respinge, il modello riprova una volta
-        guardrail_max_retries=1,
+        response_model=Risposta,
+        # Il guardrail confronta la risposta con la sua fonte. Se dice di più, il socio riceve la regola com'è scritta.
+        guardrail=lambda uscita: banco.controlla(uscita),
     )
-
-    def prima(inputs: dict[str, str]) -> dict[str, str]:
-        # Si cerca qui, dove un guasto ferma tutto: più avanti CrewAI lo ignorerebbe e farebbe
-        # rispondere l'addetto senza documenti.
-        if not banco.modello.acceso:
-            raise Errore("Per il kickoff serve un modello: scrivi MODEL=ollama/qwen2.5:7b in .env.")
-        documenti.add_sources()
-        promozioni.add_sources()
-        banco.schede, banco.soglia = addetto.knowledge_config.results_limit, addetto.knowledge_config.score_threshold
-        pratica = banco.prepara(inputs.get("domanda", DOMANDA))
-        addetto.da_cercare = pratica.domanda if pratica.schede else ""
-        addetto.ricordi, pratica.aperta = pratica.contesto, True
-        compito.response_model = schema_risposta(list(pratica.sigle))
-        return {"domanda": pratica.domanda}
-
-    def dopo(risultato: Any) -> Any:
-        risultato.json_dict, banco.pratica.aperta = banco.pratica.in_json(), False
-        return risultato
 
     crew = Crew(
         agents=[addetto],
-        tasks=[compito],
-        knowledge=documenti,  # la knowledge di tutta la crew
-        memory=banco.socio.memoria if banco.socio else crea_memory(banco.modello, lambda *_, **__: [], cancella_soci),
-        before_kickoff_callbacks=[prima],
-        after_kickoff_callbacks=[dopo],
+        tasks=[risposta],
+        process=Process.sequential,
+        knowledge_sources=[regolamento],  # per tutta la crew
+        embedder=EMBEDDER,
+        memory=Memory(llm=modello.llm, embedder=EMBEDDER),  # ciò che il socio ha detto di sé
+        banco=banco,  # l'unico parametro che CrewAI non ha
         verbose=banco.verbose,
     )
     return crew
 
 
-def azzera(opzioni: argparse.Namespace) -> None:
-    """--azzera: è crew.reset_memories, e non ha bisogno di nessun modello."""
-    banco = Banco(opzioni.cartella, opzioni.socio, modello=Modello("nessuno"))
-    chi = f"di {opzioni.socio}" if banco.socio else "di tutte le persone"
-    if opzioni.azzera in ("memory", "all") and not (opzioni.si or conferma(f"Cancello la memoria {chi}?")):
-        raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
-    crea_crew(banco).reset_memories(command_type=opzioni.azzera)
-    if opzioni.azzera == "all" and not opzioni.cartella:
-        elimina(dati() / "indici")  # anche gli indici delle altre cartelle
-    if opzioni.json:
-        mostra_json({"azzerato": opzioni.azzera})
-    else:
-        avvisa(f"Azzerato: {opzioni.azzera}.", "green")
-
-
 def esegui(opzioni: argparse.Namespace) -> None:
-    if opzioni.schede is not None and opzioni.schede < 1:
-        raise ErroreDiUso("--schede vuole un numero da 1 in su.")
-    if not 0 <= opzioni.soglia <= 1:
-        raise ErroreDiUso("--soglia vuole un numero tra 0 e 1, per esempio 0.5.")
-    if opzioni.azzera:
-        return azzera(opzioni)
-    if opzioni.prova and opzioni.socio is not None:
-        raise ErroreDiUso("Le domande di --prova non sono di nessun socio: togli --socio.")
-    domanda = frase_valida(DOMANDA if opzioni.domanda is None else opzioni.domanda)
-    prove = leggi_prove(opzioni.prova) if opzioni.prova else []
-    banco = Banco(
-        opzioni.cartella, opzioni.socio, opzioni.promozioni, opzioni.schede or 0, opzioni.soglia, opzioni.verbose
-    )
-    banco.modello.verifica()
-    banco.leggi()  # gli errori nei documenti si vedono subito, senza aspettare CrewAI
-    crew = crea_crew(banco) if banco.modello.acceso and not opzioni.cerca else None
-    if opzioni.spiega:
-        banco.lezione = Lezione(MESSAGGI if opzioni.json else SCHERMO)
-    if not banco.modello.acceso:
-        avvisa(SENZA_MODELLO, "dim")
-
-    def chiedi(domanda: str) -> Pratica:
-        if opzioni.cerca or prove:
-            banco.precedenti = []  # ogni domanda per conto suo
-        if banco.lezione:
-            banco.leggi()
-            banco.lezione.taglio(banco.schedario)
-        if crew:
-            crew.kickoff(inputs={"domanda": domanda})
-        else:
-            banco.indicizza()
-            banco.prepara(domanda, usa_memoria=not opzioni.cerca)
-        return banco.pratica
-
-    def rispondi(domanda: str) -> None:
-        if opzioni.json:
-            mostra_json(chiedi(domanda).in_json())
-        else:
-            stampa(chiedi(domanda), opzioni.cerca)
-
-    if prove:
-        (mostra_json if opzioni.json else stampa_pagella)(metti_alla_prova(prove, chiedi, opzioni.cerca))
+    if not (banco := apri_banco(opzioni)):  # --azzera e --letti finiscono lì
         return
-    if opzioni.domanda or not opzioni.chat:
-        rispondi(domanda)
-    if opzioni.chat:
-        conversa(rispondi)
+    crew = crea_crew(banco) if banco.modello.acceso else None  # senza un modello si citano i documenti
+
+    def chiedi(domanda: str) -> None:
+        assert crew
+        crew.kickoff(inputs={"domanda": domanda})
+
+    servi(opzioni, banco, crew, chiedi)  # una domanda, --chat o --prova
 
 
 def main() -> None:
-    parser = crea_parser()
-    opzione = parser.add_argument
-    opzione("domanda", nargs="?", metavar="DOMANDA", help="se manca, quella del corso")
-    opzione("--chat", action="store_true", help="una domanda per riga, fino a «esci»")
-    opzione("--cerca", action="store_true", help="solo le schede che riceverebbe il modello")
-    opzione("--spiega", action="store_true", help="mostra i cinque passi")
-    opzione("--verbose", action="store_true", help="mostra i riquadri di CrewAI")
-    opzione("--socio", metavar="NOME", help="usa e aggiorna la memoria di quel socio")
-    opzione("--promozioni", metavar="TESTO", default="", help="knowledge del solo addetto, per questa volta")
-    opzione("--cartella", metavar="DIR", help="altri documenti, al posto di knowledge/")
-    opzione("--schede", metavar="N", type=int, help="quante schede dare al modello (se manca: 3.000 caratteri)")
-    opzione("--soglia", metavar="X", type=float, default=0.0, help="il punteggio minimo di una scheda, da 0 a 1")
-    opzione("--prova", metavar="FILE", type=Path, help="dà un voto alle risposte, con domande di cui sai l'esito")
-    tipi = ["memory", "knowledge", "agent_knowledge", "kickoff_outputs", "all"]
-    opzione("--azzera", metavar="TIPO", choices=tipi, help=f"cancella: {', '.join(tipi)}")
-    opzione("--si", action="store_true", help="azzera la memoria senza chiedere conferma")
-    opzione("--json", action="store_true", help="un oggetto JSON per riga")
-    avvia(parser, esegui)
+    avvia(opzioni_della_reception(__doc__), esegui)
 
 
 # region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.
+import atexit
 import csv
+import errno
 import gc
 import hashlib
 import importlib
 import io
+import itertools
 import json
 import logging
 import math
@@ -196,28 +155,54 @@ import signal
 import sqlite3
 import sys
 import tempfile
-import textwrap
+import threading
+import time
 import unicodedata
 import warnings
 import zipfile
 import zlib
 from bisect import bisect
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, UserList, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
-from datetime import datetime, timedelta, timezone
+from contextvars import ContextVar
+from datetime import date, datetime, timedelta, timezone
+from decimal import ROUND_HALF_UP, Decimal
+from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache, partial
-from itertools import accumulate, groupby, islice, pairwise
-from types import SimpleNamespace
-from typing import NamedTuple, cast
+from itertools import accumulate, combinations, groupby, islice, pairwise, product
+from pathlib import Path
+from statistics import median
+from types import ModuleType, SimpleNamespace
+from typing import NamedTuple, TypeVar, cast
 from urllib.parse import urlsplit
 
-import portalocker
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 from rich.console import Console
 from rich.text import Text
 from Stemmer import Stemmer
+
+if TYPE_CHECKING:
+    import chromadb
+    import httpx
+    import liteparse
+    import numpy
+    import pydantic
+    from chromadb.api import ClientAPI
+    from crewai.knowledge.source.base_knowledge_source import BaseKnowledgeSource
+    from crewai.knowledge.storage.base_knowledge_storage import BaseKnowledgeStorage
+    from crewai.lite_agent_output import LiteAgentOutput
+    from crewai.memory.storage.lancedb_storage import LanceDBStorage
+    from crewai.memory.types import MemoryMatch, MemoryRecord
+    from crewai.rag.types import SearchResult
+    from crewai.tools import BaseTool
+    from crewai.types.usage_metrics import UsageMetrics
+    from crewai.utilities.types import LLMMessage
+    from lxml.etree import _Element as Elemento
+    from pdfplumber.page import Page
+    from rich.console import ConsoleOptions, RenderableType
+    from rich.segment import Segment
 
 # ── attrezzi/base/errori.py ──
 # Gli errori che chi usa lo script può capire e rimediare.
@@ -231,8 +216,89 @@ class ErroreDiUso(Errore):
     """Una richiesta che non si può accettare così com'è scritta."""
 
 
+class ErroreNeiDocumenti(Errore):
+    """Un documento che non si può leggere: una chat aperta riprende appena viene sistemato."""
+
+
+# ── attrezzi/base/privati.py ──
+# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
+
+
+def celle_usate(foglio: Any) -> dict[tuple[int, int], Any]:
+    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
+    return dict(foglio._cells)
+
+
+def traduci_argparse(frasi: dict[str, str]) -> None:
+    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
+    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
+
+
+def limita_attesa(server: ClientAPI, secondi: int) -> None:
+    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
+    cast(Any, server)._server._session.timeout = secondi
+
+
+def impostazioni_di_chroma() -> chromadb.Settings:
+    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
+    import chromadb
+
+    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
+
+
+def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
+    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
+    if indice._table is None:
+        return {}
+    tabella = indice._table.to_arrow()
+    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
+
+
+def compatta(indice: LanceDBStorage) -> None:
+    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
+    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
+        indice._table.optimize(cleanup_older_than=timedelta(0))
+
+
+def zittisci_eventi() -> None:
+    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
+    from crewai.events import event_context
+
+    eventi = event_context._default_config
+    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+
+
+def usa_memoria(crew: crewai.Crew) -> None:
+    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
+    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
+
+
+def testo_originale(compito: crewai.Task) -> str:
+    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
+    return compito._original_description or compito.description
+
+
+class GanciDellAgente:
+    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
+        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
+        return self.da_cercare
+
+    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
+        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
+        return self.componi(task, task_prompt)
+
+
+class GanciDellaCrew:
+    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
+        """I modelli piccoli rifiutano gli strumenti della memoria."""
+        return tools
+
+    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
+        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+
+
 # ── attrezzi/base/parole.py ──
-# Parole, frasi e la ricerca per parole.
+# Parole, radici e frasi.
 
 PAROLE_VUOTE = set(
     """a ad agli ai al all alla alle allo anche c che chi ci coi col come con cosa cui d da dagli dai dal dall
@@ -242,7 +308,6 @@ PAROLE_VUOTE = set(
     se si sia siamo siete sono su sua sue sugli sui sul sull sulla sulle sullo suo suoi te ti tra tu tua tuo
     un una uno vi voi""".split()
 )
-RADICI = Stemmer("italian")
 
 
 def parole(testo: str) -> list[str]:
@@ -253,47 +318,36 @@ def parole(testo: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def radici(testo: str) -> list[str]:
     """Le parole che contano, ridotte alla radice: «ospite» e «ospiti» diventano uguali."""
-    return RADICI.stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
+    # Uno Stemmer nuovo ogni volta costa poco, e non si può dividere tra due thread.
+    return Stemmer("italian", 0).stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
 
 
-class IndiceParole:
-    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+def frasi_di(testo: str) -> list[str]:
+    """Le frasi di un testo, così come sono scritte: «dott.» e «art.» non ne chiudono una."""
+    from sentencex import segment
 
-    def __init__(self, testi: Iterable[str]) -> None:
-        conteggi = [Counter(radici(testo)) for testo in testi]
-        self.quanti = len(conteggi)
-        media = sum(conteggio.total() for conteggio in conteggi) / self.quanti or 1
-        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
-        for i, conteggio in enumerate(conteggi):
-            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
-            for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    def cerca(self, domanda: str) -> dict[int, float]:
-        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
-        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
-        punteggi: dict[int, float] = defaultdict(float)
-        for testi, peso in zip(trovate, pesi, strict=True):
-            quota = peso / sum(pesi)
-            for i, frequenza in testi.items():
-                punteggi[i] += quota * frequenza
-        return punteggi
+    return [frase.strip() for frase in segment("it", testo) if frase.strip()]
 
 
-def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    punteggi = defaultdict(float, {i: 0.6 * punteggio for i, punteggio in per_parole.items()})
-    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
-    for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.4 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
-    massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
+# Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque frase.
+LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo devi deve devono dovete bisogna serve
+    servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
+    venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
+    costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
+    regolamento regola regole documento documenti articolo art secondo base risposta no certo esatto vero giusto
+    purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
+    bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
+
+
+def piene(testo: str) -> set[str]:
+    """Le radici delle parole che dicono di che cosa si parla."""
+    return {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1} - set(radici(LEGGERE))
 
 
 # ── attrezzi/base/terminale.py ──
 # Scrivere sul terminale: il testo degli utenti resta testo.
+
+Voce = TypeVar("Voce")
 
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -307,7 +361,7 @@ def innocuo(testo: str) -> str:
 class ConsoleInnocua(Console):
     """Fa lo stesso nei riquadri di CrewAI."""
 
-    def render(self, renderable: Any, options: Any = None) -> Iterator[Any]:
+    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
         for pezzo in super().render(renderable, options):
             yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
 
@@ -317,7 +371,7 @@ def mostra(testo: str = "", stile: str = "") -> None:
     SCHERMO.print(innocuo(testo), style=stile, soft_wrap=not SCHERMO.is_terminal)
 
 
-def mostra_json(oggetto: Any, rientro: int | None = None) -> None:
+def mostra_json(oggetto: object, rientro: int | None = None) -> None:
     """Stampa un oggetto JSON, di norma su una riga."""
     testo = json.dumps(oggetto, indent=rientro, ensure_ascii=SCHERMO.encoding != "utf-8")
     print(testo, file=SCHERMO.file, flush=True)
@@ -341,7 +395,7 @@ def conferma(domanda: str) -> bool:
     return parole(sys.stdin.readline()) in (["s"], ["si"], ["y"])
 
 
-def attesa(motivo: str) -> AbstractContextManager[Any]:
+def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
     return MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
 
@@ -356,12 +410,18 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 
-def a_lotti(elementi: list[Any], motivo: str, quanti: int) -> Iterator[list[Any]]:
-    """Consegna gli elementi pochi alla volta, mostrando l'avanzamento."""
-    with avanzamento(motivo, len(elementi)) as aggiorna:
+def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) -> Iterator[list[Voce]]:
+    """Consegna gli elementi pochi alla volta. Un lavoro lungo mostra l'avanzamento anche in un file di log."""
+    ultimo, decimo = time.monotonic(), max(100, len(elementi) // 10)
+    with avanzamento(motivo, len(elementi)) if barra else nullcontext(lambda **_: None) as aggiorna:
         for inizio in range(0, len(elementi), quanti):
             yield elementi[inizio : inizio + quanti]
             aggiorna(advance=quanti)
+            fatti = min(inizio + quanti, len(elementi))
+            lungo = (barra and fatti // decimo > inizio // decimo) or time.monotonic() - ultimo > 10
+            if lungo and not (barra and MESSAGGI.is_terminal):
+                avvisa(f"{motivo}: {fatti} di {len(elementi)}.", "dim")
+                ultimo = time.monotonic()
 
 
 # ── attrezzi/base/testo.py ──
@@ -371,15 +431,21 @@ MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto
 
 
 def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16 o Windows-1252."""
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
     if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
         return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
+    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
+
+
+def in_testo(byte: bytes) -> str:
+    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
     try:
-        return pulisci(byte.decode("utf-8"))
+        return byte.decode()
     except UnicodeDecodeError:
-        return pulisci(byte.removeprefix(b"\xef\xbb\xbf").decode("cp1252"))
+        pezzi = re.findall(rb"\s+|\S+", byte)
+        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
 
 
 def pulisci(testo: str) -> str:
@@ -399,7 +465,7 @@ def impronta(testo: str) -> str:
     return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
 
 
-def elenco(titolo: str, voci: list[Any]) -> str:
+def elenco(titolo: str, voci: Sequence[object]) -> str:
     """Un elenco puntato sotto il suo titolo; senza voci, niente."""
     return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
 
@@ -431,8 +497,10 @@ def senza_doppioni(voci: list[str]) -> list[str]:
 def righe_in_arrivo() -> Iterator[str]:
     """Le righe scritte al terminale, o quelle che arrivano da un file o da un altro programma."""
     if sys.stdin.isatty():
-        while True:
-            yield MESSAGGI.input("> ")
+        with suppress(ImportError):  # frecce e cronologia, che resta in memoria; su Windows le ha già la console
+            importlib.import_module("readline")
+        while True:  # readline vuole scrivere da sé il suo invito, e lo scrive su stdout
+            yield input("> ") if sys.stdout.isatty() and sys.stdout is sys.__stdout__ else MESSAGGI.input("> ")
     elif cast(io.BufferedReader, sys.stdin.buffer).peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
         yield from io.TextIOWrapper(sys.stdin.buffer, "utf-16")
     else:
@@ -443,7 +511,7 @@ def conversa(rispondi: Callable[[str], None]) -> None:
     """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input."""
     if sys.stdin.isatty():
         avvisa("Scrivi «esci» per finire.", "dim")
-    rifiutate = 0
+    errori: list[Errore] = []
     with suppress(EOFError):
         for riga in righe_in_arrivo():
             if riga.strip().lower() == "esci":
@@ -451,14 +519,14 @@ def conversa(rispondi: Callable[[str], None]) -> None:
             try:
                 if riga.strip():
                     rispondi(frase_valida(riga))
-            except ErroreDiUso as errore:
+            except (ErroreDiUso, ErroreNeiDocumenti) as errore:
                 avvisa(str(errore), "red")
-                rifiutate += 1
-    if rifiutate:
-        raise ErroreDiUso(f"Righe rimaste senza risposta: {rifiutate}.")
+                errori.append(errore)
+    if errori:
+        raise type(errori[-1])(f"Righe rimaste senza risposta: {len(errori)}.")
 
 
-def crea_parser() -> argparse.ArgumentParser:
+def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
     """Il lettore delle opzioni, con le frasi di argparse in italiano."""
     frasi = {
         "usage: ": "uso: ",
@@ -473,8 +541,8 @@ def crea_parser() -> argparse.ArgumentParser:
         "invalid %(type)s value: %(value)r": "%(value)r non è un numero valido",
         "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
     }
-    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
-    return argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    traduci_argparse(frasi)
+    return argparse.ArgumentParser(description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
@@ -493,21 +561,42 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
     warnings.simplefilter("ignore")
     if opzioni.json:  # su stdout deve finire solo il JSON
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
+    os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
+    gc.set_threshold(500_000)  # mentre si importa CrewAI non c'è niente da ripulire: si risparmia un secondo
+    codice = 0
     try:
         programma(opzioni)
-        gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
     except BrokenPipeError:
         os._exit(1)
     except Exception as errore:
-        causa: BaseException = errore
-        while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
-            causa = causa.__cause__
-        if isinstance(causa, OSError | sqlite3.Error):
-            causa = Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
-        elif not isinstance(causa, Errore):
-            causa = Errore(f"Un guasto imprevisto, {errore!r}. Riprova e, se si ripete, segnalalo.")
+        causa = spiegato(errore)
         avvisa(f"Errore: {causa}", "red")
-        sys.exit(2 if isinstance(causa, ErroreDiUso) else 1)
+        codice = 2 if isinstance(causa, ErroreDiUso) else 1
+    gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
+    if "lancedb" in sys.modules and Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem:
+        atexit.register(esci_subito, codice)
+    if codice:
+        sys.exit(codice)
+
+
+def esci_subito(codice: int) -> None:
+    """I thread di LanceDB possono far cadere Python mentre si spegne, a lavoro già finito."""
+    for flusso in (SCHERMO.file, sys.stderr):
+        flusso.flush()
+    os._exit(codice)
+
+
+def spiegato(errore: BaseException) -> Errore:
+    causa = errore
+    while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
+        causa = causa.__cause__
+    if isinstance(causa, FileNotFoundError):
+        return Errore(f"Non trovo un file ({causa}): controllane il nome, e la cartella da cui lanci lo script.")
+    if isinstance(causa, OSError | sqlite3.Error):
+        return Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
+    if isinstance(causa, Errore):
+        return causa
+    return Errore(f"Un guasto imprevisto, {errore!r}. Se hai modificato lo script guarda lì; se no, segnalalo.")
 
 
 # ── attrezzi/base/disco.py ──
@@ -546,19 +635,29 @@ def scrivi_file(file: Path, testo: str) -> None:
 
 def elimina(cartella: Path) -> None:
     """Toglie dal disco una cartella, se c'è."""
-    if cartella.exists():
-        shutil.rmtree(cartella)
+    try:
+        if cartella.exists():
+            shutil.rmtree(cartella)
+    except PermissionError as errore:
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
+            raise
+        raise Errore(
+            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
+        ) from errore
 
 
 # ── attrezzi/base/impostazioni.py ──
 # Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
 
+OPENAI = "https://api.openai.com/v1"
+
 
 def casa() -> Path:
-    """La cartella dello script; per il comando installato, quella in cui ti trovi."""
+    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
     script = Path(__file__).resolve()
     comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
-    return Path.cwd() if comando or script.parent.name.endswith("-packages") else script.parent
+    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
+    return Path.cwd() if comando or libreria else script.parent
 
 
 @cache
@@ -581,7 +680,15 @@ def carica_env() -> None:
 def impostazione(nome: str, predefinita: str = "") -> str:
     """Il valore di una variabile d'ambiente o di una riga di .env."""
     carica_env()
-    return os.environ.get(nome, "").strip() or predefinita
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", os.environ.get(nome, "").strip()).strip() or predefinita
+
+
+def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
+    """Un'impostazione che deve essere un numero intero."""
+    scritta = impostazione(nome, str(predefinita))
+    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
+        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
+    return int(scritta)
 
 
 def dati() -> Path:
@@ -589,20 +696,77 @@ def dati() -> Path:
     return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
 
 
-def indirizzo(variabile: str, porta: int) -> str:
-    """Completa l'indirizzo di un server («0.0.0.0», «:11434»...) e lo tiene fuori da ogni proxy."""
-    scritto = impostazione(variabile)
+def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
+    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
+    scritto = scritto or impostazione(variabile)
+    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
     try:
-        url = urlsplit(scritto if "://" in scritto else f"http://{scritto}")
+        url = urlsplit(completo if "://" in completo else f"http://{completo}")
         porta = url.port or (443 if url.scheme == "https" else porta)
     except ValueError as errore:
         raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
     host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
+    senza_proxy(host)
+    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
+    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
+
+
+def indirizzo_di_openai() -> str:
+    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
+    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
+
+
+def senza_proxy(host: str) -> None:
     esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if esclusi != "*" and host not in esclusi.split(","):
         os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
-    host = f"[{host}]" if ":" in host else host
-    return f"{url.scheme}://{host}:{porta}{url.path.rstrip('/').removesuffix('/v1')}"
+
+
+# ── attrezzi/base/giorni.py ──
+# I giorni: «domani», «dal lunedì al venerdì», «25/12».
+
+GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
+MESI = "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre".split()
+TRA_QUANTI_GIORNI = {"oggi|stasera|stamattina|stamani|stanotte|today|tonight": 0, "domani|domattina|tomorrow": 1}
+TRA_QUANTI_GIORNI |= {"dopodomani": 2}
+GIORNO = r"\b(lun|mar|mer|gio|ven|sab|dom)(?:(?:ed|ted|coled|ved|erd)[iìí]['’]?|ato|enica|\.|\b)"
+
+
+def data_a_parole(giorno: date) -> str:
+    return f"{GIORNI[giorno.weekday()]} {giorno.day} {MESI[giorno.month - 1]} {giorno.year}"
+
+
+def date_nominate(testo: str) -> dict[str, date]:
+    """Le parole come «stasera» o «domani», ognuna con la sua data."""
+    return {
+        parola.lower(): date.today() + timedelta(giorni)
+        for modi, giorni in TRA_QUANTI_GIORNI.items()
+        for parola in re.findall(rf"(?i)\b({modi})\b", testo)
+    }
+
+
+def con_i_giorni(testo: str) -> str:
+    """Il testo, con il giorno della settimana al posto di «oggi» e simili."""
+    for parola, giorno in date_nominate(testo).items():
+        testo = re.sub(rf"(?i)\b{parola}\b", GIORNI[giorno.weekday()], testo)
+    return testo
+
+
+def per_esteso(testo: str) -> str:
+    """Scrive tutti i giorni che un intervallo, o una sigla, lascia sottintesi."""
+    sigle = [giorno[:3] for giorno in GIORNI]
+
+    def intervallo(trovato: re.Match[str]) -> str:
+        da, a = (sigle.index((sigla or trovato[1]).lower()) for sigla in trovato.groups())
+        return " ".join(GIORNI[n % 7] for n in range(da, da + (a - da) % 7 + 1))
+
+    testo = re.sub(r"(?i)\b(week.?end|fine.?settimana)\b", r"\1 sabato domenica", testo)
+    testo = re.sub(r"(?i)\b(ferial[ei])\b", r"\1 lunedì-venerdì", testo)
+    return re.sub(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)", intervallo, testo)
+
+
+def giorni_in(testo: str) -> set[str]:
+    return set(re.findall("|".join(GIORNI), per_esteso(testo)))
 
 
 # ── attrezzi/base/numeri.py ──
@@ -630,18 +794,25 @@ MISURA = r" ?(?:€|%|(?:eur[oi]?|ore|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|a
 # «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa» nessuno.
 VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
 RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
-MODI_DI_DIRE = {
+MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bper ?100\b": "%",
     r"\bmezzogiorno\b": "12:00",
     r"\bmezzanotte\b": "24:00",
     r"(\d) euro e mezzo\b": r"\1,50 euro",
     r"(\d) e mezz[ao]\b": r"\1:30",
     r"(\d) e 1 quarto\b": r"\1:15",
+    r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": (
+        lambda ora: f"{int(ora[1]) + 12}{ora[2] or ':00'}"
+    ),
+    r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
+    r"\bmezz['’ a]*ora\b": "30 minuti",
+    r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
+    r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",
     r"(\d)\.(?=\d{3}\b)": r"\1",  # il punto delle migliaia
 }
 # Parole che sembrano numeri: «un ospite», «se sei socio», «grazie mille». E le sigle delle schede.
 NON_NUMERI = re.compile(
-    rf"(?i)\bun[oa]?\b(?! euro| quarto)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
+    rf"(?i)\bun[oa]?\b(?! euro| quarto|['’]ora e mezz)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
     r"|grazie mille|(?-i:\bS\d+\b)"
 )
 
@@ -688,8 +859,9 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
     """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si capisce."""
     testo = RINVIO.sub(" ", in_cifre(testo))
     for trovato in re.finditer(r"(\d+)(?:([.,:])(\d+))?", testo):
-        prima, dopo = testo[max(0, trovato.start() - 10) : trovato.start()], testo[trovato.end() :][:30]
-        if re.match(r" ?(€|eur)", dopo) or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
+        prima, dopo = testo[max(0, trovato.start() - 30) : trovato.start()], testo[trovato.end() : trovato.end() + 30]
+        in_colonna = re.search(r"(€|\b(euro?|prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $", prima)
+        if re.match(r" ?(€|eur)", dopo) or in_colonna or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
             tipo = "prezzo"
         elif trovato[2] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):
             tipo = "orario"
@@ -700,20 +872,171 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
         yield f"{valore(trovato[1])},{decimali:0<2}" if decimali else str(valore(trovato[1])), tipo
 
 
-# ── attrezzi/base/predefiniti.py ──
-# Le scelte che ogni script fa in testa. Qui ci sono quelle che valgono per un modulo importato da solo.
+MINUTI = {"minut": 1, "or": 60, "giorn": 1440, "settiman": 10_080, "mes": 43_200, "ann": 518_400}
+DURATA = re.compile(rf"(?<![\d,.:])(\d{{1,9}})[ '’]({'|'.join(MINUTI)})[aeio]\b")
 
-MODELLO = "openai/gpt-4.1-mini"  # vale se MODEL manca ma c'è una chiave di OpenAI
+
+def in_minuti(durata: re.Match[str]) -> int:
+    """Così «3 settimane» e «21 giorni» sono uguali. Un mese vale trenta giorni, e un anno dodici mesi."""
+    return int(durata[1]) * MINUTI[durata[2]]
 
 
 # ── attrezzi/base/lucchetti.py ──
 # Fare a turno, tra processi e tra thread.
 
 
-def lucchetto(nome: str) -> portalocker.RLock:
-    """Fa entrare un processo alla volta; se quello muore, il sistema lo riapre da sé."""
-    (dati() / "lucchetti").mkdir(parents=True, exist_ok=True)
-    return portalocker.RLock(dati() / "lucchetti" / impronta(nome), timeout=float("inf"), check_interval=0.02)
+class Lucchetto:
+    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.aperto: io.TextIOWrapper | None = None
+
+    def acquire(self) -> None:
+        self.turno.acquire()
+        try:
+            self.aperto = self.aperto if self.ingressi else self.prendi()
+        except BaseException:
+            self.turno.release()
+            raise
+        self.ingressi += 1
+
+    def prendi(self) -> io.TextIOWrapper | None:
+        import portalocker
+
+        for tentativo in itertools.count():
+            try:
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                aperto = self.file.open("a")
+            except OSError as errore:
+                if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
+                        time.sleep(0.02)
+                        continue
+                    return None  # in sola lettura non serve, e una scrittura fallirà da sé
+                raise
+            with suppress(portalocker.LockException, FileNotFoundError):
+                portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                    break
+            aperto.close()
+            if tentativo == 250:
+                avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
+            time.sleep(0.02)
+        return aperto
+
+    def release(self) -> None:
+        self.ingressi -= 1
+        if self.aperto and not self.ingressi:
+            if os.name == "nt":  # non toglie un file aperto
+                self.aperto.close()
+            with suppress(OSError):
+                self.file.unlink()
+            self.aperto.close()
+        self.turno.release()
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+LUCCHETTI: dict[Path, Lucchetto] = {}
+
+
+def lucchetto(nome: str) -> Lucchetto:
+    """Il lucchetto che ha questo nome: lo stesso, per tutto il processo."""
+    file = dati() / "lucchetti" / impronta(nome)
+    return LUCCHETTI.setdefault(file, Lucchetto(file))
+
+
+# ── attrezzi/base/convenevoli.py ──
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+
+CONVENEVOLI = {
+    "aiuto": "aiuto aiutami aiutarmi help",
+    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
+    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
+    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
+}
+RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
+    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+
+
+def convenevole(messaggio: str) -> str:
+    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
+    dette = set(parole(messaggio))
+    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
+    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
+    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+
+
+# ── attrezzi/base/punteggi.py ──
+# La ricerca per parole, e come si unisce a quella per significato.
+
+
+class IndiceParole:
+    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+
+    def __init__(self, testi: Iterable[str]) -> None:
+        self.testi = list(testi)
+        conteggi = [Counter(radici(testo)) for testo in self.testi]
+        self.quanti = len(conteggi)
+        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
+        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
+        for i, conteggio in enumerate(conteggi):
+            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
+            for radice, volte in conteggio.items():
+                self.dove[radice][i] = 2.2 * volte / (volte + freno)
+
+    @cached_property
+    def vocabolario(self) -> dict[str, list[str]]:
+        """Le parole dei testi, divise per iniziale."""
+        tutte = sorted(set(parole(" ".join({parola for testo in self.testi for parola in testo.split()}))))
+        return {iniziale: list(gruppo) for iniziale, gruppo in groupby(tutte, key=lambda parola: parola[0])}
+
+    def senza_refusi(self, domanda: str) -> str:
+        """Al posto di una parola lunga che i testi non hanno, quella che ne differisce per una lettera."""
+
+        def corretta(trovata: re.Match[str]) -> str:
+            if all(radice in self.dove for radice in radici(trovata[0])):
+                return trovata[0]
+            from rapidfuzz import distance, process
+
+            parola = "".join(parole(trovata[0]))
+            simili = self.vocabolario.get(parola[:1], [])
+            vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
+            return vicina[0] if vicina else trovata[0]
+
+        return re.sub(r"[^\W\d_]{5,}", corretta, domanda)
+
+    def cerca(self, domanda: str) -> dict[int, float]:
+        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
+        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
+        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
+        punteggi: dict[int, float] = defaultdict(float)
+        for testi, peso in zip(trovate, pesi, strict=True):
+            quota = peso / sum(pesi)
+            for i, frequenza in testi.items():
+                punteggi[i] += quota * frequenza
+        return punteggi
+
+
+def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
+    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
+    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
+    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.3 for i, punteggio in per_parole.items()})
+    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
+    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
+    for i, somiglianza in per_significato.items():
+        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
+    massimo = max([1, *punteggi.values()])
+    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── attrezzi/modelli/avvio_crewai.py ──
@@ -728,7 +1051,6 @@ def prepara_crewai() -> None:
         CREWAI_DISABLE_TELEMETRY="true",
         CREWAI_DISABLE_VERSION_CHECK="true",
         CREWAI_TRACING_ENABLED="false",
-        PYTHON_DOTENV_DISABLED="true",  # .env l'abbiamo già letto noi
     )
     with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
         scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
@@ -736,29 +1058,26 @@ def prepara_crewai() -> None:
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
         importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
-    from crewai.events import event_context
     from crewai.events.event_listener import EventListener
 
-    # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
+    # Tacciono i riquadri di Memory.
     EventListener().formatter.verbose = False
     EventListener().formatter.console = ConsoleInnocua()
     warnings.filterwarnings("ignore", "function callbacks cannot be serialized")
-    eventi = event_context._default_config
-    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+    zittisci_eventi()
 
 
 @cache
-def importa_modulo(modulo: str) -> Any:
-    """Importa un modulo che usa Chroma, che altrimenti rilegge ./.env e si ferma se non è UTF-8."""
-    partenza = Path.cwd()
-    os.chdir(dati())
-    gc.disable()  # durante un import non c'è niente da ripulire: si risparmia quasi un secondo
+def importa_modulo(modulo: str) -> ModuleType:
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si fermerebbero."""
+    import dotenv.main
+
+    originale = dotenv.main.DotEnv.dict
+    dotenv.main.DotEnv.dict = lambda self: {}  # type: ignore[method-assign]
     try:
         return importlib.import_module(modulo)
     finally:
-        gc.freeze()
-        gc.enable()
-        os.chdir(partenza)
+        dotenv.main.DotEnv.dict = originale  # type: ignore[method-assign]
 
 
 def svuota_kickoff() -> None:
@@ -775,82 +1094,201 @@ def svuota_kickoff() -> None:
         file.unlink(missing_ok=True)
 
 
-# ── attrezzi/modelli/modello.py ──
-# Il modello di chat e il suo embedder.
-
-PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un documento
-    "nomic-embed": ("search_query: ", "search_document: "),
-    "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
-    "mxbai-embed": ("Represent this sentence for searching relevant passages: ", ""),
-    "multilingual-e5": ("query: ", "passage: "),
-}
-FINESTRA, MAX_RISPOSTA = 4096, 600  # in token: oltre la finestra, Ollama taglia il prompt senza dirlo
-SENZA_MODELLO = "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+# ── attrezzi/modelli/diagnosi.py ──
+# Da un'eccezione alla sua causa, e a un rimedio che possa funzionare.
 
 
-class Modello:
-    """Il modello di chat scelto da MODEL, con il suo embedder. Con «nessuno» non è acceso."""
+def codice_http(errore: BaseException) -> int:
+    catena = (errore, errore.__cause__)
+    return next((codice for e in catena if (codice := getattr(getattr(e, "response", e), "status_code", 0))), 0)
 
-    def __init__(self, scelta: str = "") -> None:
-        scelta = scelta or impostazione("MODEL", MODELLO if impostazione("OPENAI_API_KEY") else "nessuno")
-        self.acceso = scelta.lower() != "nessuno"
-        if not self.acceso:
-            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
-        elif scelta.lower().startswith("gpt-") and ":" not in scelta and "/" not in scelta:
-            scelta = f"openai/{scelta.lower()}"
-        fornitore, _, self.nome = scelta.partition("/")
-        if not (fornitore and self.nome):
-            esempio = f"ollama/{scelta.strip('/') if '/' not in scelta else 'qwen2.5:7b'}"
-            raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
-        self.fornitore = fornitore.lower().removesuffix("_chat")
-        self.locale = self.fornitore == "ollama"
-        predefinito = "nomic-embed-text" if self.locale else "text-embedding-3-small"
-        self.embedder = impostazione("EMBEDDER", predefinito).removeprefix("ollama/").removeprefix("openai/")
-        self.url = impostazione("OPENAI_BASE_URL", "https://api.openai.com/v1")
+
+def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, fornitore: str) -> str:
+    codice, locale = codice_http(errore), fornitore == "ollama"
+    if extra := re.search(r"crewai\[[\w-]+\]", testo):
+        return f"Per {fornitore} manca un pacchetto. Lancia lo script con: uv run --with '{extra[0]}' ..."
+    if codice in (401, 403) and locale:
+        return f"{server} rifiuta la richiesta: controlla che OLLAMA_HOST porti proprio al tuo Ollama."
+    if codice in (401, 403) or "_API_KEY" in testo:
+        chiave = (re.findall(r"[A-Z]+_API_KEY", testo) or [f"{fornitore}_api_key"])[0]
+        return f"{server}: la chiave manca o è sbagliata. Correggi {chiave.upper()} in .env."
+    if "insufficient_quota" in testo or codice == 402:
+        return f"{server}: il credito è finito. Ricaricalo, oppure scegli in MODEL un modello di Ollama."
+    if codice == 429:
+        return f"{server} ha ricevuto troppe richieste: aspetta un minuto e riprova."
+    if codice == 404:
+        rimedio = f"Scaricalo con: ollama pull {nome}" if locale else "Controlla MODEL ed EMBEDDER in .env."
+        return f"{server} non ha il modello {nome}. {rimedio}"
+    if not codice and re.search("timeout|timed out", testo, re.I):
+        return f"{server} non risponde in tempo: riprova o, se è solo lento, alza ATTESA_MASSIMA in .env."
+    if not codice and re.search("connect|ReadError|ProtocolError", testo, re.I):
+        rimedio = "Avvialo con: ollama serve" if locale else "Controlla la rete e OPENAI_BASE_URL."
+        return f"Non riesco a raggiungere {server.replace('Il server', 'il server')}. {rimedio}"
+    rimedi = {
+        r"context.(length|size|window)": "Scrivi in FINESTRA quanti token regge davvero il modello.",
+        r"more system memory|out of memory": "Chiudi altri programmi, o scegli un modello più piccolo.",
+        r"support (tools|embeddings)": "Scegli in MODEL o in EMBEDDER un modello che lo sappia fare.",
+        r"\bNaN\b": "Scrivi quel testo con altre parole, o scegli un altro EMBEDDER.",
+    }
+    rimedio = "Riavvia Ollama (ollama serve) e riprova." if locale else "Riprova tra poco."
+    if 400 <= codice < 500 or codice == 501:  # la stessa richiesta avrebbe la stessa risposta
+        rimedio = "Controlla MODEL ed EMBEDDER in .env, o scegli un altro modello."
+    rimedio = next((r for indizio, r in rimedi.items() if re.search(indizio, testo, re.I)), rimedio)
+    return f"{server} ha dato un errore con {nome}: {' '.join(str(errore).split())[:200]}. {rimedio}"
+
+
+# ── attrezzi/modelli/chat.py ──
+# Una chiamata di chat come i server la trattano davvero: schemi ignorati, rifiuti, ragionamenti.
+
+SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
+
+
+def oggetto_json(testo: str) -> dict[str, Any]:
+    """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
+    testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
+    trovato: dict[str, Any] = {}
+    for graffa in re.finditer(r"\{", testo):
+        with suppress(ValueError, RecursionError):
+            if graffa.start() >= fine:
+                trovato, fine = json.JSONDecoder(strict=False).raw_decode(testo, graffa.start())
+    return trovato
+
+
+@cache
+def classe_testo() -> type[pydantic.RootModel[str]]:
+    """Un testo che CrewAI consegna com'è: una stringa la taglierebbe a «Final Answer:»."""
+    from pydantic import RootModel
+
+    return RootModel[str]
+
+
+@cache
+def classe_chat() -> Callable[..., crewai.BaseLLM]:
+    from crewai import BaseLLM
+    from crewai.llms.providers.openai.completion import OpenAICompletion
+    from crewai.utilities.pydantic_schema_utils import generate_model_description
+    from pydantic import Field, ValidationError
+
+    class Chat(BaseLLM):
+        """Passa ogni chiamata all'LLM di CrewAI, e ne traduce i guasti."""
+
+        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM e un Modello, che pydantic non deve copiare
+        modello: Any = Field(exclude=True, repr=False)
+        formati_rifiutati: int = 0
+
+        def call(
+            self,
+            messages: str | list[LLMMessage],
+            tools: list[dict[str, BaseTool]] | None = None,
+            callbacks: list[Any] | None = None,
+            available_functions: dict[str, Any] | None = None,
+            from_task: crewai.Task | None = None,
+            from_agent: object = None,
+            response_model: type[pydantic.BaseModel] | None = None,
+        ) -> object:
+            self.modello.verifica()
+            argomenti = (messages, tools, callbacks, available_functions, from_task, from_agent)
+            with self.modello.guasti(self.model):
+                risposta = self.chiama(argomenti, response_model)
+            if response_model and isinstance(risposta, str):
+                with suppress(ValidationError):
+                    return response_model.model_validate(oggetto_json(risposta))
+            if isinstance(risposta, str) and isinstance(from_agent, GanciDellAgente):
+                return classe_testo()(risposta) if tools or self.supports_function_calling() else risposta
+            return risposta
+
+        def chiama(self, argomenti: tuple[Any, ...], forma: type[pydantic.BaseModel] | None) -> object:
+            modello, extra = self.modello, dict(self.additional_params)
+            if modello.ragiona or (modello.ragiona_sempre and modello.fornitore in ("ollama", "openai")):
+                # Il ragionamento consumerebbe i token della risposta; gpt-oss accetta solo di ridurlo.
+                extra["reasoning_effort"] = "low" if modello.ragiona_sempre else "none"
+            scelte = {"temperature": self.temperature, "additional_params": self.interno.additional_params | extra}
+            scelte["max_tokens"] = self.max_tokens or (modello.max_risposta if modello.locale else None)
+            if not isinstance(self.interno, OpenAICompletion):
+                with suppress(ValidationError):
+                    return self.interno.model_copy(update=scelte).call(*argomenti, forma)
+                return ""
+            formati = [generate_model_description(forma), {"type": "json_object"}] if forma else []
+            formato = [*formati[self.formati_rifiutati :], None][0]
+            try:
+                return self.interno.model_copy(update=scelte | {"response_format": formato}).call(*argomenti)
+            except Exception as errore:
+                if codice_http(errore) == 400 and re.search("content_(filter|policy)|invalid_prompt", str(errore)):
+                    return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
+                if formato and codice_http(errore) in (400, 422, 500, 501) and SCHEMA_RIFIUTATO.search(str(errore)):
+                    self.formati_rifiutati += 1
+                    return self.chiama(argomenti, forma)
+                raise
+
+        def supports_function_calling(self) -> bool:
+            return self.interno.supports_function_calling()
+
+        def get_token_usage_summary(self) -> UsageMetrics:
+            return self.interno.get_token_usage_summary()
+
+    return Chat
+
+
+# ── attrezzi/modelli/server.py ──
+# Un server di modelli: dov'è, che cosa sa fare, e che cosa dire quando si guasta.
+
+
+class Guasto(Errore):
+    """Un errore del server di modelli, con il suo codice HTTP se ne ha dato uno."""
+
+    codice = 0
+
+
+class Server:
+    def __init__(self, fornitore: str, url: str = "") -> None:
+        self.fornitore, self.locale = fornitore, fornitore == "ollama"
+        self.attesa = impostazione_intera("ATTESA_MASSIMA", 300, 1, "secondi")
         if self.locale:
-            self.url = indirizzo("OLLAMA_HOST", 11434)
-        if not re.fullmatch(r"[1-9]\d{0,5}", attesa := impostazione("ATTESA_MASSIMA", "120")):
-            raise Errore(f"ATTESA_MASSIMA={attesa} non va bene: scrivi un numero di secondi, per esempio 120.")
-        self.attesa = int(attesa)
-        # I token che restano a noi, tolti quelli della risposta e delle frasi che aggiunge CrewAI.
-        self.spazio = FINESTRA - MAX_RISPOSTA - 300 if self.locale and self.acceso else 30_000
-        self.firma = ""  # identifica l'embedder, dopo verifica(): vettori di firme diverse non si mescolano
-        self.ragiona = False
-        self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
+            self.url = indirizzo("OLLAMA_HOST", 11434, url)
+        else:
+            self.url = url or indirizzo_di_openai()
+            if not re.match(r"https?://[^/]", self.url):
+                raise Errore(
+                    f"{self.url} non è un indirizzo: in OPENAI_BASE_URL scrivilo come http://localhost:8080/v1"
+                )
+        self.host = urlsplit(self.url).hostname or ""
+        self.in_casa = self.locale or (fornitore == "openai" and self.host in ("localhost", "127.0.0.1", "::1"))
+        if self.in_casa:
+            senza_proxy(self.host)
+        self.di_openai = fornitore == "openai" and self.host == urlsplit(OPENAI).hostname
 
-    def verifica(self) -> None:
-        """Controlla i modelli prima di cominciare: dopo, CrewAI nasconderebbe il guasto."""
-        if self.firma or not self.acceso:
-            return
-        if not self.locale:
-            if not impostazione("OPENAI_API_KEY"):
-                raise Errore("Manca la chiave di OpenAI, che serve anche all'embedder: scrivi OPENAI_API_KEY in .env.")
-            self.firma = impronta(self.url + self.embedder)
-            return
+    def chiave(self) -> str:
+        """La chiave di OpenAI. Un server tuo può farne a meno."""
+        if not (chiave := impostazione("OPENAI_API_KEY")) and self.di_openai:
+            raise Errore("Manca la chiave di OpenAI, che serve anche all'embedder: scrivi OPENAI_API_KEY in .env.")
+        return chiave or "nessuna"
+
+    def rifiuta_il_cloud(self, nome: str, remoto: bool = False) -> None:
+        """Ollama inoltra al suo cloud i nomi che finiscono così, e non sempre lo dichiara."""
+        if self.in_casa and (remoto or re.search(r"(?i)[:-]cloud$", nome) or self.host.endswith("ollama.com")):
+            raise Errore(f"{nome} gira nel cloud, e i dati uscirebbero dal computer: scegli un modello locale.")
+
+    @contextmanager
+    def collegamento(self, nome: str) -> Iterator[httpx.Client]:
         import httpx
 
-        with self.guasti(self.nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa)) as server:
-            self.ragiona = "thinking" in self.capacita(server, self.nome, "completion")
-            self.capacita(server, self.embedder, "embedding")
-            versioni = {m["name"]: m.get("digest") for m in server.get("/api/tags").json()["models"]}
-        nome = self.embedder if ":" in self.embedder else f"{self.embedder}:latest"
-        self.firma = impronta(f"{nome} {versioni.get(nome)}")
+        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa)) as server:
+            yield server
 
-    def capacita(self, server: Any, nome: str, richiesta: str) -> list[str]:
-        """Chiede a Ollama che cosa sa fare un modello, e offre di scaricarlo se manca."""
+    def capacita(self, server: httpx.Client, nome: str, richiesta: str) -> list[str]:
+        """Chiede a Ollama che cosa sa fare un modello e di che famiglia è, e offre di scaricarlo se manca."""
         risposta = server.post("/api/show", json={"model": nome})
         if risposta.status_code == 404 and conferma(f"A Ollama manca {nome}. Lo scarico?"):
             self.scarica(nome)
             risposta = server.post("/api/show", json={"model": nome})
         with self.guasti(nome):
             scheda = risposta.raise_for_status().json()
-        if scheda.get("remote_host"):
-            raise Errore(f"{nome} gira nel cloud, e i dati uscirebbero dal computer: scegli un modello locale.")
+        self.rifiuta_il_cloud(nome, bool(scheda.get("remote_host")))
         if richiesta not in (capacita := scheda.get("capabilities", [richiesta])):
             if richiesta == "embedding":
                 raise Errore(f"{nome} non è un embedder: scrivi in .env, per esempio, EMBEDDER=embeddinggemma")
             raise Errore(f"{nome} non è un modello di chat: scrivi in .env, per esempio, MODEL=ollama/qwen2.5:7b")
-        return capacita
+        return [*capacita, str((scheda.get("details") or {}).get("family"))]
 
     def scarica(self, nome: str) -> None:
         """Fa «ollama pull», con la barra di avanzamento."""
@@ -863,50 +1301,6 @@ class Modello:
         except ollama.ResponseError as errore:
             raise Errore(f"Non ho potuto scaricare {nome} ({errore.error}). Riprova: ollama pull {nome}") from errore
 
-    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
-        """L'embedding di ogni testo: la lista di numeri che ne rappresenta il significato."""
-        prefissi = next((p for nome, p in PREFISSI.items() if nome in self.embedder.lower()), ("", ""))
-        ingressi = [prefissi[0 if domande else 1] + testo for testo in testi]
-        with self.guasti(self.embedder):
-            try:
-                vettori = self.chiama_embedder(ingressi)
-            except Exception as errore:
-                if "context length" not in str(errore) or max(map(len, testi)) < 50:
-                    raise
-                # Un testo è troppo lungo per l'embedder: invece di troncarlo, si fa la media delle sue metà.
-                meta = [self.vettori([t[: len(t) // 2], t[len(t) // 2 :]], domande) for t in testi]
-                vettori = [[(x + y) / 2 for x, y in zip(*coppia, strict=True)] for coppia in meta]
-            if len(vettori) != len(testi) or not all(vettori):
-                raise ValueError("mancano dei vettori")
-        return vettori
-
-    @cached_property
-    def chiama_embedder(self) -> Callable[[list[str]], Any]:
-        """La chiamata all'embedder, con la libreria del suo fornitore."""
-        if self.locale:
-            import ollama
-
-            locale = ollama.Client(self.url, timeout=self.attesa / 2)
-            return lambda testi: locale.embed(self.embedder, testi, truncate=False).embeddings
-        import openai
-
-        remoto = openai.OpenAI(base_url=self.url, timeout=self.attesa / 2, max_retries=1)
-        return lambda testi: [d.embedding for d in remoto.embeddings.create(model=self.embedder, input=testi).data]
-
-    @cached_property
-    def llm(self) -> Any:
-        """Il modello di chat, come lo vuole CrewAI."""
-        prepara_crewai()
-        from crewai import LLM
-
-        scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}  # gpt-5 rifiuta temperature
-        if self.locale:
-            scelte = {"timeout": self.attesa, "max_retries": 0, "temperature": 0, "max_tokens": MAX_RISPOSTA}
-        with self.guasti(self.nome):
-            if self.fornitore in ("ollama", "openai"):
-                return LLM(model=self.nome, provider=self.fornitore, base_url=self.url, **scelte)
-            return LLM(model=f"{self.fornitore}/{self.nome}", timeout=self.attesa)
-
     @contextmanager
     def guasti(self, nome: str) -> Iterator[None]:
         """Traduce ogni guasto del modello `nome` in un Errore con la causa e il rimedio."""
@@ -915,94 +1309,345 @@ class Modello:
         except Errore:
             raise
         except (Exception, SystemExit) as errore:
-            raise Errore(self.diagnosi(errore.__cause__ or errore, errore, nome)) from errore
+            guasto = Guasto(self.diagnosi(errore.__cause__ or errore, errore, nome))
+            guasto.codice = codice_http(errore)
+            raise guasto from errore
 
     def diagnosi(self, causa: BaseException, errore: BaseException, nome: str) -> str:
         """Sceglie il messaggio adatto a un guasto."""
-        testo = f"{errore!r} {causa!r}"
-        codice = next((c for e in (errore, causa) if (c := getattr(getattr(e, "response", e), "status_code", 0))), 0)
-        chi = "openai" if nome == self.embedder else self.fornitore
-        server = f"Ollama ({self.url})" if self.locale else "OpenAI" if chi == "openai" else chi
-        if extra := re.search(r"crewai\[[\w-]+\]", testo):
-            return f"Per {chi} manca un pacchetto. Lancia lo script con: uv run --with '{extra[0]}' ..."
-        if codice in (401, 403) or "_API_KEY" in testo:
-            chiave = (re.findall(r"[A-Z]+_API_KEY", testo) or [f"{'ollama' if self.locale else chi}_api_key"])[0]
-            return f"La chiave per {server} manca o è sbagliata: correggi {chiave.upper()} in .env."
-        if "insufficient_quota" in testo:
-            return f"Il credito su {server} è finito: ricaricalo, oppure scegli in MODEL un modello di Ollama."
-        if codice == 429:
-            return f"{server} ha ricevuto troppe richieste: aspetta un minuto e riprova."
-        if codice == 404:
-            rimedio = f"Scaricalo con: ollama pull {nome}" if self.locale else "Controlla MODEL ed EMBEDDER in .env."
-            return f"{server} non ha il modello {nome}. {rimedio}"
-        if re.search("timeout|timed out", testo, re.I):
-            return f"{server} non risponde in tempo: riprova o, se è solo lento, alza ATTESA_MASSIMA in .env."
-        if re.search("connect|ReadError|ProtocolError", testo, re.I):
-            rimedio = "Avvialo con: ollama serve" if self.locale else "Controlla la rete e OPENAI_BASE_URL."
-            return f"Non riesco a raggiungere {server}. {rimedio}"
-        rimedio = "Riavvia Ollama (ollama serve) e riprova." if self.locale else "Riprova tra poco."
-        return f"{server} ha dato un errore con {nome}: {' '.join(str(errore).split())[:200]}. {rimedio}"
+        proprio = f"Il server {self.url}" if self.fornitore == "openai" else self.fornitore
+        server = f"Ollama ({self.url})" if self.locale else "OpenAI" if self.di_openai else proprio
+        return diagnosi_di(errore, f"{errore!r} {causa!r}", nome, server, self.fornitore)
+
+
+# ── attrezzi/modelli/embedder.py ──
+# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto passi in silenzio.
+
+PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un documento
+    "nomic-embed": ("search_query: ", "search_document: "),
+    "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
+    "mxbai-embed": ("Represent this sentence for searching relevant passages: ", ""),
+    "multilingual-e5": ("query: ", "passage: "),
+}
+
+
+class TestoRifiutato(Guasto):
+    """L'embedder funziona, ma per questo testo non dà dei numeri."""
+
+
+class Embedder(Server):
+    def __init__(self, specifica: Mapping[str, Any]) -> None:
+        if not isinstance(specifica, Mapping) or "provider" not in specifica:
+            raise Errore('Scrivi l\'embedder come {"provider": "ollama", "config": {"model_name": "embeddinggemma"}}.')
+        self.specifica, self.config = specifica, specifica.get("config", {})
+        super().__init__(specifica["provider"], self.config.get("url") or self.config.get("api_base") or "")
+        self.nome = re.sub("^(ollama|openai)/", "", self.config.get("model_name", ""))
+        if not self.nome and self.fornitore in ("ollama", "openai"):
+            raise Errore('Nell\'embedder manca il nome del modello: va in "config", alla voce "model_name".')
+        self.firma = ""  # lo identifica, dopo verifica(): vettori di firme diverse non si mescolano
+        self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
+
+    def chiave(self) -> str:
+        return self.config.get("api_key") or super().chiave()
+
+    def verifica(self) -> None:
+        if self.firma:
+            return
+        self.rifiuta_il_cloud(self.nome)
+        if self.locale:
+            with self.collegamento(self.nome) as server:
+                self.capacita(server, self.nome, "embedding")
+                versioni = {nome_intero(m["name"]): m.get("digest") for m in server.get("/api/tags").json()["models"]}
+            self.firma = impronta(f"{nome_intero(self.nome)} {versioni.get(nome_intero(self.nome))}")
+        elif self.fornitore == "openai":
+            self.chiave()
+            self.firma = impronta(f"{self.url}{self.nome}{self.config.get('dimensions') or ''}")
+        else:
+            self.firma = impronta(repr(self.specifica))
+
+    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
+        """L'embedding di ogni testo: la lista di numeri che ne rappresenta il significato."""
+        prefissi = next((p for nome, p in PREFISSI.items() if nome in self.nome.lower()), ("", ""))
+        try:
+            with self.guasti(self.nome):
+                vettori = self.chiama([prefissi[0 if domande else 1] + testo for testo in testi])
+                if len(vettori) != len(testi) or not all(vettori):
+                    raise ValueError("mancano dei vettori")
+                if not all(math.isfinite(sum(vettore)) for vettore in vettori):
+                    raise ValueError("un vettore contiene NaN")
+        except Guasto as guasto:
+            if "NaN" in (causa := str(guasto.__cause__)):
+                raise TestoRifiutato(str(guasto)) from guasto
+            if not re.search("context (length|size)|too large to process", causa) or max(map(len, testi)) < 50:
+                raise
+            # Un testo è troppo lungo per l'embedder: invece di troncarlo, si fa la media delle sue metà.
+            meta = [self.vettori([t[: len(t) // 2], t[len(t) // 2 :]], domande) for t in testi]
+            vettori = [[(x + y) / 2 for x, y in zip(*coppia, strict=True)] for coppia in meta]
+        return vettori
+
+    @cached_property
+    def chiama(self) -> Callable[[list[str]], list[list[float]]]:
+        """La chiamata all'embedder, con la libreria del suo fornitore."""
+        if self.locale:
+            import ollama
+
+            locale = ollama.Client(self.url, timeout=self.attesa / 2)
+            return lambda testi: list(map(list, locale.embed(self.nome, testi, truncate=False).embeddings))
+        if self.fornitore == "openai":
+            import openai
+
+            remoto = openai.OpenAI(api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1)
+            crea = partial(remoto.embeddings.create, dimensions=self.config.get("dimensions") or openai.omit)
+            return lambda testi: [dato.embedding for dato in crea(model=self.nome, input=testi).data]
+        prepara_crewai()
+        from crewai.rag.embeddings.factory import build_embedder
+
+        altro = build_embedder(dict(self.specifica))
+        return lambda testi: [list(map(float, vettore)) for vettore in altro(testi)]
+
+
+def nome_intero(nome: str) -> str:
+    """Per Ollama «MiniLM» e «library/minilm:latest» sono lo stesso modello."""
+    nome = nome.lower().removeprefix("registry.ollama.ai/").removeprefix("library/")
+    return nome if ":" in nome.rpartition("/")[2] else f"{nome}:latest"
+
+
+# ── attrezzi/modelli/modello.py ──
+# Il modello di chat scelto da MODEL, con il suo embedder.
+
+FINESTRA, MAX_RISPOSTA = 4096, 600  # in token: oltre la finestra, molti server tagliano il prompt senza dirlo
+PER_RAGIONARE = 900  # i token in più per un modello che non sa farne a meno
+SENZA_MODELLO = "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+
+
+class Modello(Server):
+    """Con «nessuno» non è acceso. Se `embedder` manca, lo sceglie scegli_embedder."""
+
+    def __init__(self, scelta: str = "", embedder: Mapping[str, Any] | None = None) -> None:
+        utilizzabile = MODELLO.startswith("ollama/") or impostazione("OPENAI_API_KEY")
+        scelta = scelta or impostazione("MODEL", MODELLO if utilizzabile else "nessuno")
+        self.acceso = scelta.lower() != "nessuno"
+        if not self.acceso:
+            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
+        elif scelta.lower().startswith("gpt-") and ":" not in scelta and "/" not in scelta:
+            scelta = f"openai/{scelta.lower()}"
+        fornitore, _, self.nome = scelta.partition("/")
+        if not (fornitore and self.nome):
+            esempio = f"ollama/{scelta.strip('/') if '/' not in scelta else 'qwen2.5:7b'}"
+            raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
+        super().__init__(fornitore.lower().removesuffix("_chat"))
+        self.scelta = f"{self.fornitore}/{self.nome}"
+        self.per_vettori = Embedder(embedder or scegli_embedder(self.scelta))
+        self.embedder, self.vettore = self.per_vettori.nome, self.per_vettori.vettore
+        grande = self.di_openai or not self.acceso
+        self.finestra = impostazione_intera("FINESTRA", 30_900 if grande else FINESTRA, 2048, "token")
+        self.firma, self.ragiona = "", False
+        self.ragiona_sempre = "gpt-oss" in self.nome.lower()
+        self.varianti: dict[str, Modello] = {}
+
+    @property
+    def max_risposta(self) -> int:
+        return MAX_RISPOSTA + min(PER_RAGIONARE, self.finestra // 5) * self.ragiona_sempre
+
+    @property
+    def spazio(self) -> int:
+        """I token che restano a noi, tolti quelli della risposta e delle frasi che aggiunge CrewAI."""
+        return self.finestra - self.max_risposta - 300
+
+    def con_embedder(self, specifica: Mapping[str, Any] | None) -> Modello:
+        """Lo stesso modello con un altro embedder. Con None resta il suo, e non diventa quello di OpenAI."""
+        if not self.acceso or specifica is None or specifica == self.per_vettori.specifica:
+            return self
+        if repr(specifica) not in self.varianti:
+            self.varianti[repr(specifica)] = altro = Modello(self.scelta, specifica)
+            if self.locale and not altro.per_vettori.in_casa:
+                avvisa(f"L'embedder scelto è di {altro.per_vettori.fornitore}: i testi possono uscire dal computer.")
+        return self.varianti[repr(specifica)]
+
+    def verifica(self) -> None:
+        """Controlla i modelli prima di cominciare: dopo, CrewAI nasconderebbe il guasto."""
+        if self.firma or not self.acceso:
+            return
+        self.rifiuta_il_cloud(self.nome)
+        self.per_vettori.rifiuta_il_cloud(self.embedder)
+        if self.locale:
+            with self.collegamento(self.nome) as server:
+                capacita = self.capacita(server, self.nome, "completion")
+            self.ragiona = "thinking" in capacita
+            self.ragiona_sempre |= "gptoss" in capacita
+        self.per_vettori.verifica()
+        self.firma = self.per_vettori.firma
+
+    def scalda(self) -> None:
+        """Fa caricare il modello a Ollama mentre noi importiamo CrewAI. Un guasto si vedrà alla domanda."""
+
+        def carica_modello() -> None:
+            with suppress(Errore), self.collegamento(self.nome) as server:
+                server.post("/api/generate", json={"model": self.nome}, timeout=self.attesa)
+
+        if self.locale and self.acceso:
+            self.verifica()
+            threading.Thread(target=carica_modello, daemon=True).start()
+
+    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
+        return self.per_vettori.vettori(testi, domande)
+
+    @cached_property
+    def llm(self) -> crewai.BaseLLM:
+        """Il modello di chat, come lo vuole CrewAI."""
+        prepara_crewai()
+        from crewai import LLM
+
+        scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}
+        if self.in_casa:  # riprovare raddoppierebbe solo l'attesa
+            scelte = {"timeout": self.attesa, "max_retries": 0}
+        if self.fornitore == "gemini":  # ignora timeout, e conta in millisecondi
+            scelte = {"client_params": {"http_options": {"timeout": self.attesa * 1000}}}
+        with self.guasti(self.nome):
+            if self.fornitore in ("ollama", "openai"):
+                chiave = "ollama" if self.locale else self.chiave()
+                interno = LLM(model=self.nome, provider=self.fornitore, base_url=self.url, api_key=chiave, **scelte)
+            else:
+                interno = LLM(model=self.scelta, **scelte)
+        proprio = self.locale or (self.in_casa and not re.match(r"gpt-\d|o\d", self.nome))  # gpt-5 la rifiuta
+        return classe_chat()(model=self.nome, temperature=0 if proprio else None, interno=interno, modello=self)
 
 
 # ── attrezzi/modelli/squadra.py ──
 # Agent e Crew, per fare una sola chiamata al modello e non lasciare tracce su disco.
 
 
-@lru_cache(maxsize=1)
-def importa_crewai(modello: Modello) -> tuple[Any, Any, Any]:
-    """Agent, Task e Crew, ritoccati per fare una sola chiamata e non lasciare tracce su disco."""
+def importa_crewai(
+    modello: Modello,
+) -> tuple[Callable[..., crewai.Agent], type[crewai.Task], Callable[..., crewai.Crew]]:
+    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per ogni modello."""
+    prepara_crewai()
+    from crewai import Task
+
+    return classe_agent(), Task, classe_crew()
+
+
+@cache
+def classe_agent() -> Callable[..., crewai.Agent]:
     prepara_crewai()
     import crewai
+    from crewai.utilities.prompts import SystemPromptResult
     from openai import LengthFinishReasonError
-    from pydantic import ValidationError
+    from pydantic import ValidationError, model_validator
 
-    class Agent(crewai.Agent):
-        max_iter: int = 1
+    class Agent(GanciDellAgente, crewai.Agent):
         max_retry_limit: int = 0
         respect_context_window: bool = False
-        da_cercare: str = ""
-        ricordi: str = ""
+        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto la crew
+        ricordi: str = ""  # un testo da mettere davanti a ogni compito
 
-        def _get_knowledge_search_query(self, task_prompt: str, task: Any) -> str:
-            return self.da_cercare  # CrewAI farebbe riscrivere la domanda al modello
+        @model_validator(mode="before")
+        @classmethod
+        def mai_openai_di_nascosto(cls, valori: dict[str, Any]) -> dict[str, Any]:
+            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria della crew."""
+            if isinstance(valori, dict) and isinstance(nome := valori.get("llm") or "", str):
+                valori = valori | {"llm": Modello(nome).llm}
+            return valori | {"memory": None} if isinstance(valori, dict) and valori.get("memory") is True else valori
 
-        def _retrieve_memory_context(self, task: Any, task_prompt: str) -> str:
-            return f"{task_prompt}\n\n{self.ricordi}\n\n"  # richiamati prima del kickoff, dove gli errori si vedono
+        def set_knowledge(self, crew_embedder: Any = None) -> None:
+            if not getattr(self.crew, "banco", None):  # alla reception ci ha già pensato la crew
+                super().set_knowledge(crew_embedder)
 
-        def create_agent_executor(self, tools: Any = None, task: Any = None) -> None:
+        def create_agent_executor(self, tools: list[BaseTool] | None = None, task: crewai.Task | None = None) -> None:
             super().create_agent_executor(tools, task)
-            esecutore: Any = self.agent_executor  # altrimenti questi due segnaposto sparirebbero dal testo
-            esecutore.tools_names, esecutore.tools_description = "{tool_names}", "{tools}"
+            esecutore: Any = self.agent_executor
+            if not esecutore.tools:  # altrimenti questi due segnaposto sparirebbero dal testo
+                esecutore.tools_names, esecutore.tools_description = "{tool_names}", "{tools}"
+            if task and isinstance(esecutore.prompt, SystemPromptResult):
+                # Prima ciò che non cambia mai, che il server tiene in cache; per ultima la domanda.
+                fisso = f"{esecutore.prompt.system}\n\n{task.expected_output}"
+                esecutore.prompt = SystemPromptResult(system=fisso, user="{input}", prompt=esecutore.prompt.prompt)
 
-        def execute_task(self, task: Any, context: Any = None, tools: Any = None) -> Any:
-            if self.knowledge and not self.da_cercare:
-                return "{}"  # senza niente da leggere, il modello non viene chiamato
-            if modello.ragiona:  # il ragionamento consumerebbe tutti i token della risposta
-                modello.llm.additional_params["reasoning_effort"] = "none"
-            with modello.guasti(modello.nome), nullcontext() if self.verbose else attesa("Il modello scrive"):
+        def componi(self, compito: crewai.Task, testo: str) -> str:
+            if self.use_system_prompt and not (self.system_template or self.prompt_template or compito.markdown):
+                testo = testo.replace(compito.prompt(), compito.description, 1)  # senza expected_output, già detto
+            dalla_crew = getattr(self.crew, "appunti", {}).get(self.role, "")
+            return "\n".join(filter(None, [self.ricordi, dalla_crew, testo]))
+
+        def execute_task(
+            self, task: crewai.Task, context: str | None = None, tools: list[BaseTool] | None = None
+        ) -> Any:
+            if not getattr(self.crew, "serve_il_modello", lambda *_: True)(self, task, tools):
+                return "{}"
+            with nullcontext() if self.verbose else attesa("Il modello scrive"):
                 try:
-                    return super().execute_task(task, context, tools)
+                    risposta = super().execute_task(task, context, tools)
                 except (ValidationError, LengthFinishReasonError):
                     return "{}"  # una risposta fuori schema non è un guasto: la respinge il guardrail
+            return risposta.root or " " if isinstance(risposta, classe_testo()) else risposta
 
-    class Crew(crewai.Crew):
+    return Agent
+
+
+@cache
+def classe_crew() -> type[crewai.Crew]:
+    prepara_crewai()
+    import crewai
+    from pydantic import Field
+
+    class Crew(GanciDellaCrew, crewai.Crew):
         tracing: bool | None = False
+        # Agenti e compiti cambiano a ogni kickoff, quindi se ne fa uno alla volta: anche con le copie della crew.
+        turno: Any = Field(default_factory=threading.RLock, exclude=True)
+        appunti: dict[str, str] = Field(default_factory=dict, exclude=True)  # per ogni ruolo, che cosa ha davanti
 
-        def _add_memory_tools(self, tools: Any, memory: Any) -> Any:
-            return tools  # i modelli piccoli rifiutano gli strumenti della memoria
+        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+            with self.turno:
+                try:
+                    return super().kickoff(inputs, *argomenti, **opzioni)
+                finally:
+                    self.appunti.clear()
 
-        def _store_execution_log(self, *argomenti: Any, **opzioni: Any) -> None:
-            """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+        async def akickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+            import asyncio
+
+            return await asyncio.to_thread(self.kickoff, inputs, *argomenti, **opzioni)
+
+        def copy(self) -> crewai.Crew:  # type: ignore[override]
+            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe gli embedding."""
+            agenti = {id(agente): agente.model_copy(update={"agent_executor": None}) for agente in self.agents}
+            compiti = {id(c): c.model_copy(update={"agent": agenti.get(id(c.agent), c.agent)}) for c in self.tasks}
+            for compito in compiti.values():
+                if isinstance(compito.context, list):
+                    compito.context = [compiti.get(id(altro), altro) for altro in compito.context]
+            return self.model_copy(update={"agents": list(agenti.values()), "tasks": list(compiti.values())})
 
         def reset_memories(self, command_type: str) -> None:
             super().reset_memories(command_type)
             svuota_kickoff()
 
-    return Agent, crewai.Task, Crew
+    return Crew
+
+
+# ── attrezzi/documenti/office.py ──
+# Ciò che hanno in comune Word ed Excel: un archivio zip di file XML.
+
+PUNTI_PER_EMU = 1 / 12_700  # l'unità di misura dei disegni di Office
+
+
+def parti_di(file: Path) -> dict[str, bytes]:
+    """I file contenuti nell'archivio, per nome."""
+    with file.open("rb") as aperto:
+        if aperto.read(4) == b"\xd0\xcf\x11\xe0":
+            raise Errore(
+                f"{file} è protetto da password, o è in un vecchio formato: "
+                f"aprilo e salvalo come {file.suffix.lower()}, senza password."
+            )
+    with zipfile.ZipFile(file) as archivio:
+        if sum(voce.file_size for voce in archivio.infolist()) > MAX_BYTE:
+            raise Errore(f"{file} supera, una volta aperto, il limite di 50 MB: dividilo in più file.")
+        return {nome: archivio.read(nome) for nome in archivio.namelist()}
 
 
 # ── attrezzi/documenti/schede.py ──
 # Le due forme di un documento: le righe lette e le schede tagliate.
+
+NUMERO_DI_PAGINA = r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*"
 
 
 class Riga(NamedTuple):
@@ -1013,6 +1658,8 @@ class Riga(NamedTuple):
     riga: int | None = None  # solo per le righe di una tabella
     tabella: str = ""  # il titolo di quella tabella
     articolo: str | None = None  # il numero dell'articolo che comincia qui
+    colonne: tuple[str, ...] = ()  # i nomi delle colonne di quella tabella
+    avviso: str = ""  # al posto del testo: ciò che qui non si è potuto leggere
 
 
 class Scheda(NamedTuple):
@@ -1046,27 +1693,58 @@ class Scheda(NamedTuple):
         return {nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")}
 
 
+class Letto(NamedTuple):
+    """Ciò che si è letto da un file, e ciò che è rimasto fuori."""
+
+    file: str
+    caratteri: int
+    schede: list[Scheda]
+    tabelle: list[dict[str, object]]
+    avvisi: list[str]
+
+
+def figura(larghezza: float, altezza: float, pagina: int | None = None, dove: str = "") -> list[Riga]:
+    """L'avviso per un'immagine che potrebbe contenere un listino. Le misure sono in punti: un logo resta sotto."""
+    avviso = f"c'è un'immagine{dove}, che non leggo. Se contiene prezzi, orari o regole, ricopiali come testo."
+    return [Riga("", pagina, avviso=avviso)] if larghezza * altezza > 24_000 and min(larghezza, altezza) > 50 else []
+
+
+def in_apice(prima: str, testo: str) -> str:
+    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre restano apici."""
+    if re.search(r"(?<![\d,.:])\d+$|\d\.\d{3}$", prima) and re.match(r"\d\d(?!\d)", testo):
+        return f"{':' if re.search(r'(?i)(alle|ore) [0-9]+$', prima) else ','}{testo}"
+    return (
+        testo
+        if prima.endswith(",") or testo[:1] in ",.:"
+        else testo.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    )
+
+
 # ── attrezzi/documenti/tabelle.py ──
 # Le tabelle di ogni formato: a ogni valore il nome della sua colonna.
 
 
-def da_tabella(tabella: Iterable[Iterable[Any]], titolo: str = "", pagina: int | None = None) -> Iterator[Riga]:
-    """Ogni riga di una tabella, con il nome della colonna accanto a ogni valore."""
+def da_tabella(tabella: Iterable[Iterable[str | None]], titolo: str = "", pagina: int | None = None) -> Iterator[Riga]:
+    """Ogni riga di una tabella, con il nome della colonna accanto a ogni valore. Le celle unite arrivano ripetute."""
     tutte = (
         {c: " ".join(cella.split()) for c, cella in enumerate(riga) if cella and cella.strip()} for riga in tabella
     )
     for piene in separa_tabelle({n: celle for n, celle in enumerate(tutte, start=1) if celle}):
-        titoli, (inizio, colonne) = titolo, trova_colonne(list(piene.values()))
+        (inizio, colonne), titoli, gruppo = trova_colonne(list(piene.values())), [titolo] if titolo else [], ""
         for i, (n, celle) in enumerate(piene.items()):
-            sopra = " › ".join(filter(None, [titoli, " ".join(dict.fromkeys(celle.values()))]))
-            if i < inizio and len(sopra) <= 150:
-                titoli = sopra
-            elif i < inizio or not colonne:
-                testo = "; ".join(dict.fromkeys(celle.values()) if i < inizio else celle.values())
-                yield Riga(testo, pagina, n, titoli)
-            elif i > inizio:
-                testo = "; ".join(f"{colonne[c]}: {cella}" if c in colonne else cella for c, cella in celle.items())
-                yield Riga(testo, pagina, n, titoli)
+            distinte = list(dict.fromkeys(celle.values()))
+            testo = "; ".join(f"{colonne[c]}: {cella}" if c in colonne else cella for c, cella in celle.items())
+            # Un giorno, o una riga tutta unita, apre un gruppo che vale fino al prossimo.
+            apre = len(distinte) == 1 and len(distinte[0]) <= 60 and len(set(piene.get(n + 1, {}).values())) > 1
+            if apre and (distinte[0].lower().startswith(GIORNI) or (len(celle) > 1 and i >= inizio)):
+                gruppo = distinte[0]
+            elif i < inizio and len(" ".join(titoli + distinte)) <= 150:
+                titoli.append(" ".join(distinte))
+            elif i < inizio:
+                yield Riga("; ".join(distinte), pagina, n, " › ".join(titoli))
+            elif not colonne or (i > inizio and celle != colonne):
+                testo = f"{gruppo}; {testo}" if gruppo else testo
+                yield Riga(testo, pagina, n, " › ".join(titoli), colonne=tuple(colonne.values()))
 
 
 def separa_tabelle(righe: dict[int, dict[int, str]]) -> Iterator[dict[int, dict[int, str]]]:
@@ -1110,7 +1788,10 @@ def trova_colonne(righe: list[dict[int, str]]) -> tuple[int, dict[int, str]]:
     meta = max(larghezze, default=0) / 2
     for i, (riga, sotto) in enumerate(pairwise(righe)):
         sotto_solo_nomi = not re.search(r"\d", "".join(sotto.values()))
-        if 1 < larghezze[i] < len(riga) and larghezze[i + 1] == len(sotto) and sotto_solo_nomi:
+        divisa = any(cella == riga.get(c + 1) and sotto.get(c) != sotto.get(c + 1) for c, cella in riga.items())
+        prima = min(riga | sotto)
+        stessa_voce = prima not in sotto or sotto[prima] == riga.get(prima) == forma(sotto[prima])
+        if divisa and (larghezze[i] > 1 or prima not in riga) and (sotto_solo_nomi or (stessa_voce and not i)):
             # Un'intestazione su due righe: «Prezzo» sopra «Soci» e «Ospiti».
             return i + 1, {
                 c: nome if riga.get(c, nome) == nome else f"{riga[c]} {nome}" for c, nome in (riga | sotto).items()
@@ -1131,11 +1812,19 @@ def da_excel(file: Path) -> Iterator[Riga]:
     """Excel: tutti i fogli, con i valori scritti come li mostra il programma."""
     from openpyxl import load_workbook
 
-    for foglio, formule in zip(load_workbook(file, data_only=True), load_workbook(file), strict=True):
+    copia = io.BytesIO()
+    with zipfile.ZipFile(copia, "w") as archivio:
+        for nome, xml in parti_di(file).items():
+            archivio.writestr(nome, per_openpyxl(xml) if nome.endswith(".xml") else xml)
+            for disegno in re.findall(rb"(?s)<(?:xdr:)?\w+Anchor\b.*?Anchor>", xml) if "drawings/" in nome else ():
+                misure = re.search(rb'cx="([1-9]\d*)" cy="(\d+)"', disegno)
+                larghezza, altezza = [int(n) * PUNTI_PER_EMU for n in misure.groups()] if misure else [math.inf] * 2
+                yield from figura(larghezza, altezza)
+    for foglio, formule in zip(load_workbook(copia, data_only=True), load_workbook(copia), strict=True):
         valori = {}
-        for (riga, colonna), cella in foglio._cells.items():  # le sole celle usate, ovunque siano
+        for (riga, colonna), cella in celle_usate(foglio).items():
             if cella.value is not None:
-                valori[riga, colonna] = come_in_excel(cella.value, cella.number_format)
+                valori[riga, colonna] = "" if cella.font.strike else come_in_excel(cella.value, cella.number_format)
             elif cella.data_type == "n" and formule.cell(riga, colonna).data_type == "f":
                 raise Errore(f"In {file} la formula in {cella.coordinate} non ha un valore: apri il file e salvalo.")
         for unite in foglio.merged_cells.ranges:
@@ -1147,84 +1836,303 @@ def da_excel(file: Path) -> Iterator[Riga]:
         yield from da_tabella(righe, foglio.title)
 
 
-def come_in_excel(contenuto: Any, formato: str) -> str:
-    """Una cella con le date, gli orari, i decimali e l'euro del suo formato."""
+def per_openpyxl(xml: bytes) -> bytes:
+    """Completa i riempimenti vuoti, che openpyxl rifiuta, e ferma le celle unite dove finiscono i dati."""
+    xml = re.sub(rb"<fill ?/>|<fill></fill>", b"<fill><patternFill/></fill>", xml)
+    if b"<mergeCell " not in xml or not (piene := re.findall(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>', xml)):
+        return xml
+    colonne, righe = max((len(c), c) for c, _ in piene), max(int(r) for _, r in piene)
+
+    def accorcia(unite: re.Match[bytes]) -> bytes:
+        colonna = max((len(unite[1]), unite[1]), min((len(unite[3]), unite[3]), colonne))[1]
+        return b'ref="%s%s:%s%d"' % (unite[1], unite[2], colonna, max(int(unite[2]), min(int(unite[4]), righe)))
+
+    return re.sub(rb'(?<=<mergeCell )ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"', accorcia, xml)
+
+
+def come_in_excel(contenuto: object, formato: str) -> str:
+    """Una cella come la mostra il suo formato: arrotondata, con la valuta e gli zeri davanti."""
+    if isinstance(contenuto, bool):
+        return "sì" if contenuto else "no"
     if isinstance(contenuto, timedelta):
         return "{}:{:02}".format(*divmod(round(contenuto.total_seconds() / 60), 60))
     if isinstance(contenuto, datetime):
-        return f"{contenuto:%d/%m/%Y %H:%M}".removesuffix(" 00:00")
-    if isinstance(contenuto, bool):
-        return "sì" if contenuto else "no"
+        return data_in_excel(contenuto, re.sub(r'"[^"]*"|\[.*?\]|\\.|am/pm', "", formato.lower()))
     if not isinstance(contenuto, int | float):
         return f"{contenuto:%H:%M}" if hasattr(contenuto, "hour") else str(contenuto)
-    if re.search(r'(?<!["\\])%', formato):  # un % tra virgolette è solo scritto accanto
-        contenuto *= 100
-    decimali = re.search(r"\.([0#]+)", formato)
-    cifre = f"{contenuto:.{len(decimali[1])}f}" if decimali else f"{contenuto:.12g}"
-    return cifre.replace(".", ",") + ("%" if "%" in formato else " €" if "€" in formato else "")
+    sezioni = re.findall(r'(?:"[^"]*"|\\.|[^;])+', formato) or ["General"]  # per i positivi, i negativi e lo zero
+    scelta = 1 if contenuto < 0 else 2 if contenuto == 0 else 0
+    sezione, segno = (sezioni[scelta], "") if scelta < len(sezioni) else (sezioni[0], "-" * (contenuto < 0))
+    pezzi = re.findall(
+        r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[.*?\]|[_*].|((?i:general)|@|[#0?][#0?,.]*)|(.)', sezione
+    )
+    numero = Decimal(f"{abs(contenuto):.15g}") * (100 if any(pezzo[4] == "%" for pezzo in pezzi) else 1)
+    maschere = [pezzo[3] for pezzo in pezzi if pezzo[3]]
+    if len(maschere) > 1:  # un numero di telefono, una frazione: le cifre restano tutte
+        return segno + cifre_in_excel(numero, "0" * "".join(maschere).count("0") if numero % 1 == 0 else "@")
+    return segno + "".join(cifre_in_excel(numero, p[3]) if p[3] else "".join(p) for p in pezzi).strip()
+
+
+def cifre_in_excel(numero: Decimal, maschera: str) -> str:
+    if maschera.lower() in ("general", "@", ""):
+        return f"{(numero if numero % 1 == 0 else Decimal(f'{numero:.10g}')).normalize():f}".replace(".", ",")
+    interi, _, decimali = maschera.rstrip(",").partition(".")
+    numero = numero.scaleb(-3 * (len(maschera) - len(maschera.rstrip(","))))  # ogni virgola in fondo vale mille
+    prima, _, dopo = f"{numero.quantize(Decimal(1).scaleb(-len(decimali)), ROUND_HALF_UP):f}".partition(".")
+    prima = f"{int(prima):,}".replace(",", ".") if "," in interi else prima.zfill(interi.count("0"))
+    return f"{prima},{dopo.rstrip('0').ljust(decimali.count('0'), '0')}".rstrip(",")
+
+
+def data_in_excel(data: datetime, formato: str) -> str:
+    """Le sole parti di una data che il formato mostra, nell'ordine italiano."""
+    data += timedelta(milliseconds=500)
+    giorno, anno = re.search(r"(?<!d)dd?(?!d)", formato), "y" in formato
+    if "mmm" in formato:
+        parti = [str(data.day) if giorno else "", MESI[data.month - 1], str(data.year) * anno]
+    else:
+        parti = [data.strftime("%d/" * bool(giorno) + "%m" + "/%Y" * anno) if giorno or anno else ""]
+    ora = f"{data:%H:%M}" if "h" in formato else ""
+    testo = " ".join(filter(None, [GIORNI[data.weekday()] * ("ddd" in formato), *parti, ora]))
+    return testo.removesuffix(" 00:00") or f"{data:%d/%m/%Y %H:%M}".removesuffix(" 00:00")
+
+
+# ── attrezzi/documenti/pdf_parole.py ──
+# Le parole di una pagina PDF e il posto che occupano. LiteParse le decifra, pdfplumber vede i tratti di penna.
+
+
+class Pezzo(NamedTuple):
+    """Del testo dentro un rettangolo, misurato dall'angolo in alto a sinistra."""
+
+    testo: str
+    sinistra: float
+    alto: float
+    destra: float
+    basso: float
+
+    @property
+    def centro(self) -> tuple[float, float]:
+        return (self.sinistra + self.destra) / 2, (self.alto + self.basso) / 2
+
+    def contiene(self, x: float, y: float) -> bool:
+        return self.sinistra <= x < self.destra and self.alto <= y < self.basso
+
+
+def raddrizza(file: Path) -> bytes:
+    """Il PDF con ogni pagina girata nel verso del suo testo, e ridotta a ciò che si vede."""
+    import pypdfium2
+
+    try:
+        pdf = pypdfium2.PdfDocument(file.read_bytes())
+    except pypdfium2.PdfiumError as errore:
+        if "password" in str(errore).lower():
+            raise Errore(f"{file} è protetto da password: salvane una copia senza.") from errore
+        raise
+    with closing(pdf):
+        for pagina in pdf:
+            testo = pagina.get_textpage()
+            angoli = (pypdfium2.raw.FPDFText_GetCharAngle(testo, i) for i in range(0, testo.count_chars(), 3))
+            for quarti, _ in Counter(round(angolo / math.pi * 2) for angolo in angoli).most_common(1):
+                pagina.set_rotation(-quarti % 4 * 90)
+            pagina.set_mediabox(*pagina.get_bbox())
+        pdf.save(copia := io.BytesIO())
+    return copia.getvalue()
+
+
+def parole_pdf(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
+    """Le parole visibili: senza quelle barrate, e con i centesimi in apice separati dagli euro."""
+    x, y = pagina.bbox[:2]
+    tratti = [(t["x0"] - x, t["x1"] - x, t["top"] - y) for t in pagina.lines + pagina.rects if t["height"] < 2]
+    apici = [
+        (dopo["x0"] - x, (dopo["top"] + dopo["bottom"]) / 2 - y)
+        for prima, dopo in pairwise(pagina.chars)
+        if (prima["text"] + dopo["text"]).isdecimal() and dopo["size"] < 0.8 * prima["size"]
+    ]
+    trovate = []
+    for voce in letta.text_items:
+        for p in voce.words or [voce]:
+            parola = Pezzo(p.text, p.x, p.y, p.x + p.width, p.y + p.height)
+            centro, meta = parola.centro
+            if any(parola.contiene(*punto) for punto in apici):
+                parola = parola._replace(testo=re.sub(r"(?<=\d)(?=\d\d\b)", ",", p.text))
+            if not any(da < centro < a and abs(dove - meta) < p.height / 5 for da, a, dove in tratti):
+                trovate.append(parola)
+    return trovate
+
+
+def in_linee(pezzi: Iterable[Pezzo]) -> list[list[Pezzo]]:
+    """Le linee dall'alto in basso. In ognuna, le parole vicine formano un pezzo solo."""
+    linee: list[list[Pezzo]] = []
+    for pezzo in sorted(pezzi, key=lambda pezzo: pezzo.centro[1]):
+        if linee and pezzo.centro[1] < linee[-1][0].basso:
+            linee[-1].append(pezzo)
+        else:
+            linee.append([pezzo])
+    for linea in linee:
+        primo, *altri = sorted(linea, key=lambda pezzo: pezzo.sinistra)
+        linea[:] = [primo]
+        for pezzo in altri:
+            if pezzo.sinistra - (ultimo := linea[-1]).destra < 0.8 * (pezzo.basso - pezzo.alto):
+                linea[-1] = ultimo._replace(testo=f"{ultimo.testo} {pezzo.testo}", destra=pezzo.destra)
+            else:
+                linea.append(pezzo)
+    return linee
+
+
+def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
+    """Il testo, una linea per riga, con le parole spezzate a fine riga ricomposte."""
+    linee = in_linee(pezzi)
+    passi = [sotto[0].alto - sopra[0].alto for sopra, sotto in pairwise(linee)]
+    stacchi = ["\n\n" if passo > 1.4 * min(passi) else "\n" for passo in passi]  # un passo più lungo apre un paragrafo
+    testo = "".join(" ".join(p.testo for p in linea) + fine for linea, fine in zip(linee, [*stacchi, ""], strict=False))
+    return re.sub(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])", "", testo).replace("\x02", "-")
+
+
+# ── attrezzi/documenti/pdf_tabelle.py ──
+# Le tabelle di una pagina PDF, con i bordi o senza.
+
+
+class TabellaPdf(NamedTuple):
+    area: Pezzo
+    celle: list[list[str]]
+    dubbia: bool = False
+
+
+def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
+    """Una cella unita vale per ogni riga e ogni colonna che copre."""
+
+    def riquadro(lati: tuple[float, float, float, float]) -> Pezzo:
+        return Pezzo("", *(lato - origine for lato, origine in zip(lati, pagina.bbox[:2] * 2, strict=True)))
+
+    for tabella in pagina.find_tables():
+        celle = [riquadro(cella) for cella in tabella.cells]
+        testi = {cella: testo_pdf(p for p in pezzi if cella.contiene(*p.centro)) for cella in celle}
+        colonne, righe = sorted({cella.sinistra for cella in celle}), sorted({cella.alto for cella in celle})
+        griglia = [[next((t for c, t in testi.items() if c.contiene(x, y)), "") for x in colonne] for y in righe]
+        if len(colonne) > 1:  # se no è solo una cornice
+            area = riquadro(tabella.bbox)
+            fuori = [p for p in pezzi if area.contiene(*p.centro) and not any(c.contiene(*p.centro) for c in celle)]
+            # Più righe di dati in ogni cella: mancano i bordi tra le une e le altre.
+            stipata = any(len(set(riga)) > 1 and all(t.count("\n") > 1 for t in riga) for riga in griglia)
+            if not (fuori or stipata):
+                yield TabellaPdf(area, griglia)
+
+
+def tabelle_senza_bordi(pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
+    """Linee di seguito divise nelle stesse colonne, di cui almeno una fatta di valori e non di frasi."""
+    linee = in_linee(pezzi)
+    divise = [len(linea) > 1 for linea in linee]
+    for i in range(1, len(linee) - 1):  # una linea corta tra due righe: una cella andata a capo, o un sottotitolo
+        divise[i] |= divise[i - 1] and len(linee[i + 1]) > 1 and linee[i][0].destra < linee[i + 1][-1].sinistra
+    for divisa, gruppo in groupby(zip(divise, linee, strict=True), key=lambda coppia: coppia[0]):
+        righe = [linea for _, linea in gruppo]
+        if not divisa or len(righe) < 2:
+            continue
+        celle = sorted((cella for riga in righe for cella in riga), key=lambda cella: cella.sinistra)
+        fin_qui = list(accumulate((cella.destra for cella in celle), max))
+        inizi = [cella.sinistra for cella, fine in zip(celle[1:], fin_qui, strict=False) if cella.sinistra > fine]
+        colonne = [[c for c in celle if bisect(inizi, c.sinistra) == n] for n in range(len(inizi) + 1)]
+        if any(len(colonna) > 1 and median(c.testo.count(" ") for c in colonna) < 3 for colonna in colonne[1:]):
+            griglia = [[" ".join(c.testo for c in riga if c in colonna) for colonna in colonne] for riga in righe]
+            dubbia = any(len(riga) == 1 or len({bisect(inizi, c.sinistra) for c in riga}) < len(riga) for riga in righe)
+            dubbia |= any(c.testo.count(" ") > 5 and c.testo[0].islower() for c in celle)
+            alto, basso = min(c.alto for c in celle), max(c.basso for c in celle)
+            yield TabellaPdf(Pezzo("", celle[0].sinistra, alto, fin_qui[-1], basso), griglia, dubbia)
 
 
 # ── attrezzi/documenti/pdf.py ──
 # Il lettore dei PDF.
 
+TABELLA_DUBBIA = "non sono sicuro di una tabella. Controllala con --letti, oppure salvala in Excel o in CSV."
+PAGINA_DUBBIA = "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
+
 
 def da_pdf(file: Path) -> Iterator[Riga]:
-    """PDF: le righe e le tabelle di ogni pagina, dall'alto in basso."""
+    """PDF: i paragrafi e le tabelle di ogni pagina, nell'ordine in cui li legge una persona."""
     import pdfplumber
+    from liteparse import LiteParse
 
+    byte = raddrizza(file)
+    lettore = LiteParse(
+        ocr_enabled=False,  # scaricherebbe i suoi modelli dalla rete
+        skip_diagonal_text=True,  # le filigrane
+        render_form_fields=True,
+        keep_headers_footers=True,
+        extract_blocks=True,
+        emit_word_boxes=True,
+        include_complexity=True,
+        max_pages=1_000_000,
+        quiet=True,
+    )
     margini: set[tuple[str, int]] = set()
-    colonne: list[Any] = []  # quelle di una tabella arrivata in fondo alla pagina
-    with pdfplumber.open(file) as pdf:
-        for n, pagina in enumerate(pdf.pages, start=1):
-            if scansionata(pagina):
-                raise Errore(f"La pagina {n} di {file} è una scansione: passala a un programma OCR o usa l'originale.")
-            blocchi, resto, di_prima, colonne = [], pagina, colonne, []
-            for tabella in pagina.find_tables():
-                celle, (_, alto, _, basso) = tabella.extract(), tabella.bbox
-                if len(celle[0]) == 1:
-                    continue  # è solo una cornice
-                if alto < pagina.height * 0.15 and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
+    colonne: list[str] = []  # quelle di una tabella arrivata in fondo alla pagina
+    with pdfplumber.open(io.BytesIO(byte)) as pdf:
+        for n, (pagina, letta) in enumerate(zip(pdf.pages, lettore.parse(byte).pages, strict=True), start=1):
+            pezzi = parole_pdf(letta, pagina)
+            yield from non_letto(file, pagina, letta)
+            pezzi = senza_margini(pezzi, n, margini)
+            tabelle: list[TabellaPdf] = []
+            for cerca in (partial(tabelle_con_bordi, pagina), tabelle_senza_bordi):
+                tabelle += cerca(pezzi)
+                pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
+            di_prima, colonne = colonne, []
+            for area, celle, _ in sorted(tabelle, key=lambda tabella: tabella.area.alto):
+                if area.alto < pagina.height * 0.15 and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
                     celle.insert(0, di_prima)
-                colonne = celle[0] if basso > pagina.height * 0.85 else []
-                blocchi.append((alto, list(da_tabella(celle, pagina=n))))
-                resto = resto.outside_bbox(tabella.bbox, strict=False)
-            blocchi += linee_pdf(resto.extract_text_lines(return_chars=False), n, margini)
-            yield from (riga for _, righe in sorted(blocchi, key=lambda blocco: blocco[0]) for riga in righe)
+                colonne = celle[0] if area.basso > pagina.height * 0.85 else []
+            yield from in_ordine_di_lettura(letta, pezzi, tabelle)
             pagina.close()
 
 
-def scansionata(pagina: Any) -> bool:
-    """Solo disegni, oppure una grande immagine e quasi niente testo."""
-    if not pagina.chars:
-        return bool(pagina.images or pagina.curves)
+def non_letto(file: Path, pagina: Page, letta: liteparse.ParsedPage) -> Iterator[Riga]:
+    """Gli avvisi per le immagini e per il testo indecifrabile. Una scansione ferma tutto."""
+    testo, n = "".join(voce.text for voce in letta.text_items), letta.page_num
     area = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
-    return len(pagina.chars) < 50 and area > pagina.width * pagina.height / 2
+    if len(testo) < 50 and area > pagina.width * pagina.height / 2 or not testo and (area or pagina.curves):
+        raise Errore(f"La pagina {n} di {file} è una scansione: passala a un programma OCR o usa l'originale.")
+    yield from (riga for immagine in pagina.images for riga in figura(immagine["width"], immagine["height"], n))
+    dritte = sum(min(map(abs, c["matrix"][:2])) < 0.01 and not c["text"].isspace() for c in pagina.chars)
+    strane = len(re.findall("[\ufffd\ue000-\uf000]", testo))
+    if len(testo) < dritte / 3 or strane > 3 or (letta.complexity and letta.complexity.is_garbled):
+        yield Riga("", n, avviso=PAGINA_DUBBIA)
 
 
-def linee_pdf(linee: list[Any], pagina: int, margini: set[tuple[str, int]]) -> Iterator[tuple[float, list[Riga]]]:
-    """Ogni linea con la sua altezza, tranne il numero di pagina e ciò che si ripete in testa o in fondo."""
-    numero = rf"(?i)[-– ]*(pag\w*\.? *)?{pagina}( *(di|/) *\d+)?[-– ]*"
-    for i, linea in enumerate(linee):
-        testo, alto = linea["text"], linea["top"]
-        if i in (0, len(linee) - 1):
-            if (testo, round(alto)) in margini or re.fullmatch(numero, testo):
-                continue
-            margini.add((testo, round(alto)))
-        if i and alto - linee[i - 1]["bottom"] > (linea["bottom"] - alto) * 0.7:
-            yield alto, [Riga("", pagina)]  # uno spazio più largo separa due paragrafi
-        yield alto, [Riga(testo, pagina)]
+def senza_margini(pezzi: list[Pezzo], pagina: int, visti: set[tuple[str, int]]) -> list[Pezzo]:
+    """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in una pagina precedente."""
+    linee = in_linee(pezzi)
+    for linea in linee[:1] + linee[1:][-1:]:
+        for voce in linea:
+            numero, posto = re.fullmatch(NUMERO_DI_PAGINA, voce.testo), (voce.testo, round(voce.alto))
+            if (numero and numero[2] == str(pagina) and (numero[1] or len(linea) == 1)) or (
+                posto in visti and len(linea) == 1
+            ):
+                pezzi = [pezzo for pezzo in pezzi if not voce.contiene(*pezzo.centro)]
+            visti.add(posto)
+    return pezzi
+
+
+def in_ordine_di_lettura(letta: liteparse.ParsedPage, pezzi: list[Pezzo], tabelle: list[TabellaPdf]) -> Iterator[Riga]:
+    """Segue i blocchi di LiteParse, che riconosce colonne e paragrafi; ciò che ne resta fuori va in fondo."""
+    n, lati = letta.page_num, [(b.kind, b.bbox) for b in letta.blocks or [] if b.bbox]
+    aree = [Pezzo(tipo, r.x, r.y, r.x + r.width, r.y + r.height) for tipo, r in lati]
+    for area in [*aree, Pezzo("", -math.inf, -math.inf, math.inf, math.inf)]:
+        for tabella in sorted(tabelle, key=lambda tabella: tabella.area.alto):
+            if tabella.area.centro[1] < area.basso and tabella.area.sinistra < area.destra:
+                tabelle.remove(tabella)
+                yield from da_tabella(tabella.celle, pagina=n)
+                yield from [Riga("", n, avviso=TABELLA_DUBBIA)] * tabella.dubbia
+        if dentro := [pezzo for pezzo in pezzi if area.contiene(*pezzo.centro)]:
+            pezzi = [pezzo for pezzo in pezzi if not area.contiene(*pezzo.centro)]
+            if sum(len(linea) > 1 for linea in in_linee(dentro)) > 2 or area.testo == "table" and len(dentro) > 9:
+                yield Riga("", n, avviso=TABELLA_DUBBIA)
+            righe = testo_pdf(dentro).split("\n")
+            # La frase può continuare nella colonna o nella pagina dopo.
+            yield from (Riga(riga, n) for riga in righe + [""] * bool(pezzi or righe[-1].endswith((".", "!", "?"))))
 
 
 # ── attrezzi/documenti/struttura.py ──
-# La struttura di un documento: titoli, paragrafi, articoli.
+# La struttura di un documento: titoli, sezioni e paragrafi.
 
-# Dopo queste parole, o prima di quelle, «art. 4» è un rinvio.
-PRIMA_DI_UN_RINVIO = re.compile(
-    r"(?i)([(,'’]|\b(v|cfr)\.|\b(ved[ia]\w*|ex|anche|(precedent|successiv|seguent|citat|present)\w"
-    r"|(a|da|de|ne|su)(l|i|gli)|gli|il|in|con|per|(?-i:a|da|di|e|o))\b:?)\s*$"
-)
-DOPO_UN_RINVIO = re.compile(r"[,;]| +(de[il]\b|dell|comma\b|co\.|lett\.|c\.[cp]\.|[eo] )")
-VOCE_DI_INDICE = re.compile(r"(\.{4}|…|\t) *\d+$")
+TITOLETTO = r"#.*|[^\d.!?;]{1,50}"
 PUNTO = re.compile(r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))")
 
 
@@ -1270,17 +2178,34 @@ def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
 
 
 def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
-    """Divide alle righe vuote; un titoletto, o una frase che finisce con «:», resta con ciò che segue."""
+    """Divide alle righe vuote; un titoletto, o una frase non finita, resta con ciò che segue."""
     blocchi: list[list[Riga]] = [[]]
+    stacco = False
     for riga in righe:
-        if riga.testo.strip():
-            blocchi[-1].append(riga)
-        elif blocchi[-1]:
+        if not (testo := riga.testo.strip()):
+            stacco = bool(blocchi[-1])
+            continue
+        if stacco:
             ultima = blocchi[-1][-1].testo.strip()
-            titoletto = len(blocchi[-1]) == 1 and re.fullmatch(r"#.*|[^\d.!?;]{1,50}", ultima)
-            if not (titoletto or ultima.endswith(":")):
+            titoletto = len(blocchi[-1]) == 1 and re.fullmatch(TITOLETTO, ultima)
+            continua = ultima.endswith(":") or (ultima[-1] not in ".!?" and testo[0].islower())
+            if not (titoletto or continua):
                 blocchi.append([])
+        blocchi[-1].append(riga)
+        stacco = False
     return blocchi
+
+
+# ── attrezzi/documenti/articoli.py ──
+# Dove comincia ogni articolo, e dove invece se ne cita soltanto uno.
+
+# Dopo queste parole, o prima di quelle, «art. 4» è un rinvio.
+PRIMA_DI_UN_RINVIO = re.compile(
+    r"(?i)([(,'’]|\b(v|cfr)\.|\b(ved[ia]\w*|ex|anche|(precedent|successiv|seguent|citat|present)\w"
+    r"|(a|da|de|ne|su)(l|i|gli)|gli|il|in|con|per|(?-i:a|da|di|e|o))\b:?)\s*$"
+)
+DOPO_UN_RINVIO = re.compile(r"[,;]| +(de[il]\b|dell|comma\b|co\.|lett\.|c\.[cp]\.|[eo] )")
+VOCE_DI_INDICE = re.compile(r"(\.{4}|…|\t) *\d+$")
 
 
 def segna_articoli(righe: list[Riga]) -> list[Riga]:
@@ -1326,16 +2251,31 @@ def segna_punti(righe: list[Riga]) -> list[Riga]:
     segni = {i: re.sub(r"\d", "", punto[0]) for i, punto in punti.items()}
     segno = min(segni.values(), key=lambda segno: "#" not in segno, default="")
     numerati = {i: int(punto[1] or punto[2]) for i, punto in punti.items() if segni[i] == segno}
-    rimasti, articoli, ultimo, interno = Counter(numerati.values()), {}, 0, 0
+    rimasti, articoli, ultimo, interno, a_parte = Counter(numerati.values()), {}, 0, 0, 0
+    titoli = set()
     for i, n in numerati.items():
         rimasti[n] -= 1
-        if ultimo and n == interno + 1 and (n <= ultimo or rimasti[n]):
+        if ultimo and n == 1 and (a_parte := titolo_sopra(righe, i)):  # come le note in fondo: un altro conto
+            titoli.add(a_parte)
+            interno = 1
+        elif ultimo and n == interno + 1 and (n <= ultimo or rimasti[n] or a_parte):
             interno = n
         elif n > ultimo and (ultimo or n == 1):
-            articoli[i], ultimo, interno = str(n), n, 0
+            articoli[i], ultimo, interno, a_parte = str(n), n, 0, 0
     if len(articoli) < 2 or not ("#" in segno or reggono(righe, numerati)):
         return righe
-    return [riga._replace(articolo=articoli.get(i)) for i, riga in enumerate(righe)]
+    return [
+        riga._replace(testo=f"# {senza_segni(riga.testo)}") if i in titoli else riga._replace(articolo=articoli.get(i))
+        for i, riga in enumerate(righe)
+    ]
+
+
+def titolo_sopra(righe: list[Riga], i: int) -> int:
+    """La posizione del titoletto che sta, da solo, sopra la riga; zero se non c'è."""
+    sopra = next((j for j in range(i - 1, 0, -1) if righe[j].testo.strip()), 0)
+    testo = righe[sopra].testo.strip()
+    staccato = not righe[sopra - 1].testo.strip() and not testo.endswith(":")
+    return sopra if re.fullmatch(TITOLETTO, testo) and (staccato or re.match(r"(?i)not[ae]\b", testo)) else 0
 
 
 def reggono(righe: list[Riga], punti: dict[int, int]) -> bool:
@@ -1348,13 +2288,28 @@ def reggono(righe: list[Riga], punti: dict[int, int]) -> bool:
     return sum(len(riga.testo) for riga in righe[primo:fine]) >= sum(len(riga.testo) for riga in righe) / 2
 
 
+def ricongiungi(righe: list[Riga]) -> list[Riga]:
+    """Riporta accanto ad «Art.» il numero finito sulla riga dopo."""
+    unite: list[Riga] = []
+    sospeso = 0  # la posizione, da 1, di un «Art.» rimasto solo
+    for riga in righe:
+        if sospeso and ARTICOLO.match(f"Art. {riga.testo.strip()}"):
+            sopra = unite[sospeso - 1]
+            unite[sospeso - 1 :] = [sopra._replace(testo=f"{sopra.testo.rstrip()} {riga.testo.strip()}")]
+        else:
+            unite.append(riga)
+        if riga.testo.strip():
+            sospeso = len(unite) if re.fullmatch(r"(?i)[#*_ ]*art(\.|icolo)?( n\.)? *", riga.testo) else 0
+    return unite
+
+
 # ── attrezzi/documenti/taglia.py ──
 # Il primo passo: dai documenti alle schede.
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
     """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una per paragrafo."""
-    righe = segna_articoli(righe)
+    righe = segna_articoli(ricongiungi([riga for riga in righe if not riga.avviso]))
     if not any(riga.articolo for riga in righe):
         righe = segna_punti(righe)
     ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1  # un titolo solo è quello del documento
@@ -1402,8 +2357,18 @@ def ultima_pausa(testo: str, da: int, a: int) -> int:
 
 def da_testo(file: Path) -> Iterator[Riga]:
     """Testo e Markdown."""
+    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", leggi_file(file))
+    for prosa, codice in zip(pezzi[::3], [*pezzi[2::3], ""], strict=True):
+        yield from da_prosa(prosa.removesuffix("\n"))
+        yield from (Riga(f"> {riga}") for riga in codice.splitlines())  # così un # non diventa un titolo
+
+
+def da_prosa(testo: str) -> Iterator[Riga]:
+    testo = re.sub(r"(?s:<!--.*?-->)|~~[^~\n]+~~ ?", "", testo)  # i commenti e il testo barrato
+    for immagine in re.findall(r"!\[[^\]\n]*\]\(([^)\n]*)\)", testo):
+        yield from figura(math.inf, math.inf, dove=f" ({immagine[:60]})")  # le misure non si conoscono
     sottolineato = r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$"  # un titolo con === o --- sotto
-    testo = re.sub(sottolineato, lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}", leggi_file(file))
+    testo = re.sub(sottolineato, lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}", testo)
     for con_barre, gruppo in groupby(testo.split("\n"), key=lambda riga: "|" in riga):
         righe = list(gruppo)
         if con_barre and len(righe) > 2 and re.fullmatch(r"[-|: ]+", righe[1]):
@@ -1419,18 +2384,40 @@ def da_csv(file: Path) -> Iterator[Riga]:
     testo = re.sub(r'(?i)\A"?sep=."?\n', "\n", leggi_file(file))
 
     def regolarita(separatore: str) -> int:
-        righe = islice(csv.reader(io.StringIO(testo[:100_000]), delimiter=separatore), 200)
+        righe = (next(csv.reader([riga], delimiter=separatore), []) for riga in testo[:100_000].split("\n")[:200])
         return max(Counter(len(riga) for riga in righe if len(riga) > 1).values(), default=0)
 
     # Il bonus evita di scambiare le virgole dei decimali per separatori.
     separatore = max(";\t|,", key=lambda s: regolarita(s) * (1 if s == "," else 2))
-    righe = list(csv.reader(io.StringIO(testo), delimiter=separatore, skipinitialspace=True, strict=True))
+    righe = list(celle_csv(file, testo, separatore))
     # Con la virgola, «Telo,2,50» si leggerebbe come 2 euro: nessuna riga può superare l'intestazione.
     colonne = max((len(riga) for riga in righe if not any(map(str.isdigit, riga))), default=0)
     for n, riga in enumerate(righe, start=1):
         if separatore == "," and colonne > 1 and any(riga[colonne:]):
             raise Errore(f"In {file} la riga {n} ha troppe virgole: salva il file con il punto e virgola.")
     yield from da_tabella(righe)
+
+
+def celle_csv(file: Path, testo: str, separatore: str) -> Iterator[list[str]]:
+    """Le celle di ogni riga. Le virgolette che non racchiudono una cella intera sono testo."""
+    righe, n = testo.splitlines(keepends=True), 0
+    while n < len(righe):
+        seguenti = (righe[i] for i in range(n, len(righe)))
+        lettore = csv.reader(seguenti, delimiter=separatore, skipinitialspace=True, strict=True)
+        try:
+            celle = next(lettore)
+        except csv.Error as errore:
+            if "end of data" in str(errore):
+                raise Errore(f"{file} è rovinato: alla riga {n + 1} chiudi le virgolette, o toglile.") from errore
+            celle = None
+        lette = righe[n : n + lettore.line_num]
+        # Due virgolette spaiate su righe diverse sembrerebbero una cella sola, che va a capo.
+        spaiate = len(lette) > 1 and all(riga.count(separatore) == len(celle or []) - 1 > 0 for riga in lette)
+        if celle is None or spaiate:
+            celle, lette = next(csv.reader(lette[:1], delimiter=separatore, skipinitialspace=True)), lette[:1]
+            celle = lette[0].split(separatore) if lette[0].count('"') % 2 else celle
+        yield celle
+        n += len(lette)
 
 
 def da_json(file: Path) -> Iterator[Riga]:
@@ -1455,91 +2442,168 @@ def da_json(file: Path) -> Iterator[Riga]:
         yield Riga(testo, riga=n)
 
 
+# ── attrezzi/documenti/word_stili.py ──
+# Le parti di un file Word, i suoi stili e i numeri automatici, che nel testo non sono scritti.
+
+
+class StiliDiWord:
+    def __init__(self, file: Path) -> None:
+        from lxml import etree
+
+        # I collegamenti tra le parti non servono, così uno rotto non fa danni.
+        parti, lettore = parti_di(file), etree.XMLParser(resolve_entities=False)
+        self.xml = {n: etree.fromstring(x, lettore) for n, x in parti.items() if re.fullmatch(r"word/\w+\.xml", n)}
+        if not self.parti("document"):
+            raise ValueError("non contiene un documento Word")
+        self.spazi = {"w": self.parti("document")[0].tag[1:].partition("}")[0]}
+        stili = [stile for parte in self.parti("styles") for stile in self.trova(parte, "w:style")]
+        self.stili = {"".join(self.trova(stile, "@w:styleId")): stile for stile in stili}
+        self.contatori: dict[str, dict[int, int]] = defaultdict(dict)
+
+    def parti(self, nomi: str) -> list[Elemento]:
+        return [xml for nome, xml in sorted(self.xml.items()) if re.fullmatch(rf"word/({nomi})\d*\.xml", nome)]
+
+    def trova(self, elemento: Elemento, percorso: str) -> list[Any]:  # XPath dà elementi oppure testi
+        return elemento.xpath(percorso, namespaces=self.spazi)
+
+    def proprieta(self, elemento: Elemento, percorso: str) -> str:
+        """Il valore di una proprietà, cercato sull'elemento e poi nei suoi stili."""
+        da_vedere = [elemento]
+        for dove in islice(da_vedere, 20):
+            if trovata := self.trova(dove, percorso):
+                return "".join(self.trova(trovata[0], "@w:val")) or "true"
+            nomi = self.trova(dove, "w:rPr/w:rStyle/@w:val | w:basedOn/@w:val")
+            nomi += self.trova(dove, "ancestor-or-self::w:p[1]/w:pPr/w:pStyle/@w:val")
+            da_vedere += [self.stili[nome] for nome in nomi if nome in self.stili]
+        return ""
+
+    def numero(self, paragrafo: Elemento) -> str:
+        """Il numero che Word mostra davanti a un paragrafo: va ricontato."""
+        lista, rientro = (int(self.proprieta(paragrafo, f"w:pPr/w:numPr/w:{n}") or 0) for n in ("numId", "ilvl"))
+        if not (lista and self.parti("numbering")):
+            return ""
+        cerca = partial(self.trova, self.parti("numbering")[0])
+        modello = "".join(cerca(f"w:num[@w:numId={lista}]/w:abstractNumId/@w:val"))
+
+        def regola(n: int, nome: str) -> str:
+            propria = f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={n}]/w:lvl/w:{nome}/@w:val"
+            ereditata = f"w:abstractNum[@w:abstractNumId={int(modello or -1)}]/w:lvl[@w:ilvl={n}]/w:{nome}/@w:val"
+            return "".join(cerca(propria) or cerca(ereditata))
+
+        # Le liste dello stesso modello continuano il conto, a meno che non dicano da dove ripartire.
+        riparte = cerca(f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={rientro}]/w:startOverride/@w:val")
+        conto = self.contatori[f"lista {lista}" if riparte else modello]
+        conto[rientro] = conto.get(rientro, int((riparte or [regola(rientro, "start") or 1])[0]) - 1) + 1
+        for interno in [n for n in conto if n > rientro]:
+            del conto[interno]
+
+        def cifra(segnaposto: re.Match[str]) -> str:
+            n = int(segnaposto[1]) - 1
+            return (
+                chr(ord("a") + (conto.get(n, 1) - 1) % 26) if "Letter" in regola(n, "numFmt") else str(conto.get(n, 1))
+            )
+
+        etichetta = (
+            "-" if regola(rientro, "numFmt") == "bullet" else re.sub(r"%(\d)", cifra, regola(rientro, "lvlText"))
+        )
+        return f"{'  ' * rientro}{etichetta} "
+
+
 # ── attrezzi/documenti/word.py ──
-# Il lettore dei documenti Word.
+# Il lettore dei documenti Word: ciò che si vede sulla pagina, e nient'altro.
+
+# Le revisioni tolte, la copia di riserva dei disegni e il «Fare clic qui» dei campi lasciati vuoti.
+INVISIBILE = """ancestor::w:del or ancestor::w:moveFrom or ancestor::w:tr[w:trPr/w:del]
+    or ancestor::*[local-name() = 'Fallback'] or ancestor::w:sdt[w:sdtPr/w:showingPlcHdr]"""
+SEGNI_DI_WORD = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
 def da_word(file: Path) -> Iterator[Riga]:
-    """Word: paragrafi e tabelle, con le note, i titoli e i numeri che Word mette da solo."""
-    import docx
-    from docx.table import Table
-    from docx.text.paragraph import Paragraph
+    """Word: testate, paragrafi, tabelle e caselle di testo, con le note e i numeri che Word mette da solo."""
+    word = Word(file)
+    margini = [riga for parte in word.parti("header|footer") for riga in word.righe(parte)]
+    margini = [riga for riga in dict.fromkeys(margini) if not re.fullmatch(NUMERO_DI_PAGINA, riga.testo) or riga.avviso]
+    yield from (pezzo for riga in margini for pezzo in (riga, Riga("")))
+    for parte in word.parti("document"):
+        yield from word.righe(parte)
 
-    def testo_di(elemento: Any) -> str:  # comprende le revisioni inserite, che python-docx salta
-        pezzi = elemento.xpath(".//w:p | .//w:r[not(ancestor::w:moveFrom or ancestor::w:del or ancestor::w:pict)]")
-        return "".join("\n" if pezzo.tag.endswith("}p") else pezzo.text for pezzo in pezzi)
 
-    documento = docx.Document(str(file))
-    incorpora_note(documento)
-    contatori: dict[str, dict[int, int]] = defaultdict(dict)
-    if not testo_di(documento.element.body).strip() and documento.element.xpath(".//w:drawing | .//w:pict"):
-        raise Errore(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
-    for elemento in documento.element.xpath("(.//w:p | .//w:tbl)[not(ancestor::w:tbl or ancestor::w:p)]"):
-        if elemento.tag.endswith("}tbl"):
-            celle = [[testo_di(cella._tc) for cella in riga.cells] for riga in Table(elemento, documento).rows]
-            if max(map(len, celle), default=0) > 1:
+class Word(StiliDiWord):
+    def righe(self, radice: Elemento) -> Iterator[Riga]:
+        """Le righe del corpo, di una cella che fa da cornice o di una casella di testo."""
+        for elemento in self.figli(radice, "p", "tbl"):
+            if elemento.tag.endswith("}p"):
+                titolo = re.fullmatch(r"(?i)title|heading ([1-5])", self.proprieta(elemento, "w:name"))
+                segni = "#" * (int(titolo[1] or 0) + 1) + " " if titolo else ""
+                if testo := self.testo(elemento).rstrip():
+                    testo = self.numero(elemento) + testo
+                    yield from map(Riga, f"{segni}{testo.lstrip() if segni else testo}\n".split("\n"))
+            elif max(map(len, celle := self.griglia(elemento)), default=0) > 1 and not self.trova(elemento, ".//w:tbl"):
                 yield from da_tabella(celle)
-            else:  # una tabella di una colonna è solo una cornice
-                yield from map(Riga, testo_di(elemento).split("\n"))
-            continue
-        stile = Paragraph(elemento, documento).style
-        titolo = re.fullmatch(r"Title|Heading ([1-5])", (stile and stile.name) or "")
-        segni = "#" * (int(titolo[1] or 0) + 1) + " " if titolo else ""
-        numero = numero_automatico(documento, elemento, stile, contatori)
-        if testo := f"{numero}{testo_di(elemento)}".rstrip():
-            yield from map(Riga, f"{segni}{testo.lstrip() if segni else testo}\n".split("\n"))
+            else:  # una tabella di una colonna, o che ne contiene altre, è solo una cornice
+                yield from (riga for cella in self.figli(elemento, "tc") for riga in self.righe(cella))
+                continue
+            yield from self.disegni(elemento)
+
+    def disegni(self, elemento: Elemento) -> Iterator[Riga]:
+        """Il testo delle caselle, e un avviso per ogni immagine grande."""
+        for disegno in self.figli(elemento, "drawing", "pict", "object"):
+            for casella in self.figli(disegno, "txbxContent"):
+                yield from self.righe(casella)
+            if self.trova(disegno, ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"):
+                misure = [int(n) * PUNTI_PER_EMU for n in self.trova(disegno, "*/*/@cx | */*/@cy")]
+                stile = re.findall(r"(?:width|height):([\d.]+)pt", " ".join(self.trova(disegno, "*/@style")))
+                larghezza, altezza = [*misure, *map(float, stile), math.inf, math.inf][:2]
+                salti = ("w:lastRenderedPageBreak", "w:br[@w:type = 'page']")
+                pagina = 1 + max(len(self.trova(disegno, f"preceding::{salto}")) for salto in salti)
+                yield from figura(larghezza, altezza, pagina)
+
+    def figli(self, radice: Elemento, *nomi: str) -> Iterator[Elemento]:
+        """I primi discendenti visibili con uno di questi nomi, anche dentro controlli e collegamenti."""
+        for figlio in radice.iterchildren("{*}*"):
+            if figlio.tag.rpartition("}")[2] not in nomi:
+                yield from self.figli(figlio, *nomi)
+            elif nomi == ("tc",) or not self.trova(figlio, f"self::*[{INVISIBILE}]"):  # una cella vuota tiene il posto
+                yield figlio
+
+    def testo(self, elemento: Elemento) -> str:
+        testo = ""
+        for tratto in self.figli(elemento, "r"):
+            stile = partial(self.proprieta, tratto)
+            if any(stile(f"w:rPr/w:{nome}") not in ("", "0", "false") for nome in ("strike", "dstrike", "vanish")):
+                continue
+            pezzo = "".join(self.pezzo(figlio) for figlio in tratto.iterchildren("{*}*"))
+            in_alto = stile("w:rPr/w:vertAlign") == "superscript" or stile("w:rPr/w:position").strip("0").isdigit()
+            testo += in_apice(testo, pezzo) if in_alto else pezzo
+        return testo
+
+    def pezzo(self, elemento: Elemento) -> str:
+        """Il testo di un pezzo. Una nota va tra parentesi al posto del richiamo: spesso è l'eccezione alla regola."""
+        nome = elemento.tag.rpartition("}")[2]
+        if nome in ("footnoteReference", "endnoteReference"):
+            cercata = f"*[@w:id = {int(self.trova(elemento, '@w:id')[0])}]"
+            note = [n for parte in self.parti(nome.replace("Reference", "s")) for n in self.trova(parte, cercata)]
+            return "".join(f" ({self.paragrafi(nota)})" for nota in note)
+        return elemento.text or "" if nome == "t" else SEGNI_DI_WORD.get(nome, "")
+
+    def paragrafi(self, elemento: Elemento) -> str:
+        return " ".join(map(self.testo, self.figli(elemento, "p"))).strip()
+
+    def griglia(self, tabella: Elemento) -> list[list[str]]:
+        """Le celle, ognuna nella sua colonna; una cella unita è ripetuta ovunque arrivi."""
+        righe: list[list[str]] = []
+        for riga in self.figli(tabella, "tr"):
+            celle = [""] * int("".join(self.trova(riga, "w:trPr/w:gridBefore/@w:val")) or 0)
+            for cella in self.figli(riga, "tc"):
+                continua = righe and self.trova(cella, "w:tcPr/w:vMerge[not(@w:val = 'restart')]")
+                testo = "".join(righe[-1][len(celle) :][:1]) if continua else self.paragrafi(cella)
+                celle += [testo] * int("".join(self.trova(cella, "w:tcPr/w:gridSpan/@w:val")) or 1)
+            righe.append(celle)
+        return righe
 
 
-def incorpora_note(documento: Any) -> None:
-    """Scrive ogni nota, tra parentesi, al posto del suo richiamo: spesso è l'eccezione alla regola."""
-    from docx.oxml import parse_xml
-    from docx.oxml.ns import qn
-
-    for tipo in ("footnote", "endnote"):
-        parti = [legame.target_part for legame in documento.part.rels.values() if legame.reltype.endswith(f"/{tipo}s")]
-        note = {nota.get(qn("w:id")): nota for parte in parti for nota in parse_xml(parte.blob)}
-        for richiamo in documento.element.xpath(f".//w:{tipo}Reference"):
-            paragrafi = note[richiamo.get(qn("w:id"))].iter(qn("w:p"))
-            testo = " ".join("".join(pezzo.text or "" for pezzo in p.iter(qn("w:t"))) for p in paragrafi)
-            richiamo.getparent().add_t(f" ({testo.strip()})")
-
-
-def numero_automatico(documento: Any, paragrafo: Any, stile: Any, contatori: dict[str, dict[int, int]]) -> str:
-    """Il numero che Word mostra davanti a un paragrafo: nel file non è scritto, va ricontato."""
-    elementi = [paragrafo]
-    while stile is not None and len(elementi) < 10:
-        elementi, stile = [*elementi, stile.element], stile.base_style
-    lista, rientro = (
-        next((int(v) for e in elementi for v in e.xpath(f"w:pPr/w:numPr/w:{nome}/@w:val")), 0)
-        for nome in ("numId", "ilvl")
-    )
-    if not lista:
-        return ""
-    cerca = documento.part.numbering_part.element.xpath
-    modello = "".join(cerca(f"w:num[@w:numId={lista}]/w:abstractNumId/@w:val"))
-
-    def regola(n: int, nome: str) -> str:
-        propria = f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={n}]/w:lvl/w:{nome}/@w:val"
-        ereditata = f"w:abstractNum[@w:abstractNumId={int(modello or -1)}]/w:lvl[@w:ilvl={n}]/w:{nome}/@w:val"
-        return "".join(cerca(propria) or cerca(ereditata))
-
-    # Le liste dello stesso modello continuano il conto, a meno che non dicano da dove ripartire.
-    riparte = cerca(f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={rientro}]/w:startOverride/@w:val")
-    conto = contatori[f"lista {lista}" if riparte else modello]
-    conto[rientro] = conto.get(rientro, int((riparte or [regola(rientro, "start") or 1])[0]) - 1) + 1
-    for interno in [n for n in conto if n > rientro]:
-        del conto[interno]
-
-    def cifra(segnaposto: re.Match[str]) -> str:
-        n = int(segnaposto[1]) - 1
-        return chr(ord("a") + (conto.get(n, 1) - 1) % 26) if "Letter" in regola(n, "numFmt") else str(conto.get(n, 1))
-
-    etichetta = "-" if regola(rientro, "numFmt") == "bullet" else re.sub(r"%(\d)", cifra, regola(rientro, "lvlText"))
-    return f"{'  ' * rientro}{etichetta} "
-
-
-# ── attrezzi/documenti/cartella.py ──
-# Una cartella di documenti: quali file ci sono, e le loro schede.
+# ── attrezzi/documenti/lettura.py ──
+# Un file solo: il lettore adatto, le sue schede, e la causa vera quando non si legge.
 
 LETTORI: dict[str, Callable[[Path], Iterator[Riga]]] = {
     ".txt": da_testo,
@@ -1551,6 +2615,107 @@ LETTORI: dict[str, Callable[[Path], Iterator[Riga]]] = {
     ".xlsx": da_excel,
     ".json": da_json,
 }
+
+COME_SALVARLO = {
+    ".doc .odt .rtf .pages": "aprilo e scegli «Salva con nome», in formato Word (.docx)",
+    ".xls .xlsm .ods .numbers": "aprilo e scegli «Salva con nome», in formato Excel (.xlsx)",
+    ".html .htm .mht": "aprilo nel browser e scegli «Stampa», poi «Salva come PDF»",
+    ".ppt .pptx .odp .key": "aprilo ed esportalo in PDF",
+    ".jpg .jpeg .png .gif .webp .heic .tif .tiff .bmp": "se l'immagine contiene del testo, ricopialo in un file .txt",
+}
+
+
+def leggi_documento(file: Path, nome: str, massimo: int = MAX_TESTO) -> Letto:
+    """Le schede, le tabelle e gli avvisi di un file."""
+    nome, tipo = pulisci(nome), file.suffix.lower()
+    if tipo not in LETTORI:
+        come = next((come for tipi, come in COME_SALVARLO.items() if tipo in tipi.split()), "")
+        return Letto(nome, 0, [], [], [f"Salto {nome}: {come or 'leggo solo ' + ' '.join(LETTORI)}."])
+    righe = leggi_righe(file, massimo)
+    caratteri = sum(len(riga.testo) + 1 for riga in righe) - 1
+    schede = taglia(nome, righe) if caratteri <= massimo else []
+    avvisi = [f"In {nome}{f', pagina {r.pagina},' if r.pagina else ''} {r.avviso}" for r in righe if r.avviso]
+    tabelle: list[dict[str, object]] = []
+    for (titolo, colonne), gruppo in groupby((r for r in righe if r.riga), key=lambda r: (r.tabella, r.colonne)):
+        prima, *altre = gruppo
+        tabelle.append({"titolo": titolo, "colonne": list(colonne), "righe": 1 + len(altre), "esempio": prima.testo})
+    if avvisi and not schede and tipo == ".docx":
+        raise ErroreNeiDocumenti(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
+    if not (schede or avvisi):
+        avvisi = [f"In {nome} non ho trovato testo: controlla di averlo salvato, oppure toglilo dalla cartella."]
+    return Letto(nome, caratteri, schede, tabelle, list(dict.fromkeys(avvisi)))
+
+
+def leggi_righe(file: Path, massimo: int) -> list[Riga]:
+    """Le righe di un file, fermandosi appena superano `massimo` caratteri. Un file illeggibile ferma tutto."""
+    righe = []
+    try:
+        if not file.is_file():
+            raise Errore(f"{file} non porta a un file: sistema il collegamento o toglilo dalla cartella.")
+        controlla_peso(file, file.stat().st_size)
+        for riga in LETTORI[file.suffix.lower()](file):
+            righe.append(riga._replace(testo=pulisci(riga.testo), tabella=pulisci(riga.tabella)))
+            if (massimo := massimo - len(righe[-1].testo) - 1) < -1:
+                break
+    except Exception as errore:
+        raise ErroreNeiDocumenti(causa_di(file, errore)) from errore
+    return righe
+
+
+def causa_di(file: Path, errore: Exception) -> str:
+    if isinstance(errore, Errore):
+        return str(errore)
+    if isinstance(errore, OSError):
+        return (
+            f"Non riesco ad aprire {file} ({errore.strerror}): chiudilo negli altri programmi e controlla i permessi."
+        )
+    if isinstance(errore, json.JSONDecodeError):
+        return (
+            f"{file} è rovinato: alla riga {errore.lineno}, colonna {errore.colno}, il JSON non è valido. Correggilo."
+        )
+    causa = str(errore)[:100] or type(errore).__name__
+    if not file.stat().st_size:
+        causa = "è vuoto"
+    elif isinstance(errore, zipfile.BadZipFile) or "format error" in causa:
+        causa = f"è incompleto, o non è davvero un file {file.suffix.lower()}"
+    return f"{file} è rovinato ({causa}): aprilo e salvalo di nuovo, oppure toglilo dalla cartella."
+
+
+# ── attrezzi/documenti/frasi.py ──
+# Le frasi di una scheda, e i loro pezzi.
+
+
+def frasi_della_scheda(scheda: Scheda) -> list[str]:
+    """Le frasi tra cui si sceglie quella che decide, così come sono scritte. Una riga di tabella resta intera."""
+    if scheda.riga:
+        return [scheda.testo]
+    testa = intestazione(Riga(scheda.testo.split("\n")[0], articolo=scheda.articolo)) if scheda.articolo else ""
+    testa = testa if re.match(r"(?i)\W*art", testa) else "".join(t for t in scheda.titoli[-1:] if not scheda.articolo)
+    testa = testa if re.match(rf"{re.escape(testa)}(\n|(?<=\.) )", scheda.testo) else ""
+    frasi = []
+    for blocco in re.split(r"\n\s*\n|(?:^|\n)\s*[-*•] ", scheda.testo[len(testa) :]):
+        fine = 0
+        for frase in frasi_di(su_una_riga := blocco.replace("\n", " ")):
+            inizio = su_una_riga.index(frase, fine)
+            frasi.append(blocco[inizio : (fine := inizio + len(frase))])
+    return [frase for frase in frasi if parole(frase)] or [scheda.testo]
+
+
+def frase_piu_vicina(scheda: Scheda, testo: str) -> str:
+    """La frase che ha più parole in comune con il testo; tutta la scheda, se nessuna ne ha."""
+    frasi = frasi_della_scheda(scheda)
+    punteggi = IndiceParole(map(per_esteso, frasi)).cerca(testo)
+    return frasi[max(punteggi, key=lambda i: punteggi[i])] if punteggi else scheda.testo
+
+
+def proposizioni(testo: str) -> list[str]:
+    """Divide alla punteggiatura, a «ma» e a «mentre», e a una «e» che porta un altro numero."""
+    pause = r"[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
+    return [pezzo.strip() for pezzo in re.split(rf"(?i){pause}", testo) if pezzo.strip()]
+
+
+# ── attrezzi/documenti/cartella.py ──
+# Una cartella di documenti: quali file ci sono, e le loro schede.
 
 
 def visibili(cartella: Path) -> Iterator[Path]:
@@ -1572,135 +2737,64 @@ def visibili(cartella: Path) -> Iterator[Path]:
 
 
 def elenca_documenti(cartella: Path) -> dict[Path, tuple[int, ...]]:
-    """Ogni documento, con le misure che cambiano quando lo si modifica."""
-    documenti: dict[Path, tuple[int, ...]] = {}
-    for file in visibili(cartella):
-        if file.suffix.lower() not in LETTORI:
-            avvisa_una_volta(f"Salto {file.relative_to(cartella)}: leggo solo {' '.join(LETTORI)}")
-        elif not file.is_file():
-            raise Errore(f"{file} non porta a un file: sistema il collegamento o toglilo dalla cartella.")
-        else:
-            stato = file.stat()
-            controlla_peso(file, stato.st_size)
-            documenti[file] = (stato.st_size, stato.st_mtime_ns, stato.st_ctime_ns)
-    return documenti
+    """Ogni file, con le misure che cambiano quando lo si modifica."""
+    return {file: misure_di(file) for file in visibili(cartella)}
+
+
+def misure_di(file: Path) -> tuple[int, ...]:
+    stato = file.stat() if file.exists() else file.lstat()
+    return stato.st_size, stato.st_mtime_ns, stato.st_ctime_ns
 
 
 def leggi_documenti(cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path) -> list[Scheda]:
-    """Le schede di tutti i documenti; quelle dei file non cambiati vengono da schede.json."""
-    copia, script = deposito / "schede.json", impronta(Path(__file__).read_text("utf-8"))
+    """Le schede di tutti i documenti."""
+    return [scheda for letto in leggi_cartella(cartella, documenti, deposito) for scheda in letto.schede]
+
+
+def leggi_cartella(cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path) -> list[Letto]:
+    """Legge ogni file e ne mostra gli avvisi; ciò che non è cambiato viene da schede.json."""
+    copia, versione = deposito / "schede.json", versione_dei_lettori()
     try:
-        note = {k: (int(n), [Scheda(*s) for s in schede]) for k, (n, schede) in json.loads(copia.read_bytes()).items()}
+        noti = {
+            chiave: Letto(file, int(caratteri), [Scheda(*s) for s in schede], list(tabelle), list(avvisi))
+            for chiave, (file, caratteri, schede, tabelle, avvisi) in json.loads(copia.read_bytes()).items()
+        }
     except (OSError, ValueError, TypeError, AttributeError):
-        note = {}
-    # Se cambi lo script cambiano le chiavi, e le schede si rifanno.
-    chiavi = {file: impronta(f"{script} {file} {misure}") for file, misure in documenti.items()}
-    righe, lunghezze, totale = {}, {}, 0
-    for file, chiave in chiavi.items():
-        if chiave not in note:
-            righe[file] = leggi_righe(file, MAX_TESTO - totale)
-        lunghezze[file] = note[chiave][0] if chiave in note else sum(len(riga.testo) + 1 for riga in righe[file]) - 1
-        if (totale := totale + lunghezze[file]) > MAX_TESTO:
-            raise Errore(f"Con {file} i documenti superano i 10 milioni di caratteri: togline qualcuno.")
-    lette = {}
-    for file, chiave in chiavi.items():
-        nome = pulisci(file.relative_to(cartella).as_posix())
-        lette[chiave] = note.get(chiave) or (lunghezze[file], taglia(nome, righe[file]))
-    if lette.keys() != note.keys():
-        scrivi_file(copia, json.dumps(lette, ensure_ascii=False))
-    if not (schede := [scheda for _, schede in lette.values() for scheda in schede]):
-        raise Errore(f"In {cartella} non c'è testo da leggere: mettici un documento ({' '.join(LETTORI)}).")
-    return schede
+        noti = {}
+    letti, spazio = {}, MAX_TESTO
+    for [file] in a_lotti(list(documenti), "Leggo i documenti", 1, barra=False):
+        chiave = impronta(f"{versione} {file} {documenti[file]}")
+        letti[chiave] = noti.get(chiave) or leggi_documento(file, file.relative_to(cartella).as_posix(), spazio)
+        if (spazio := spazio - letti[chiave].caratteri) < 0:
+            raise ErroreNeiDocumenti(f"Con {file} i documenti superano i 10 milioni di caratteri: togline qualcuno.")
+        for avviso in letti[chiave].avvisi:
+            avvisa_una_volta(avviso)
+    if letti.keys() != noti.keys():
+        scrivi_file(copia, json.dumps(letti, ensure_ascii=False))
+    if not any(letto.schede for letto in letti.values()):
+        raise ErroreNeiDocumenti(f"In {cartella} non c'è testo da leggere: mettici un documento ({' '.join(LETTORI)}).")
+    return list(letti.values())
 
 
-def leggi_righe(file: Path, massimo: int) -> list[Riga]:
-    """Le righe di un file, fermandosi appena superano `massimo` caratteri. Un file illeggibile ferma tutto."""
-    righe = []
-    try:
-        if file.suffix.lower() in (".docx", ".xlsx"):
-            with zipfile.ZipFile(file) as archivio:
-                if sum(voce.file_size for voce in archivio.infolist()) > MAX_BYTE:
-                    raise Errore(f"{file} supera, una volta aperto, il limite di 50 MB: dividilo in più file.")
-        for riga in LETTORI[file.suffix.lower()](file):
-            righe.append(riga._replace(testo=pulisci(riga.testo), tabella=pulisci(riga.tabella)))
-            if (massimo := massimo - len(righe[-1].testo) - 1) < -1:
-                break
-    except Errore:
-        raise
-    except Exception as errore:
-        raise Errore(
-            f"Non riesco a leggere {file}: è rovinato, bloccato o protetto da password ({str(errore)[:80] or '?'}). "
-            "Salvane una copia sana e senza password, oppure toglilo dalla cartella."
-        ) from errore
-    return righe
+@cache
+def versione_dei_lettori() -> str:
+    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli: così le schede si rifanno."""
+    qui = Path(__file__)
+    sorgenti = sorted(qui.parents[1].rglob("*.py")) if __name__.startswith("attrezzi.") else [qui]
+    return impronta("".join(file.read_text("utf-8") for file in sorgenti))
 
 
-# ── attrezzi/memoria/confidenze.py ──
-# Quali parole di un messaggio vale la pena ricordare.
-
-# Regole di grammatica, non di argomento: chi chiede qualcosa, e chi invece parla di sé.
-IL_LO_LA = r"(?:il|l[aeo]?|i|gli|un[ao]?)\b"
-PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
-INTERROGATIVI = r"(?:chi|che|cosa|come|dove|quando|perch[eé]|qual[ei]?)\b"
-NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
-APRE_UNA_RICHIESTA = rf"{NON_DIPENDE}(?:posso|potrei|vorrei|volevo|quant[aeio]|c['’]è)\b"
-RICHIESTA = (
-    rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete)\b"
-    r"|\b(?:mi \w+(?:i|te)|sapere|chied\w+|una domanda)\b)"  # «mi dici», «mi spiegate»
-)
-# Ciò che può stare davanti al verbo: «non», «da gennaio», «visto che».
-PREMESSA = rf"((non|ora|adesso|oggi|siccome|\w+to che|\w+mente|il \w+dì|(ogni|{PREPOSIZIONI}) (?!il |l[aeo] )\w+) )"
-VERBO_IN_O = rf"(?!{PREPOSIZIONI}|ciao|buon|mio|\w+ario|sono)\w{{2,}}[oò] (?!de[il]|grazie)"
-PRIMA_PERSONA = [
-    r"\b(io|mi|ho|ero|avevo|sto|faccio|vado|vengo|voglio|\w+iamo|\w+isco|sono \w+[ao])\b",
-    rf"(^|[,;:] ){PREMESSA}{{0,3}}sono (?!(?-i:[a-z]+i)\b)",  # ma non «sono ammessi»
-    rf"(^|[,;:] ){PREMESSA}{{1,3}}{VERBO_IN_O}",  # «da gennaio pago...»
-    rf"(^|[,;:] ){VERBO_IN_O}({IL_LO_LA}|{PREPOSIZIONI}|\d\S* \w)",  # «abito in...», ma non «sconto studenti»
-    rf"^{VERBO_IN_O}((\S+ ){{2}}|[^,]*[.!]$)",  # lo stesso, in una frase lunga o finita
-    rf"(^|[,;:] )({IL_LO_LA} )?(mi[aeo]|miei)( \S+){{3}}",  # «il mio corso è...»
-    r"\b(mi[aeo]|miei)\b.*[.!]$",
-]
-
-
-def detto_di_se(messaggio: str) -> list[str]:
-    """Le frasi in cui chi scrive afferma qualcosa di sé, con le sue parole e senza le domande."""
-    frasi = re.split(r"(?<=[.!?])(?<![Aa]rt\.)\s+|\n", messaggio)
-    return [
-        fatto
-        for frase in frasi
-        for fatto in affermazioni(frase.strip())
-        if len(parole(fatto)) > 1 and radici(fatto) and re.search("|".join(PRIMA_PERSONA), fatto, re.IGNORECASE)
-    ]
-
-
-def affermazioni(frase: str) -> list[str]:
-    """Ciò che resta di una frase, tolti i pezzi che chiedono qualcosa e le ipotesi."""
-    congiunzione = rf",? (?:e|ma|quindi|però) (?=[^,;:]{{0,80}}(?:{RICHIESTA}|\b{INTERROGATIVI}.*\?))"
-    pezzi = ["", *re.split(rf"(?i)({congiunzione}|[,;:] |[ ,;:.!…–-]{{1,5}}(?={APRE_UNA_RICHIESTA}))", frase)]
-    tenute = [""]
-    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
-        if re.match(r"(?i)(e |ma )?se\b", pezzo):  # da qui in poi è un'ipotesi
-            break
-        interroga = re.match(rf"(?i)(e |ma |{PREPOSIZIONI} )*{INTERROGATIVI}", pezzo) and frase[-1] not in ".!"
-        if interroga or re.search(rf"(?i)\?|{RICHIESTA}", pezzo):
-            tenute.append("")
-        else:
-            tenute[-1] += pausa + pezzo if tenute[-1] else pezzo
-    return tenute
-
-
-# ── attrezzi/memoria/persona.py ──
-# La memoria di una persona.
+# ── attrezzi/memoria/archivio.py ──
+# L'archivio SQLite di una persona: qui sta la verità, e tutto il resto ne è una copia.
 
 FORMATO = 1  # la versione del formato in cui si salva la memoria
-FATTI = "/persona/fatti"  # lo scope di ciò che una persona ha detto di sé
-PERTINENTI, MAX_RICORDI = 5, 15  # i ricordi scelti dalla domanda, e il totale con quelli detti dopo
-# «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
-CAMBIAMENTO = re.compile(
-    r"(?i)\b(ora|adesso|ormai|invece|non (\w+ ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
-)
 # Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che dice la persona.
-PERSONA, LETTURE, RICERCATORE, SQUADRA = "/persona", "/persona/letture", "/agent/ricercatore", "/crew"
+PERSONA, FATTI, LETTURE = "/persona", "/persona/fatti", "/persona/letture"
+RICERCATORE, SQUADRA = "/agent/ricercatore", "/crew"
+TABELLE = f"""BEGIN;
+    CREATE TABLE ricordi (id TEXT PRIMARY KEY, testo, data, scope, chiave, UNIQUE (scope, chiave));
+    CREATE TABLE turni (role, message, timestamp, volta, UNIQUE (role, message, timestamp, volta));
+    PRAGMA user_version = {FORMATO}; COMMIT;"""
 
 
 class Ricordo(NamedTuple):
@@ -1723,49 +2817,250 @@ def in_ordine(ricordi: list[Ricordo], spazio: int) -> list[Ricordo]:
     return ordinati
 
 
-class Persona:
-    """La memoria di una persona, in una cartella solo sua: gli scope di CrewAI non bastano a separare.
+def controlla_formato(versione: int, file: Path) -> None:
+    """Rifiuta i dati scritti da una versione futura, che questa potrebbe rovinare."""
+    if versione > FORMATO:
+        raise Errore(f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo script.")
 
-    I ricordi stanno in SQLite. LanceDB ne tiene una copia con i vettori, che si può sempre buttare
-    e rifare: è così che un ricordo lascia davvero il disco, e che si cambia embedder.
-    """
 
-    def __init__(self, nome: str | None, modello: Modello) -> None:
-        self.modello, self.nome, cartella = modello, nome, "personale"
-        if nome is not None:
-            self.nome = uniforma(pulisci(nome))
-            if not self.nome:
-                raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
-            cartella = f"{re.sub('[^a-z0-9]', '', ''.join(parole(self.nome)))[:30] or 'socio'}-{impronta(self.nome)}"
-        self.cartella = dati() / "memory" / cartella
-        self.lucchetto = lucchetto("memoria")
-        self.vettori: dict[str, Any] = {}
+@contextmanager
+def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection]:
+    """Una transazione. Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato."""
+    try:
+        if crea and not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            (provvisorio := file.with_suffix(".tmp")).unlink(missing_ok=True)
+            with closing(sqlite3.connect(provvisorio)) as db:
+                db.executescript(f"PRAGMA journal_mode = OFF; {TABELLE}")
+            provvisorio.replace(file)
+        with closing(sqlite3.connect(file if file.exists() else ":memory:")) as db, db:
+            if not file.exists():
+                db.executescript(TABELLE)
+            if not (versione := db.execute("PRAGMA user_version").fetchone()[0]):
+                raise sqlite3.DatabaseError("è vuoto: ciò che conteneva è andato perso")
+            controlla_formato(versione, file)
+            db.execute("PRAGMA secure_delete = ON")  # ciò che si cancella viene sovrascritto
+            yield db
+    except sqlite3.DatabaseError as errore:
+        raise Errore(
+            f"Non riesco a usare {file} ({errore}) e lo lascio com'è. Controlla spazio e permessi; "
+            "se è rovinato, ripristinalo da una copia o spostalo altrove."
+        ) from errore
+
+
+def intestatario(db: sqlite3.Connection) -> tuple[str | None, str]:
+    """Il nome della persona, e una sigla che cambia a ogni cancellazione. I primi archivi non li hanno."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'persona'").fetchone():
+        return None, ""
+    return db.execute("SELECT nome, epoca FROM persona").fetchone() or (None, "")
+
+
+def intesta(db: sqlite3.Connection, nome: str | None, epoca: str) -> None:
+    db.execute("CREATE TABLE IF NOT EXISTS persona (nome, epoca)")
+    db.execute("DELETE FROM persona")
+    db.execute("INSERT INTO persona VALUES (?, ?)", [nome, epoca])
+
+
+# ── attrezzi/memoria/richieste.py ──
+# Riconoscere una richiesta di dimenticare, e che cosa riguarda.
+
+CORTESIA = (
+    r"(?:(?:ciao|scusa|senti|ok|ora|adesso|e|ma|anzi|per favore|per piacere|per cortesia|ti prego|vi prego|please) )*"
+)
+PREAMBOLO = (
+    r"(?:(?:voglio|vorrei|desidero|chiedo|esigo|preferisco|ti chiedo|vi chiedo) (?:che (?:tu |voi |lei )?|di )?"
+    r"|(?:mi )?(?:puoi|puo|potete|potresti|potreste|potrebbe|devi|deve|dovete|posso|come faccio a|come posso|di) )?"
+)
+DIMENTICA = r"(?:dimentic(?:a|hi|ate|hiate|are|ar)|scord(?:a|i|ate|iate|are|ar))(?:mi|ti|vi|lo|si|telo)?|forget"
+CANCELLA = r"(?:cancell|elimin|rimuov|togli)(?:a|i|e|ate|ete|iate|are|ere)?(?:mi)?|delete|erase"
+# Che cosa si può cancellare della memoria: «cancella la prenotazione» parla d'altro.
+DELLA_MEMORIA = (
+    r"\b(dati|data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
+)
+PROPRIO_TUTTO = r"\b(tutt.|dati|data|ricordi|informazioni|profilo|everything|me|(la|mia) memoria)\b|\wmi\b"
+CORNICE = """quello cio cose tutto tutta tutti tutte dati data ricordo ricordi memoria informazione informazioni profilo
+    cronologia detto detta scritto raccontato sai sapete sa avete personali salvati salvato riguardo riguarda proposito
+    circa fatto favore piacere cortesia grazie pure subito vostri vostra sistemi archivio riguardano prima appena
+    what said about all my everything me please told you"""
+
+
+class Richiesta(NamedTuple):
+    tutto: bool
+    argomento: str  # se manca, e non è «tutto», si intende l'ultima cosa detta
+
+
+def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
+    """Solo un ordine o una preghiera: «ho dimenticato la password» e «non dimenticare» non lo sono."""
+    for pezzo in re.split(r"[.;!?]\s|,\s(?=\D)", messaggio):
+        testo = " ".join(parole(pezzo))
+        if trovata := re.fullmatch(rf"{CORTESIA}{PREAMBOLO}(?:({DIMENTICA})|{CANCELLA})\b(.*)", testo):
+            resto = trovata[2].split()
+            argomento = " ".join(parola for parola in resto if radici(parola) and parola not in CORNICE.split())
+            tutto = not argomento and bool(re.search(PROPRIO_TUTTO, testo))
+            if trovata[1] or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
+                return Richiesta(tutto, argomento)
+    return None
+
+
+# ── attrezzi/memoria/confidenze.py ──
+# Quali parole di un messaggio si ricordano: tutte, tranne domande, richieste, ipotesi e convenevoli.
+
+# Sono regole di grammatica, non di argomento. In chat il punto di domanda spesso manca.
+PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|col|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
+INTERROGATIVI = r"(?:chi|che|cos[a'’]|com[e'’]|dov[e'’]|quando|perch[eé]|qual[ei]?|qn[td])(?:\b|(?<=['’]))"
+NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
+APRE_UNA_RICHIESTA = (
+    rf"{NON_DIPENDE}(?:posso|potrei|quant[aeio'’]|c['’]è|(?:vorrei|volevo|voglio) (?:sapere|chiedere))(?:\b|(?<=['’]))"
+)
+RICHIESTA = (
+    rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
+    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho diritto)\b)"
+)
+APRE_UNA_DOMANDA = (
+    rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
+    r"|(?:how|what|when|where|which|who|why|is|are|can|could|do|does)\b)"
+)
+
+
+def detto_di_se(messaggio: str) -> list[str]:
+    """Le frasi in cui chi scrive afferma qualcosa, con le sue parole."""
+    frasi = [frase for riga in messaggio.split("\n") for frase in frasi_di(riga) if not richiesta_di_oblio(frase)]
+    fatti = [fatto for frase in frasi for fatto in affermazioni(frase)]
+    return [fatto for fatto in fatti if len(parole(fatto)) > 1 and radici(fatto) and not convenevole(fatto)]
+
+
+def affermazioni(frase: str) -> list[str]:
+    """Ciò che resta di una frase, tolti i pezzi che chiedono qualcosa e le ipotesi."""
+    congiunzione = rf",? (?:e|ma|quindi|però) (?=[^,;:]{{0,80}}(?:{RICHIESTA}|\b{INTERROGATIVI}.*\?))"
+    pause = rf"(?i)({congiunzione}|[,;:] |(?<=\?) |[ ,;:.!…–-]{{1,5}}(?={APRE_UNA_RICHIESTA}))"
+    pezzi = ["", *re.split(pause, frase)]
+    tenute = [""]
+    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
+        if re.match(r"(?i)(e |ma )?(se|if)\b", pezzo):  # da qui in poi è un'ipotesi
+            break
+        # «Quando piove vengo in auto» e «come sapete mi alleno» cominciano come domande, ma non lo sono.
+        premette = frase[-1] in ".!" or re.match(r"(?i)(quando|come) (\w+ )+(vengo|vado|faccio|mi \w+o)\b", pezzo)
+        interroga = re.match(APRE_UNA_DOMANDA, pezzo, re.IGNORECASE) and not premette
+        if interroga or re.search(rf"(?i)\?|{RICHIESTA}", pezzo):
+            # «Con il mio abbonamento, posso...» è solo l'inizio della domanda.
+            if re.fullmatch(rf"(?i)({PREPOSIZIONI}|(?:il|la|lo|i|le|gli)\b)((?! (ho|sono|è) ) \S+){{1,3}}", tenute[-1]):
+                tenute.pop()
+            tenute.append("")
+        else:
+            tenute[-1] += pausa + pezzo if tenute[-1] else pezzo
+    return tenute
+
+
+# ── attrezzi/memoria/nomi.py ──
+# I nomi dei soci: la cartella di ognuno, chi c'è, e chi si chiama quasi allo stesso modo.
+
+
+class Socio(NamedTuple):
+    nome: str  # se non si può ricostruire è quello della cartella, che --socio accetta ugualmente
+    cartella: Path
+
+
+def lettere_di(nome: str) -> str:
+    return re.sub("[^a-z0-9]", "", "".join(parole(nome)))[:30]
+
+
+def cartella_di(nome: str | None) -> Path:
+    memoria = dati() / "memory"
+    if nome is None:
+        return memoria / "personale"
+    if re.fullmatch(r"[a-z0-9]+-[0-9a-f]{20}", nome) and (memoria / nome).is_dir():
+        return memoria / nome
+    return memoria / f"{lettere_di(nome) or 'socio'}-{impronta(uniforma(nome))}"
+
+
+def socio_in(cartella: Path) -> Socio:
+    with suppress(Errore), apri_archivio(cartella / "archivio.db") as db:
+        if nome := intestatario(db)[0]:
+            return Socio(nome, cartella)
+    return Socio(indovina_nome(cartella.name) or cartella.name, cartella)
+
+
+def indovina_nome(cartella: str) -> str:
+    """Le prime cartelle hanno solo le lettere del nome e la sua impronta: si prova dove stavano spazi e accenti."""
+    lettere, _, sigla = cartella.rpartition("-")
+    accentate = dict(zip("aeiou", ["aà", "eèé", "iì", "oò", "uù"], strict=True))
+    for tagli in (t for quanti in range(3) for t in combinations(range(1, len(lettere)), quanti)):
+        pezzi = [lettere[da:a] for da, a in pairwise([0, *tagli, len(lettere)])]
+        forme = [[p[:-1] + v + s for v in accentate.get(p[-1:], p[-1:]) for s in " '"] for p in pezzi]
+        for forma_del_nome in product(*forme):
+            if impronta(nome := "".join(forma_del_nome).strip()) == sigla:
+                return nome.title() if uniforma(nome.title()) == nome else nome
+    return ""
+
+
+def cartelle_dei_soci() -> list[Path]:
+    return sorted(cartella for cartella in (dati() / "memory").glob("*-*") if cartella.is_dir())
+
+
+def nomi_simili(nome: str) -> list[str]:
+    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del nome."""
+    mie, simili = lettere_di(nome), []
+    for cartella in cartelle_dei_soci() if mie else []:
+        sue = cartella.name.rpartition("-")[0]
+        corto, lungo = sorted([mie, sue], key=len)
+        quasi = SequenceMatcher(None, mie, sue).ratio() >= 0.8
+        in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2) or corto in lungo
+        if cartella != cartella_di(nome) and (quasi or in_comune):
+            suo = socio_in(cartella).nome
+            corte, lunghe = sorted([set(parole(nome)), set(parole(suo))], key=len)
+            uno, altro = ("".join(sorted(parole(scritto))) for scritto in (nome, suo))
+            if quasi or corte <= lunghe or SequenceMatcher(None, uno, altro).ratio() >= 0.8:
+                simili.append(suo)
+    return simili
+
+
+# ── attrezzi/memoria/cassetto.py ──
+# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
+
+
+class Cassetto:
+    def __init__(self, nome: str | None) -> None:
+        self.scritto = None if nome is None else " ".join(pulisci(nome).split())
+        if self.scritto == "":
+            raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
+        self.nome = self.scritto and uniforma(self.scritto)
+        self.cartella = cartella_di(self.scritto)
+        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
         """Apre l'archivio per una transazione. Finché non si scrive, sul disco non nasce niente."""
-        file = self.cartella / "archivio.db"
         with self.lucchetto:
-            if crea:
-                self.cartella.mkdir(parents=True, exist_ok=True, mode=0o700)
-            try:
-                with closing(sqlite3.connect(file if crea or file.exists() else ":memory:")) as db, db:
-                    versione = db.execute("PRAGMA user_version").fetchone()[0]
-                    controlla_formato(versione, file)
-                    if not versione:
-                        db.executescript(f"""BEGIN;
-                            CREATE TABLE ricordi (id TEXT PRIMARY KEY, testo, data, scope, chiave,
-                                                  UNIQUE (scope, chiave));
-                            CREATE TABLE turni (role, message, timestamp, volta,
-                                                UNIQUE (role, message, timestamp, volta));
-                            PRAGMA user_version = {FORMATO}; COMMIT;""")
-                    db.execute("PRAGMA secure_delete = ON")  # ciò che si cancella viene sovrascritto
-                    yield db
-            except sqlite3.DatabaseError as errore:
-                raise Errore(
-                    f"Non riesco a usare {file} ({errore}) e lo lascio com'è. Controlla spazio e permessi; "
-                    "se è rovinato, ripristinalo da una copia o spostalo altrove."
-                ) from errore
+            nuovo = crea and not self.cartella.exists()
+            with apri_archivio(self.cartella / "archivio.db", crea) as db:
+                nome, epoca = intestatario(db)
+                if crea and not nome and (nuovo or self.scritto not in (None, self.cartella.name)):
+                    intesta(db, self.scritto, secrets.token_hex(8) if nuovo else epoca)
+                    db.commit()
+                if nuovo:
+                    self.presentati()
+                yield db
+
+    def presentati(self) -> None:
+        """La prima volta che si salva qualcosa su un socio, glielo si dice."""
+        if self.scritto:
+            avvisa(
+                f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
+                "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+            )
+            if simili := nomi_simili(self.scritto):
+                avvisa(f"{self.scritto} è un nome nuovo, ma somiglia a: {', '.join(simili)}. Le memorie sono separate.")
+
+    def epoca(self) -> str | None:
+        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
+        with self.archivio() as db:
+            return intestatario(db)[1] if self.cartella.exists() else None
+
+    def intatta_da(self, epoca: str | None) -> bool:
+        """Da chiedere sotto chiave, prima di salvare ciò che il modello ha scritto."""
+        if not (intatta := epoca is None or epoca == self.epoca()):
+            avvisa("Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la salvo.")
+        return intatta
 
     def ricordi(self, scope: str = "/") -> list[Ricordo]:
         """I ricordi di uno scope, dal più vecchio."""
@@ -1802,95 +3097,6 @@ class Persona:
             nuovi = [Ricordo(secrets.token_hex(5), testo, data) for testo, data in zip(testi, date, strict=True)]
             return self.salva(nuovi, scope)
 
-    def indice(self, riprova: bool = True) -> Any:
-        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se non torna con l'archivio, lo rifà."""
-        self.modello.verifica()
-        prepara_crewai()
-        from crewai.memory.storage.lancedb_storage import LanceDBStorage
-        from crewai.memory.types import MemoryRecord
-
-        with self.archivio(crea=True) as db:
-            tutti = {riga[0]: riga for riga in db.execute("SELECT id, testo, scope FROM ricordi")}
-            try:
-                indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0)
-                self.vettori = self.leggi_vettori(indice)
-                if self.vettori.keys() - tutti.keys():
-                    raise ValueError("l'indice ha ricordi che l'archivio non ha")
-                if mancanti := [riga for id_, riga in tutti.items() if id_ not in self.vettori]:
-                    for lotto in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
-                        vettori = self.modello.vettori([testo for _, testo, _ in lotto])
-                        coppie = zip(lotto, vettori, strict=True)
-                        indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for (i, t, s), v in coppie])
-                    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
-                        indice._table.optimize(cleanup_older_than=timedelta(0))  # tanti file rallentano
-                    self.vettori = self.leggi_vettori(indice)
-                return indice
-            except (RuntimeError, ValueError, OSError) as errore:
-                if not riprova:
-                    raise OSError(f"{self.cartella}: {errore}") from errore
-        elimina(self.cartella / "lancedb")
-        return self.indice(riprova=False)
-
-    @staticmethod
-    def leggi_vettori(indice: Any) -> dict[str, Any]:
-        """Il vettore di ogni ricordo che LanceDB ha già."""
-        if indice._table is None:
-            return {}
-        tabella = indice._table.to_arrow()
-        return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
-
-    @cached_property
-    def memoria(self) -> Any:
-        """La Memory di CrewAI. È in sola lettura: se no una crew vi salverebbe le risposte del modello."""
-        return crea_memory(self.modello, self.cerca_vettore, self.cancella)
-
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[Any]:
-        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
-        with self.lucchetto:
-            return self.indice().search(vettore, **filtri) if self.cartella.exists() else []
-
-    def richiama(self, domanda: str, scope: str = FATTI) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati."""
-        if self.modello.acceso and self.cartella.exists():
-            prepara_crewai()  # gli import sono lenti: meglio farli prima di prendere il lucchetto
-            importa_modulo("lancedb")
-        with self.lucchetto:
-            if not (ricordi := self.ricordi(scope)):
-                return []
-            per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
-            per_significato = {}
-            if self.modello.acceso:
-                posto = {ricordo.id: i for i, ricordo in enumerate(ricordi)}
-                trovati = self.memoria.recall(domanda, scope=scope, limit=40, depth="shallow")
-                per_significato = {posto[trovato.record.id]: trovato.score for trovato in trovati}
-        punteggi = fondi(per_significato, per_parole.cerca(domanda))
-        scelti = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)[:PERTINENTI]
-        scelti += sorted(self.detti_dopo(scelti, ricordi, per_parole), key=lambda i: -punteggi.get(i, 0))
-        return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
-
-    def detti_dopo(self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
-        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
-
-        @cache
-        def successivi(vecchio: int) -> list[int]:
-            dopo = range(vecchio + 1, len(ricordi))
-            per_significato = {}
-            if self.modello.acceso:
-                vettore = self.vettori[ricordi[vecchio].id]
-                per_significato = {i: (1 + float(vettore @ self.vettori[ricordi[i].id])) / 2 for i in dopo}
-            in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
-            affinita = fondi(per_significato, in_comune)
-            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
-
-        presi, coda = list(scelti), list(scelti)
-        while coda and len(presi) < MAX_RICORDI:
-            vecchio = coda.pop(0)
-            if (nuovo := next((i for i in successivi(vecchio) if i not in presi), None)) is not None:
-                presi.append(nuovo)
-                coda += [vecchio, nuovo]
-        return presi[len(scelti) :]
-
     def cancella(self) -> None:
         """Toglie dal disco tutto ciò che riguarda la persona."""
         with self.lucchetto:
@@ -1898,76 +3104,21 @@ class Persona:
         svuota_kickoff()
 
 
-def crea_memory(modello: Modello, cerca: Callable[..., list[Any]], cancella: Callable[[], None]) -> Any:
-    """Una Memory che cerca con `cerca` e, al reset, chiama `cancella`."""
-    prepara_crewai()
-    from crewai import Memory
-
-    def reset(scope_prefix: str | None = None) -> None:
-        if scope_prefix:
-            raise Errore("Un solo scope non si può azzerare: usa «memoria_demo.py dimentica».")
-        cancella()
-
-    return Memory(
-        llm=modello.llm,  # quello predefinito sarebbe di OpenAI
-        embedder=lambda domande: [modello.vettore(domanda) for domanda in domande],
-        storage=SimpleNamespace(search=cerca, reset=reset),
-        read_only=True,
-        semantic_weight=1,
-        recency_weight=0,
-        importance_weight=0,
-    )
-
-
-def controlla_formato(versione: int, file: Path) -> None:
-    """Rifiuta i dati scritti da una versione futura, che questa potrebbe rovinare."""
-    if versione > FORMATO:
-        raise Errore(f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo script.")
-
-
 def cancella_soci() -> None:
-    with lucchetto("memoria"):
-        elimina(dati() / "memory")
+    """Toglie dal disco la memoria di tutti."""
+    for cartella in (dati() / "memory").glob("*"):
+        with lucchetto(f"memoria {cartella.name}"):
+            elimina(cartella) if cartella.is_dir() else cartella.unlink(missing_ok=True)
+    svuota_kickoff()
 
 
-# ── attrezzi/memoria/taccuino.py ──
-# Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
+# ── attrezzi/memoria/formato.py ──
+# La forma di un taccuino e di un'esportazione, anche dopo una modifica a mano.
 
-TURNI_RECENTI = 10  # quanti ne restano nel taccuino
-LUNGHEZZE = {"corto": 50, "medio": 120, "lungo": 250}  # in parole
+# Le voci aggiunte a mano restano, quindi i valori possono essere di ogni tipo.
+Taccuino = dict[str, Any]
+Turno = dict[str, Any]
 SINONIMI = {"corto": "cort[oiae]|brev[ei]|short", "medio": "medi[oae]?|medium", "lungo": "lung([oa]|h[ie])|long"}
-
-
-def leggi_taccuino(persona: Persona) -> dict[str, Any]:
-    """Le preferenze e gli ultimi turni; la prima volta, un taccuino vuoto."""
-    file = persona.cartella / "agent_memory.json"
-    with persona.archivio():  # prende il lucchetto e controlla il formato
-        return carica(file) if file.exists() else in_regola({"user_preferences": {}})
-
-
-@contextmanager
-def modifica_taccuino(persona: Persona) -> Iterator[dict[str, Any]]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
-    with persona.lucchetto:
-        taccuino = leggi_taccuino(persona)
-        yield taccuino
-        archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
-        del taccuino["conversation_history"][:-TURNI_RECENTI]
-        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
-
-
-def cambia_preferenze(persona: Persona, lunghezza: str | None, argomenti: list[str]) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        preferenze = taccuino["user_preferences"]
-        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
-        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
-        preferenze["last_seen"] = ora_locale()
-
-
-def annota_turno(persona: Persona, ruolo: str, messaggio: str) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
-        taccuino["user_preferences"]["last_seen"] = ora_locale()
 
 
 def capisci_lunghezza(scritta: str) -> str:
@@ -1978,37 +3129,7 @@ def capisci_lunghezza(scritta: str) -> str:
     raise ErroreDiUso(f"Non conosco la lunghezza «{scritta}»: scegli corto, medio o lungo.")
 
 
-def archivia(persona: Persona, turni: list[dict[str, Any]]) -> None:
-    """Aggiunge all'archivio i turni che ancora non ha."""
-    volte: Counter[tuple[str, ...]] = Counter()
-    with persona.archivio(crea=True) as db:
-        for turno in turni:
-            riga = (turno["role"], turno["message"], turno.get("timestamp") or "")
-            volte[riga] += 1  # due «ok» senza orario sono due turni, non uno
-            db.execute("INSERT OR IGNORE INTO turni VALUES (?, ?, ?, ?)", [*riga, volte[riga]])
-
-
-def storia(persona: Persona, cercate: Iterable[str] = ()) -> list[dict[str, Any]]:
-    """I turni, di qualunque età, che contengono tutte le parole cercate."""
-
-    def le_contiene(messaggio: str) -> bool:
-        presenti = set(parole(messaggio))
-        return all(presenti >= set(parole(voce)) if parole(voce) else voce in messaggio for voce in cercate)
-
-    with persona.lucchetto:
-        if recenti := leggi_taccuino(persona)["conversation_history"]:
-            archivia(persona, recenti)  # qualcuno può averli scritti a mano
-        with persona.archivio() as db:
-            db.create_function("le_contiene", 1, le_contiene)
-            righe = db.execute("SELECT role, message, timestamp FROM turni WHERE le_contiene(message) ORDER BY rowid")
-            return [{"role": ruolo, "message": testo, "timestamp": ora or None} for ruolo, testo, ora in righe]
-
-
-def ora_locale() -> str:
-    return datetime.now().astimezone().isoformat()
-
-
-def carica(file: Path) -> dict[str, Any]:
+def carica(file: Path) -> Taccuino:
     """Un taccuino o un'esportazione. Un file rovinato viene nominato, mai riscritto."""
     try:
         contenuto = json.loads(leggi_file(file), strict=False)
@@ -2025,7 +3146,7 @@ def carica(file: Path) -> dict[str, Any]:
     raise Errore(f"{file} è rovinato ({motivo}) e lo lascio com'è: correggilo, oppure spostalo altrove.")
 
 
-def in_regola(contenuto: dict[str, Any]) -> dict[str, Any]:
+def in_regola(contenuto: Taccuino) -> Taccuino:
     """Controlla ogni voce e completa quelle che mancano; le voci aggiunte a mano restano."""
     if not contenuto.keys() & {"user_preferences", "conversation_history"}:
         raise KeyError("user_preferences")
@@ -2045,13 +3166,450 @@ def in_regola(contenuto: dict[str, Any]) -> dict[str, Any]:
         data = datetime.fromisoformat(ricordo["data"].replace("Z", "+00:00")).astimezone(timezone.utc)
         ricordo |= {"id": frase_valida(ricordo["id"]), "testo": frase_valida(ricordo["testo"])}
         ricordo["data"] = data.isoformat(timespec="microseconds")
-        if ricordo.setdefault("scope", FATTI) not in (FATTI, LETTURE, RICERCATORE, SQUADRA):
+        if not ricordo.setdefault("scope", FATTI).startswith("/"):
             raise ValueError
     return contenuto
 
 
+# ── attrezzi/memoria/taccuino.py ──
+# Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
+
+TURNI_RECENTI = 10  # quanti ne restano nel taccuino
+LUNGHEZZE = {"corto": 50, "medio": 120, "lungo": 250}  # in parole
+
+
+def leggi_taccuino(persona: Cassetto) -> Taccuino:
+    """Le preferenze e gli ultimi turni; la prima volta, un taccuino vuoto."""
+    file = persona.cartella / "agent_memory.json"
+    with persona.archivio():  # prende il lucchetto e controlla il formato
+        return carica(file) if file.exists() else in_regola({"user_preferences": {}})
+
+
+@contextmanager
+def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
+    with persona.lucchetto:
+        taccuino = leggi_taccuino(persona)
+        yield taccuino
+        archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
+        del taccuino["conversation_history"][:-TURNI_RECENTI]
+        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
+
+
+def cambia_preferenze(persona: Cassetto, lunghezza: str | None, argomenti: list[str]) -> None:
+    with modifica_taccuino(persona) as taccuino:
+        preferenze = taccuino["user_preferences"]
+        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
+        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
+        preferenze["last_seen"] = ora_locale()
+
+
+def annota_turno(persona: Cassetto, ruolo: str, messaggio: str) -> None:
+    with modifica_taccuino(persona) as taccuino:
+        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
+        taccuino["user_preferences"]["last_seen"] = ora_locale()
+
+
+def archivia(persona: Cassetto, turni: list[Turno]) -> None:
+    """Aggiunge all'archivio i turni che ancora non ha."""
+    with persona.archivio(crea=True) as db:
+        db.executemany("INSERT OR IGNORE INTO turni VALUES (?, ?, ?, ?)", turni_numerati(turni))
+
+
+def turni_numerati(turni: list[Turno]) -> Iterator[tuple[str, str, str, int]]:
+    """Due «ok» senza orario sono due turni, non uno."""
+    volte: Counter[tuple[str, str, str]] = Counter()
+    for turno in turni:
+        riga = (turno["role"], turno["message"], turno.get("timestamp") or "")
+        volte[riga] += 1
+        yield *riga, volte[riga]
+
+
+def storia(persona: Cassetto, cercate: Iterable[str] = ()) -> list[Turno]:
+    """I turni, di qualunque età, che contengono tutte le parole cercate."""
+
+    def le_contiene(messaggio: str) -> bool:
+        presenti = set(parole(messaggio))
+        return all(presenti >= set(parole(voce)) if parole(voce) else voce in messaggio for voce in cercate)
+
+    with persona.archivio() as db:
+        righe = db.execute("SELECT role, message, timestamp, volta FROM turni ORDER BY rowid").fetchall()
+        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])  # anche quelli scritti a mano
+    turni = (riga for riga in dict.fromkeys(righe) if le_contiene(riga[1]))
+    return [{"role": ruolo, "message": testo, "timestamp": ora or None} for ruolo, testo, ora, _ in turni]
+
+
+def ora_locale() -> str:
+    return datetime.now().astimezone().isoformat()
+
+
+# ── attrezzi/memoria/oblio.py ──
+# Dimenticare davvero, e dire soltanto ciò che si è cancellato.
+
+
+def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -> list[Ricordo]:
+    """Toglie dei ricordi, e questi messaggi, da ogni posto in cui possono essere finiti.
+
+    Non usa Memory.forget, che lascia il testo nelle vecchie versioni di LanceDB.
+    """
+    with persona.lucchetto:
+        tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
+        if ignoti := [id_ for id_ in ids if id_ not in tutti]:
+            raise Errore(
+                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
+            )
+        scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
+        da_togliere = turni_che_ripetono(storia(persona), scelti) | set(messaggi)
+        with modifica_taccuino(persona) as taccuino:
+            recenti = taccuino["conversation_history"]
+            recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
+        elimina(persona.cartella / "lancedb")  # rinasce dall'archivio alla prossima ricerca
+        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
+            db.executemany("DELETE FROM turni WHERE message = ?", [[testo] for testo in da_togliere])
+            db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
+            intesta(db, intestatario(db)[0], secrets.token_hex(8))
+            db.commit()
+            db.execute("VACUUM")
+    svuota_kickoff()
+    return scelti
+
+
+def turni_che_ripetono(turni: list[Turno], ricordi: list[Ricordo]) -> set[str]:
+    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
+    messaggi = set()
+    for ricordo in ricordi:
+        frase, contano = f" {' '.join(parole(ricordo.testo)) or ricordo.testo} ", set(radici(ricordo.testo))
+        appena_detto = False
+        for turno in turni:
+            detto = frase in f" {' '.join(parole(turno['message']))} " or turno["message"] == ricordo.testo
+            in_comune = contano & set(radici(turno["message"])) if turno["role"] != "user" else set()
+            if detto or (in_comune and (appena_detto or len(in_comune) > len(contano) / 2)):
+                messaggi.add(turno["message"])
+            appena_detto = detto
+    return messaggi
+
+
+def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
+    """Cancella tutto di una persona. Restituisce se c'era qualcosa, e che cosa dirne."""
+    chi = f"di {persona.scritto}" if persona.scritto else "personale"
+    if not persona.cartella.exists():
+        if simili := nomi_simili(persona.scritto or ""):
+            raise Errore(f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi: {', '.join(simili)}.")
+        svuota_kickoff()
+        return False, f"Non era salvato niente nella memoria {chi}: non c'è niente da cancellare."
+    if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):
+        raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
+    with persona.lucchetto:
+        quanto = ""
+        with suppress(Errore):  # anche un archivio rovinato si deve poter cancellare
+            quanto = f" (ricordi: {len(persona.ricordi())}, turni: {len(storia(persona))})"
+        persona.cancella()
+    simili = nomi_simili(persona.scritto or "")
+    resta = f" Resta la memoria di: {', '.join(simili)}." if simili else ""
+    return True, f"Ho cancellato tutta la memoria {chi}{quanto}.{resta}"
+
+
+# ── attrezzi/memoria/ascolto.py ──
+# «Dimentica quello che ho detto...», scritto in una chat: lo esegue il codice, senza chiamare il modello.
+
+
+class Ascolto:
+    def __init__(self, persona: Cassetto) -> None:
+        self.persona = persona
+        self.in_sospeso: Callable[[], str] | None = None  # ciò che aspetta un «sì» nel prossimo messaggio
+
+    def rispondi(self, messaggio: str) -> str:
+        """La risposta a una richiesta di dimenticare o alla sua conferma; niente, per ogni altro messaggio."""
+        azione, self.in_sospeso, dette = self.in_sospeso, None, set(parole(messaggio))
+        consensi = {"s", "si", "y", "yes", "confermo", "certo", "ok"}
+        if azione and dette & consensi and dette <= consensi | {"grazie", "pure", "cancella", "tutto", "procedi"}:
+            return azione()
+        if azione and dette <= {"n", "no", "annulla", "grazie"}:
+            return "Va bene: non ho cancellato niente."
+        if azione:
+            avvisa("Senza un «sì» non ho cancellato niente.")
+        if not (richiesta := richiesta_di_oblio(messaggio)):
+            return ""
+        if not self.persona.cartella.exists():
+            return "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
+        if richiesta.tutto:
+            self.in_sospeso = lambda: cancella_persona(self.persona, True)[1]
+            return "Cancello tutto ciò che ho salvato su di te? Non si torna indietro: per confermare scrivi «sì»."
+        return self.dimentica_argomento(richiesta.argomento)
+
+    def dimentica_argomento(self, argomento: str) -> str:
+        volute, ricordi = set(radici(argomento)), self.persona.ricordi()
+        messaggi = [t["message"] for t in storia(self.persona) if volute and volute <= set(radici(t["message"]))]
+        in_comune = {ricordo: len(volute & set(radici(ricordo.testo))) for ricordo in ricordi}
+        massimo = max(in_comune.values(), default=0)
+        scelti = [ricordo for ricordo in ricordi if 0 < in_comune[ricordo] == massimo] if volute else ricordi[-1:]
+        if scelti and (not volute or massimo < len(volute)):  # non è detto che siano quelli giusti
+            self.in_sospeso = lambda: self.togli(scelti, messaggi)
+            return elenco("Forse intendi:", scelti) + "Per cancellare scrivi «sì»."
+        if scelti or messaggi:
+            return self.togli(scelti, messaggi)
+        return "Non ho cancellato niente: non trovo ricordi con quelle parole. Prova con le parole che avevi usato."
+
+    def togli(self, ricordi: list[Ricordo], messaggi: list[str]) -> str:
+        with self.persona.lucchetto:
+            presenti = {ricordo.id for ricordo in self.persona.ricordi()}
+            if self.persona.cartella.exists():
+                dimentica(self.persona, [ricordo.id for ricordo in ricordi if ricordo.id in presenti], messaggi)
+        return (
+            elenco("Ho dimenticato:", ricordi).strip() or f"Ho cancellato i messaggi che ne parlavano: {len(messaggi)}."
+        )
+
+
+# ── attrezzi/memoria/vettori.py ──
+# La copia dei ricordi in LanceDB. Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+
+
+class CassettoConVettori(Cassetto):
+    def __init__(self, nome: str | None, modello: Modello) -> None:
+        super().__init__(nome)
+        self.modello = modello
+        self.vettori: dict[str, numpy.ndarray] = {}
+        self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
+
+    def indice(self, riprova: bool = True) -> LanceDBStorage | None:
+        """Aggiunge a LanceDB i ricordi che mancano. Mentre l'embedder lavora, il lucchetto resta aperto."""
+        self.modello.verifica()
+        prepara_crewai()
+        importa_modulo("lancedb")
+        from crewai.memory.types import MemoryRecord
+
+        with self.lucchetto:
+            indice, tutti = self.apri_indice(riprova)
+        mancanti = [id_ for id_ in tutti if id_ not in self.vettori and id_ not in self.rifiutati]
+        for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
+            calcolati = self.calcola({id_: tutti[id_][0] for id_ in ids})
+            with self.lucchetto:  # nel frattempo qualcuno può averli cancellati, o già aggiunti
+                indice, adesso = self.apri_indice(riprova)
+                nuovi = [id_ for id_ in calcolati if id_ in adesso and id_ not in self.vettori]
+                if indice and nuovi:
+                    voci = [(id_, *adesso[id_], calcolati[id_]) for id_ in nuovi]
+                    indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                    compatta(indice)
+        return indice
+
+    def apri_indice(self, riprova: bool = True) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
+        """L'indice, con testo e scope di ogni ricordo dell'archivio. Se i due non tornano, l'indice si butta."""
+        from crewai.memory.storage.lancedb_storage import LanceDBStorage
+
+        with self.archivio() as db:
+            tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
+        self.vettori = {}
+        if not tutti:
+            return None, {}
+        try:
+            indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0)
+            self.vettori = vettori_in(indice)
+            if self.vettori.keys() - tutti.keys():
+                raise ValueError("l'indice ha ricordi che l'archivio non ha")
+            return indice, tutti
+        except (RuntimeError, ValueError, OSError) as errore:
+            if not riprova:
+                raise OSError(f"{self.cartella}: {errore}") from errore
+        elimina(self.cartella / "lancedb")
+        return self.apri_indice(riprova=False)
+
+    def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
+        """Il vettore di ogni testo che l'embedder accetta."""
+        try:
+            return dict(zip(testi, self.modello.vettori(list(testi.values())), strict=True))
+        except Guasto as guasto:
+            if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
+                raise
+        if len(testi) > 1:
+            return {id_: v for voce in testi.items() for id_, v in self.calcola(dict([voce])).items()}
+        self.modello.vettori(["prova"])  # se rifiuta anche questo, il guasto è suo e non del ricordo
+        self.rifiutati.update(testi)
+        avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
+        return {}
+
+    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
+        if not self.cartella.exists():
+            return []
+        self.indice()
+        with self.lucchetto:
+            indice, _ = self.apri_indice()
+            return indice.search(vettore, **filtri) if indice else []
+
+
+# ── attrezzi/memoria/memory.py ──
+# La Memory di CrewAI, sul cassetto di una persona.
+
+DI_NESSUNO = 'Questa memoria non è di nessuno: crea la crew con crea_crew(socio="Anna").'
+
+
+class DepositoDeiRicordi:
+    """Ciò che Memory chiede al suo storage. Le letture vanno a LanceDB; senza una persona, è vuoto."""
+
+    def __init__(self, persona: CassettoConVettori | None) -> None:
+        self.persona = persona
+
+    def search(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+        return self.persona.cerca_vettore(vettore, **filtri) if self.persona else []
+
+    def reset(self, scope_prefix: str | None = None) -> None:
+        if scope_prefix:
+            self.delete(scope_prefix)
+        else:
+            self.persona.cancella() if self.persona else cancella_soci()
+
+    def delete(self, scope_prefix: str | None = None, record_ids: list[str] | None = None, **filtri: object) -> int:
+        if any(filtri.values()):
+            raise Errore("Qui forget accetta solo scope e record_ids.")
+        if not self.persona:
+            return 0
+        ids = [r.id for r in self.persona.ricordi(scope_prefix or "/") if record_ids is None or r.id in record_ids]
+        return len(dimentica(self.persona, ids)) if ids else 0
+
+    def update(self, record: MemoryRecord) -> None:
+        raise Errore("Qui un ricordo non si modifica: toglilo con forget, e salva quello nuovo con remember.")
+
+    def __getattr__(self, nome: str) -> Callable[..., object]:
+        if nome not in ("list_records", "list_scopes", "list_categories", "get_scope_info", "get_record", "count"):
+            raise AttributeError(nome)
+
+        def leggi(*argomenti: object, **opzioni: object) -> object:
+            from crewai.memory.storage.lancedb_storage import LanceDBStorage
+
+            if self.persona and self.persona.indice():
+                with self.persona.lucchetto:
+                    if indice := self.persona.apri_indice()[0]:
+                        return getattr(indice, nome)(*argomenti, **opzioni)
+            with tempfile.TemporaryDirectory() as vuota:
+                return getattr(LanceDBStorage(vuota), nome)(*argomenti, **opzioni)
+
+        return leggi
+
+
+@cache
+def classe_memory() -> Callable[..., crewai.Memory]:
+    prepara_crewai()
+    import crewai
+    from crewai.context import get_current_task_id
+    from crewai.memory.types import MemoryRecord
+    from pydantic import Field
+
+    class Memory(crewai.Memory):
+        persona: Any = Field(default=None, exclude=True)  # un CassettoConVettori, o nessuno
+        specifica: Any = Field(default=None, exclude=True)  # l'embedder com'era scritto
+        semantic_weight: float = 1
+        recency_weight: float = 0  # che cosa è più recente lo decide Persona.richiama
+        importance_weight: float = 0
+
+        def model_post_init(self, contesto: object) -> None:
+            if self.storage != "lancedb":
+                raise Errore("Qui la memoria sta nella cartella del socio: togli storage, e usa CREWAI_STORAGE_DIR.")
+            if isinstance(self.llm, str):  # quello predefinito sarebbe di OpenAI
+                self.llm = Modello(self.llm if "llm" in self.model_fields_set else "").llm
+            self.specifica, self.storage = self.embedder, cast(Any, DepositoDeiRicordi(None))
+            self.embedder = lambda testi: [self.persona.modello.vettore(t) if self.persona else [] for t in testi]
+            super().model_post_init(contesto)
+            self.collega(self.persona)
+
+        def collega(self, persona: CassettoConVettori | None) -> None:
+            """D'ora in poi è la memoria di questa persona, che cercherà con il nostro embedder."""
+            self.persona = cast(DepositoDeiRicordi, self.storage).persona = persona
+            if persona:
+                persona.modello = persona.modello.con_embedder(self.specifica)
+
+        def remember(self, content: str, scope: str | None = None, *_: Any, **__: Any) -> MemoryRecord | None:
+            """Salva il testo parola per parola, senza farlo riscrivere al modello."""
+            return next(iter(self.remember_many([content], scope)), None)
+
+        def remember_many(
+            self, contents: list[str], scope: str | None = None, *_: Any, **__: Any
+        ) -> list[MemoryRecord]:
+            if not self.persona:
+                raise Errore(DI_NESSUNO)
+            scope = f"/{(scope or '').strip('/')}".rstrip("/") or FATTI
+            salvati = [] if self.read_only else self.persona.ricorda(contents, scope)
+            return [MemoryRecord(id=ricordo.id, content=ricordo.testo, scope=scope) for ricordo in salvati]
+
+        def recall(self, query: str, *argomenti: Any, **opzioni: Any) -> list[MemoryMatch]:
+            """Con depth="deep" chiama anche il modello; se non lo chiedi, no."""
+            if self.persona:
+                self.persona.modello.verifica()
+            if len(argomenti) < 4:
+                opzioni.setdefault("depth", "shallow")
+            return super().recall(query, *argomenti, **opzioni)
+
+        def extract_memories(self, content: str) -> list[str]:
+            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero o no."""
+            return [] if get_current_task_id() else super().extract_memories(content)
+
+    return Memory
+
+
+# ── attrezzi/memoria/persona.py ──
+# La memoria di una persona: che cosa le torna in mente davanti a una domanda.
+
+PERTINENTI, MAX_RICORDI = 5, 15  # i ricordi scelti dalla domanda, e il totale con quelli detti dopo
+RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
+# «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
+CAMBIAMENTO = re.compile(
+    r"(?i)\b(ora|adesso|ormai|invece|non (\w+ ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
+)
+
+
+class Persona(CassettoConVettori):
+    @cached_property
+    def ascolto(self) -> Ascolto:
+        return Ascolto(self)
+
+    @cached_property
+    def memoria(self) -> crewai.Memory:
+        """La Memory di CrewAI che cerca tra i suoi ricordi."""
+        return classe_memory()(llm=self.modello.llm, persona=self)
+
+    def richiama(self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI) -> list[Ricordo]:
+        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati."""
+        vicini = {}
+        if self.modello.acceso and self.ricordi(scope):
+            try:
+                trovati = self.memoria.recall(domanda, scope=scope, limit=40, depth="shallow")
+                vicini = {trovato.record.id: trovato.score for trovato in trovati}
+            except TestoRifiutato:
+                avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
+        ricordi = self.ricordi(scope)  # solo ora: ciò che è stato cancellato durante l'attesa non c'è più
+        per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
+        per_significato = {i: vicini[ricordo.id] for i, ricordo in enumerate(ricordi) if ricordo.id in vicini}
+        punteggi = fondi(per_significato, per_parole.cerca(domanda))
+        scelti = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)[: min(PERTINENTI, quanti)]
+        scelti += sorted(self.detti_dopo(scelti, ricordi, per_parole, quanti), key=lambda i: -punteggi.get(i, 0))
+        return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
+
+    def detti_dopo(
+        self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole, quanti: int = MAX_RICORDI
+    ) -> list[int]:
+        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
+        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
+
+        @cache
+        def successivi(vecchio: int) -> list[int]:
+            dopo = range(vecchio + 1, len(ricordi))
+            vettori = {i: self.vettori[ricordi[i].id] for i in [vecchio, *dopo] if ricordi[i].id in self.vettori}
+            suo = vettori.pop(vecchio, None)
+            per_significato = {} if suo is None else {i: float(suo @ altro) for i, altro in vettori.items()}
+            in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
+            affinita = fondi(per_significato, in_comune)
+            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
+
+        presi, coda = list(scelti), list(scelti)
+        while coda and len(presi) < quanti:
+            vecchio = coda.pop(0)
+            if (nuovo := next((i for i in successivi(vecchio) if i not in presi), None)) is not None:
+                presi.append(nuovo)
+                coda += [vecchio, nuovo]
+        return presi[len(scelti) :]
+
+
 # ── attrezzi/memoria/ricordi.py ──
-# Salvare, ritrovare e dimenticare.
+# Salvare un fatto, e ritrovarlo.
 
 
 def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
@@ -2066,51 +3624,10 @@ def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
     return salvati
 
 
-def cerca(persona: Persona, domanda: str) -> list[Ricordo]:
+def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
     """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca per parole."""
     persona.modello.verifica()
-    return persona.richiama(frase_valida(domanda), PERSONA)
-
-
-def dimentica(persona: Persona, ids: list[str]) -> list[Ricordo]:
-    """Toglie dei ricordi da ogni posto in cui possono essere finiti.
-
-    Non usa Memory.forget, che lascia il testo nelle vecchie versioni di LanceDB.
-    """
-    with persona.lucchetto:
-        tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
-        if ignoti := [id_ for id_ in ids if id_ not in tutti]:
-            raise Errore(
-                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
-            )
-        scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
-        da_togliere = turni_che_ripetono(storia(persona), scelti)
-        with modifica_taccuino(persona) as taccuino:
-            recenti = taccuino["conversation_history"]
-            recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
-        elimina(persona.cartella / "lancedb")  # rinasce dall'archivio alla prossima ricerca
-        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
-            db.executemany("DELETE FROM turni WHERE message = ?", [[testo] for testo in da_togliere])
-            db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
-            db.commit()
-            db.execute("VACUUM")
-    svuota_kickoff()
-    return scelti
-
-
-def turni_che_ripetono(turni: list[dict[str, Any]], ricordi: list[Ricordo]) -> set[str]:
-    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
-    messaggi = set()
-    for ricordo in ricordi:
-        frase, contano = f" {' '.join(parole(ricordo.testo)) or ricordo.testo} ", set(radici(ricordo.testo))
-        appena_detto = False
-        for turno in turni:
-            detto = frase in f" {' '.join(parole(turno['message']))} " or turno["message"] == ricordo.testo
-            in_comune = contano & set(radici(turno["message"])) if turno["role"] != "user" else set()
-            if detto or (in_comune and (appena_detto or len(in_comune) > len(contano) / 2)):
-                messaggi.add(turno["message"])
-            appena_detto = detto
-    return messaggi
+    return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
 # ── attrezzi/memoria/conversazione.py ──
@@ -2130,8 +3647,8 @@ def chiedi(modello: Modello, richiesta: str) -> str:
     )
     compito = Task(description="{richiesta}", expected_output="Il testo richiesto, in italiano.", agent=assistente)
     gia_scritti = modello.llm.get_token_usage_summary().completion_tokens
-    risultato = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
-    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= MAX_RISPOSTA:
+    risultato: Any = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
+    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= modello.max_risposta:
         avvisa("Il modello si è dilungato: ho interrotto la sua risposta.")
     return senza_pensieri(risultato.raw)
 
@@ -2146,23 +3663,30 @@ def gusti(persona: Persona) -> str:
 
 def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
     """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    if risposta := persona.ascolto.rispondi(messaggio):
+        return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
     inizio, fine = f"Parli con una persona. {gusti(persona)}", f"\nRispondi al suo nuovo messaggio: {messaggio}"
     spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
-    persona.ricorda(detto_di_se(messaggio))
-    ricordi = in_ordine(cerca(persona, messaggio), spazio // 2)
+    with persona.lucchetto:
+        persona.ricorda(detto_di_se(messaggio))
+        annota_turno(persona, "user", messaggio)
+        epoca = persona.epoca()
+    ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
-    turni = [f"{t['role']}: {t['message']}" for t in leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]]
+    recenti = leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]
+    turni = [f"{turno['role']}: {turno['message']}" for turno in recenti if turno["message"] != messaggio]
     while turni and conta_token(inizio + elenco("Ultimi turni:", turni) + fine) > persona.modello.spazio:
         del turni[0]
-    annota_turno(persona, "user", messaggio)
     risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
-    annota_turno(persona, "agent", risposta)
+    with persona.lucchetto:
+        if persona.intatta_da(epoca):
+            annota_turno(persona, "agent", risposta)
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
 def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
     """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
-    modello, testo = persona.modello, leggi_file(file).strip()
+    modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
     if not 0 < len(testo) <= MAX_TESTO:
         raise Errore(f"{file} ha {len(testo)} caratteri: scegli un testo che ne abbia da 1 a 10 milioni.")
     richiesta = f"Riassumi il testo in punti chiave, uno per riga, per questa persona. {gusti(persona)}\nTesto:\n"
@@ -2176,9 +3700,12 @@ def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
             raise Errore(f"{modello.nome} non accorcia il testo: scegli in MODEL un modello più capace.")
         testo = "\n".join(riassunti)
     riassunto = chiedi(modello, richiesta + testo)
-    punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
-    annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
-    annota_turno(persona, "agent", riassunto)
+    punti = []
+    with persona.lucchetto:
+        if persona.intatta_da(epoca):
+            punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
+            annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
+            annota_turno(persona, "agent", riassunto)
     return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in punti]}
 
 
@@ -2195,7 +3722,8 @@ def dividi(testo: str, token: int) -> list[str]:
 
 def punti_chiave(testo: str) -> list[str]:
     """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
-    frasi = re.split(r"\n|(?<=\D[.!?]) +", re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo))
+    righe = re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo).split("\n")
+    frasi = [frase for riga in righe for frase in frasi_di(riga)]
     return senza_doppioni([frase.strip()[:400] for frase in frasi if parole(frase) and not frase.endswith(":")])
 
 
@@ -2203,7 +3731,9 @@ def senza_pensieri(testo: str) -> str:
     """Toglie il ragionamento che alcuni modelli scrivono prima della risposta."""
     if risposta := pulisci(re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo)).strip():
         return risposta
-    raise Errore("Il modello ha dato una risposta vuota: riprova, o scegline un altro in MODEL.")
+    raise Errore(
+        "Il modello ha dato una risposta vuota, o ha rifiutato: cambia la richiesta, o scegline un altro in MODEL."
+    )
 
 
 def serve_un_modello(modello: Modello, comando: str) -> None:
@@ -2212,56 +3742,162 @@ def serve_un_modello(modello: Modello, comando: str) -> None:
     modello.verifica()
 
 
-# ── attrezzi/reception/controllo.py ──
-# Il controllo: che cosa dice la risposta che le sue fonti non dicono.
+# ── attrezzi/reception/elenchi.py ──
+# Le domande che vogliono un elenco intero, come «Quali corsi fate?».
 
-GRATIS = re.compile(r"(?i)\bgrat(is|uit)")  # anche questo è un prezzo
-NON_SI_PAGA = re.compile(
-    r"(?i)grat(is|uit)|omaggio|regal|inclu[sd]|compre[sn]|liber[oa]\b|offert|offr|free|(?<![\d,.:])0(,00)?\b(?![,.:]\d)"
-    r"|\b(non|senza|nessun\w?) (\w+ ){0,2}(pag|cost|spes|supplement|sovrapprezz)"
+APRE_UN_ELENCO = r"(?i)\b(quali|che \w+[ie]|elenc\w+|lista|tutt[ie] (i|gli|le))\b"
+DA_ELENCO = (
+    "offrite proponete organizzate tenete disponibili elenco elenca elencami lista mostrami dimmi sapere programma"
 )
+MAX_ELENCO = 60
 
 
-def schema_risposta(sigle: list[str]) -> Any:
-    """La forma della risposta: il modello può citare solo le sigle che ha davanti."""
-    from pydantic import Field, create_model
+def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
+    """Le schede di un file, di un titolo o di una colonna, quando la domanda non nomina nient'altro che quello."""
+    giorni = giorni_in(domanda)
+    servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
+    nomi = piene(domanda) - servizio or set(radici(domanda)) & set(radici("prezzi orari"))
+    if not (nomi and re.search(APRE_UN_ELENCO, domanda)):
+        return []
 
-    fonti = Field(json_schema_extra={"items": {"type": "string", "enum": list(sigle)}})
-    return create_model("Risposta", fonti=(list[str], fonti), risposta=(str, ...))
+    def etichette(scheda: Scheda) -> str:
+        colonne = re.findall(r"(?:^|\n|; )([^:;\n]+): ", scheda.testo) if scheda.riga else []
+        return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne])
+
+    gruppo = [scheda for scheda in schede if not scheda.articolo and nomi <= set(radici(etichette(scheda)))]
+    if nomi == set(radici("orari")) or len(gruppo) < 2:  # gli orari sono quelli di apertura, non una colonna
+        return []
+    gruppo = [scheda for scheda in gruppo if not giorni or giorni & giorni_in(scheda.testo)]
+    if len(gruppo) > MAX_ELENCO:
+        avvisa(f"Le voci sono {len(gruppo)}: mostro le prime {MAX_ELENCO}. Le altre sono in {gruppo[-1].file}.")
+    return [scheda._replace(punteggio=1.0) for scheda in gruppo[:MAX_ELENCO]]
 
 
-def invenzioni(risposta: str, fonti: list[Scheda], domanda: str) -> str:
-    """Che cosa dice la risposta che le fonti citate non dicono; niente, se è tutto in regola."""
-    if estranei := articoli_nominati(risposta) - {scheda.articolo for scheda in fonti}:
-        return f"l'articolo {min(estranei)} non è tra le schede citate"
-    testi = [domanda]
-    for scheda in fonti:
-        testi += [*scheda.titoli, re.sub(r"(?m)^ *\d+[.)] ", "", scheda.testo)]  # «2.» apre solo un elenco
-        risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
-    noti = {numero for testo in testi for numero in numeri(testo)}
-    for numero, tipo in numeri(NON_NUMERI.sub(" ", risposta)):
-        # Un prezzo o un orario non può venire da altro: «30 giorni» non giustifica «30 euro».
-        ammessi = [tipo, ""] if tipo in ("prezzo", "orario") else ["prezzo", "orario", "numero", ""]
-        if not any((numero, ammesso) in noti for ammesso in ammessi):
-            return f"nelle schede citate non c'è questo {tipo or 'numero'}: {numero}"
-    for parola in re.findall(r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)", in_cifre(risposta)):  # «una ventina di euro»
-        if parola not in PAROLE_VUOTE and parola not in parole(" ".join(testi)):
-            return f"nelle schede citate non c'è questo prezzo: {parola} euro"
-    if GRATIS.search(re.sub(r"(?i)\b(non|né)\b[^.,:;]*", "", risposta)) and not NON_SI_PAGA.search(" ".join(testi)):
-        return "nelle schede citate non c'è questo prezzo: gratis"
-    return ""
+# ── attrezzi/reception/pratica.py ──
+# Tutto ciò che riguarda una domanda, e solo quella.
+
+NESSUNA = "nessuna"  # la «frase» con cui il modello dice che i documenti non rispondono
+
+
+class Pratica:
+    """Una domanda, ciò che si è trovato e la risposta. Finché il modello non fa di meglio, è un estratto."""
+
+    def __init__(self, domanda: str, schede: list[Scheda], ricordi: list[Ricordo], contesto: str) -> None:
+        self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
+        self.capita = domanda  # senza refusi, e con la domanda di prima se ne è il seguito
+        self.sigle = {f"S{n}": scheda for n, scheda in enumerate(schede, start=1)}
+        self.contrasti: dict[Scheda, list[Scheda]] = {}  # per ogni scheda, quelle che danno un altro prezzo
+        self.incompleti: list[str] = []  # i file letti solo in parte
+        self.frasi: dict[Scheda, str] = {}  # in ogni fonte, la frase scelta dal modello
+        self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
+        self.respinte, self.motivo = 0, ""
+        self.serve_il_modello = bool(schede)
+        self.chiudi(schede[:1])
+
+    def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
+        """Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti."""
+        diverse = [altra for fonte in fonti[:1] for altra in self.contrasti.get(fonte, [])]
+        self.fonti, risposta = list(dict.fromkeys(fonti + diverse)), "" if diverse else risposta
+        self.esito = "non_trovato" if not fonti else "risposta" if risposta else "estratto"
+        self.risposta = (risposta or fonti[0].testo) if fonti else NON_TROVATO
+        self.avviso = "I documenti danno prezzi diversi: chiedi al personale quale vale." if diverse else ""
+        if diverse:
+            self.risposta = "\n".join([self.avviso, *(f"{fonte.file}: {fonte.testo}" for fonte in self.fonti)])
+        if self.incompleti and not fonti:
+            self.risposta += f" Una parte dei documenti non è stata letta: {', '.join(self.incompleti[:5])}."
+
+    def di(self, risposta: str) -> None:
+        """Una risposta che non viene dai documenti né dal modello, come un saluto."""
+        self.fonti, self.esito, self.risposta, self.serve_il_modello = [], "risposta", risposta, False
+
+    def elenca(self) -> None:
+        self.chiudi(self.schede)
+        self.risposta, self.serve_il_modello = "\n".join(scheda.testo for scheda in self.schede), False
+
+    @cached_property
+    def scelte(self) -> dict[str, tuple[Scheda, str]]:
+        """Le frasi che il modello può copiare. Uno schema di OpenAI non ammette virgolette né a capo."""
+        scelte: dict[str, tuple[Scheda, str]] = {}
+        for scheda in self.schede:
+            for frase in frasi_della_scheda(scheda):
+                # Chi comincia a copiare una riga dal suo primo valore finirebbe, se no, su un'altra frase.
+                for scritta in [frase, *re.findall(r"(?m)^[^:;\n]+: (.+; .+)", frase if scheda.riga else "")]:
+                    scelte.setdefault(" ".join(re.sub(r'["\\\0-\x1f]', " ", scritta).split()), (scheda, frase))
+        return scelte
+
+    def frase_di(self, fonte: Scheda) -> str:
+        return self.frasi.get(fonte) or frase_piu_vicina(fonte, self.capita)
+
+    def in_json(self) -> dict[str, Any]:
+        fonti = [scheda.in_json() | {"frase": self.frase_di(scheda)} for scheda in self.fonti]
+        return {
+            "domanda": self.domanda,
+            "risposta": self.risposta,
+            "esito": self.esito,
+            "fonti": [{voce: valore for voce, valore in fonte.items() if voce != "punteggio"} for fonte in fonti],
+            "schede": [scheda.in_json() for scheda in self.schede],
+            "ricordi": [ricordo._asdict() for ricordo in self.ricordi],
+        } | ({"altri": [{"agente": agente, "testo": testo} for agente, testo in self.altri]} if self.altri else {})
+
+
+IN_CORSO: ContextVar[Pratica] = ContextVar("pratica")  # ogni thread ha la sua
+
+
+# ── attrezzi/reception/prezzi.py ──
+# Due file che danno alla stessa voce prezzi diversi.
+
+CHIEDE_UN_PREZZO = re.compile(r"(?i)\b(cost[aoi]\w*|prezz[oi]|tariff[ae]|quanto (\w+ ){0,3}(pag|spend|vien|è)\w*)")
+
+
+def prezzi_in(testo: str) -> set[str]:
+    return {numero for numero, tipo in numeri(testo) if tipo == "prezzo"}
+
+
+def voci_di(scheda: Scheda) -> list[tuple[set[str], set[str], set[str]]]:
+    """Per ogni voce con un prezzo: le parole che le danno il nome, quelle che ha intorno, e i prezzi."""
+    if scheda.riga:
+        celle = scheda.testo.split("\n")[-1].split("; ")
+        prima_del_prezzo = itertools.takewhile(lambda cella: not re.search(r"\d", cella), celle[1:])
+        nome = piene(" ".join(cella.rpartition(": ")[2] for cella in [celle[0], *prima_del_prezzo]))
+        return [(nome, nome | piene(" ".join(scheda.titoli)), prezzi)] if (prezzi := prezzi_in(scheda.testo)) else []
+    frasi = frasi_della_scheda(scheda)
+    testa = piene(scheda.testo.partition(frasi[0])[0])
+    pezzi = [pezzo for frase in frasi for pezzo in proposizioni(frase.replace(": ", " "))]
+    return [(piene(pezzo) or testa, piene(pezzo) | testa, prezzi) for pezzo in pezzi if (prezzi := prezzi_in(pezzo))]
+
+
+def in_contrasto(scheda: Scheda, altre: Iterable[Scheda], domanda: str) -> list[Scheda]:
+    """Le schede di altri file che, a una voce nominata dalla domanda, danno un altro prezzo."""
+    chieste, trovate = piene(domanda), []
+    voci = [voce for voce in voci_di(scheda) if voce[1] & chieste]
+    voci = [voce for voce in voci if len(voce[1] & chieste) == max(len(intorno & chieste) for _, intorno, _ in voci)]
+    for altra in (altra for altra in altre if voci and altra.file != scheda.file):
+        for nome, intorno, prezzi in voci:
+            stessi = [
+                suoi_prezzi
+                for suo_nome, suo_intorno, suoi_prezzi in voci_di(altra)
+                if stessa_voce(nome, intorno, suo_nome, suo_intorno) and suo_intorno & chieste
+            ]
+            if stessi and not any(prezzi & suoi for suoi in stessi):
+                trovate.append(altra)
+    return list(dict.fromkeys(trovate))
+
+
+def stessa_voce(nome: set[str], intorno: set[str], altro_nome: set[str], altro_intorno: set[str]) -> bool:
+    """«Mensile» e «abbonamento mensile» sì; «mensile studenti» e «mensile mattina» no."""
+    return bool(nome & altro_nome) and (nome <= altro_intorno or altro_nome <= intorno)
 
 
 # ── attrezzi/reception/chroma.py ──
 # Aprire e chiudere Chroma, sul disco o su un server.
 
 
-def apri_chroma(deposito: Path, secondi: int) -> Any:
+def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
     """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli altri processi."""
     chromadb = importa_modulo("chromadb")
-    importa_modulo("posthog").send = False  # anche da spenta, la telemetria farebbe aspettare all'uscita
-    chiudi_chroma()
-    impostazioni = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+    vars(importa_modulo("posthog"))["send"] = False  # anche da spenta, la telemetria farebbe aspettare all'uscita
+    chiudi_chroma(subito=False)
+    impostazioni = impostazioni_di_chroma()
     if not impostazione("CHROMA_URL"):
         scritto = deposito / "chroma" / "sigillo"
         if sigillo(deposito) != (scritto.read_text() if scritto.exists() else ""):
@@ -2272,7 +3908,7 @@ def apri_chroma(deposito: Path, secondi: int) -> Any:
     url = indirizzo("CHROMA_URL", 8000)
     httpx.get(f"{url}/api/v2/heartbeat", timeout=min(10, secondi)).raise_for_status()
     server = chromadb.HttpClient(url, port=urlsplit(url).port, settings=impostazioni)
-    server._server._session.timeout = secondi  # da solo aspetterebbe per sempre
+    limita_attesa(server, secondi)
     return server
 
 
@@ -2291,11 +3927,11 @@ def sigilla(deposito: Path) -> None:
         scrivi_file(deposito / "chroma" / "sigillo", sigillo(deposito))
 
 
-def chiudi_chroma() -> None:
+def chiudi_chroma(subito: bool = True) -> None:
     """Chroma 1.1 non ha un close(): lascia i suoi file quando nessuno lo tiene più in memoria."""
     if chromadb := sys.modules.get("chromadb"):
         chromadb.api.client.SharedSystemClient.clear_system_cache()
-        gc.collect()
+        gc.collect(2 if subito else 0)
 
 
 def errore_chroma(causa: BaseException) -> Errore:
@@ -2335,14 +3971,22 @@ class Schedario:
         self.letti: dict[Path, tuple[int, ...]] | None = None
         self.schede: list[Scheda] = []
         self.testi: list[str] = []  # quelli che Chroma deve avere
-        self.raccolta: Any = None
+        self.raccolta: chromadb.Collection | None = None
+        self.incompleti: list[str] = []  # i file di cui qualcosa non è stato letto
         self.calcolati = 0
+
+    def usa(self, modello: Modello) -> None:
+        """Passa a un altro embedder, che ha la sua raccolta."""
+        if modello is not self.modello:
+            self.modello, self.raccolta = modello, None
 
     def leggi(self) -> list[Scheda]:
         """Le schede di adesso. Si rileggono solo i file cambiati."""
         if (trovati := elenca_documenti(self.cartella)) != self.letti:
             with self.lucchetto:
-                self.schede, self.letti = leggi_documenti(self.cartella, trovati, self.deposito), trovati
+                letti = leggi_cartella(self.cartella, trovati, self.deposito)
+            self.schede, self.letti = [scheda for letto in letti for scheda in letto.schede], trovati
+            self.incompleti = [letto.file for letto in letti if letto.avvisi]
         return self.schede
 
     def archivia(self, testi: list[str]) -> None:
@@ -2353,7 +3997,7 @@ class Schedario:
             self.testi, self.raccolta = testi, None
         self.usa_chroma(lambda raccolta: None)  # per allinearla basta aprirla
 
-    def allinea(self) -> Any:
+    def allinea(self) -> chromadb.Collection:
         """Apre la raccolta, toglie i vettori superati e aggiunge quelli che mancano."""
         # Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare.
         chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
@@ -2366,12 +4010,12 @@ class Schedario:
         sigilla(self.deposito)
         nuovi = {id_: testo for id_, testo in voluti.items() if id_ not in presenti}
         for ids, vettori in calcola_embedding(self.modello, nuovi):
-            raccolta.upsert(ids=ids, embeddings=vettori)  # subito: se interrompi, si riparte da qui
+            raccolta.upsert(ids=ids, embeddings=cast(Any, vettori))  # subito: se interrompi, si riparte da qui
             sigilla(self.deposito)
         self.calcolati += len(nuovi)
         return raccolta
 
-    def usa_chroma(self, operazione: Callable[[Any], Any], riprova: bool = True) -> Any:
+    def usa_chroma(self, operazione: Callable[[Any], Voce], riprova: bool = True) -> Voce:
         """Esegue un'operazione sulla raccolta. Se è rovinata la rifà: la verità sono i documenti."""
         with self.lucchetto:
             try:
@@ -2408,6 +4052,189 @@ class Schedario:
                     raise errore_chroma(errore) from errore
 
 
+# ── attrezzi/reception/ricerca.py ──
+# Il quarto passo: cercare per significato, per parole e per numero.
+
+
+class Ricerca:
+    """Mette in fila le schede dei documenti e delle promozioni, dalla più utile."""
+
+    def __init__(self, schedario: Schedario, promozioni: list[Scheda], documenti: list[Scheda] | None = None) -> None:
+        self.schedario, self.modello = schedario, schedario.modello
+        self.documenti, self.promozioni = schedario.schede if documenti is None else documenti, promozioni
+        self.schede = self.documenti + promozioni
+        self.per_parole = IndiceParole(per_esteso(scheda.da_indicizzare) for scheda in self.schede)
+        self.posti = defaultdict(list)  # dall'id in Chroma, o dal numero di articolo, alle schede
+        for i, scheda in enumerate(self.documenti):
+            self.posti[impronta(scheda.da_indicizzare)].append(i)
+            self.posti[f"art. {scheda.articolo}"].append(i)
+        self.con_articoli = {scheda.file for scheda in self.documenti if scheda.articolo}
+
+    def classifica(
+        self, domanda: str, precedente: str = "", peso: float = 0, fatti: Sequence[str] = ()
+    ) -> list[Scheda]:
+        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti` chi domanda."""
+        punteggi = self.punteggi(domanda)
+        if punteggi and precedente and peso and (di_prima := self.punteggi(precedente)):
+            scala = peso * max(punteggi.values()) / (max(di_prima.values()) or 1)
+            punteggi = {i: (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso) for i in punteggi | di_prima}
+        punteggi |= self.del_socio(domanda, punteggi, fatti)
+        if numeri := articoli_nominati(domanda):
+            per_numero = [i for numero in numeri for i in self.posti.get(f"art. {numero}", [])]
+            if not per_numero and not any(numeri & articoli_nominati(self.schede[i].testo) for i in punteggi):
+                return []  # quell'articolo non esiste
+            in_cima = {i: 0.9 + 0.1 * punteggi.get(i, 0) for i in per_numero}
+            punteggi = {i: 0.89 * punteggio for i, punteggio in punteggi.items()} | in_cima
+        ordine = sorted(punteggi, key=lambda i: (-punteggi[i], i))
+        return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
+
+    def capita(self, domanda: str) -> str:
+        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di «domani»."""
+        return self.per_parole.senza_refusi(con_i_giorni(domanda))
+
+    def punteggi(self, domanda: str) -> dict[int, float]:
+        per_significato = {}
+        try:
+            per_significato = self.per_significato(con_i_giorni(domanda)) if self.modello.acceso else {}
+        except TestoRifiutato:
+            avvisa("L'embedder non accetta questa domanda: cerco per parole.")
+        punteggi = fondi(per_significato, self.per_parole.cerca(per_esteso(self.capita(domanda))))
+        for i in punteggi:
+            scheda = self.schede[i]
+            if scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo):
+                punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
+        for giorno in date_nominate(domanda).values():  # una chiusura, un orario speciale
+            for i in self.per_parole.dove.get(radici(MESI[giorno.month - 1])[0], {}):
+                if re.search(rf"\b{giorno.day}\b[\d, e°]*{MESI[giorno.month - 1]}", in_cifre(self.schede[i].testo)):
+                    punteggi[i] = max(punteggi.get(i, 0), 0.9 * max(punteggi.values(), default=1))
+        return punteggi
+
+    def del_socio(self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]) -> dict[int, float]:
+        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto di avere."""
+        migliore = max(punteggi.values(), default=0.3)
+        affini: dict[int, float] = {}
+        for eta, fatto in enumerate(reversed(fatti)):
+            for i, quanto in self.per_parole.cerca(fatto).items():
+                prezzo = quanto > 0.3 and CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
+                if quanto > 0.3 and (prezzo or punteggi.get(i, 0) > 0.6 * migliore):
+                    affini[i] = max(affini.get(i, 0), (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * 0.95**eta)
+        if not affini:
+            return {}
+        # Se la domanda nomina già qualcosa dei documenti, il primo posto resta a quello.
+        tetto = 0.95 if piene(self.capita(domanda)) & self.per_parole.dove.keys() else 1.05
+        primi = sorted(affini, key=lambda i: -affini[i])[:2]
+        return {i: min(1, max(punteggi.get(i, 0), migliore * (tetto - n / 50))) for n, i in enumerate(primi)}
+
+    def per_significato(self, domanda: str) -> dict[int, float]:
+        """Le cento schede più vicine alla domanda. Chi somiglia un po' a tutto, come un titolo, perde quel po'."""
+        vettore, schede = self.modello.vettore(domanda), self.vicine(domanda)
+        if len(schede) < 8:  # troppo poche per dire che cosa è comune a tutte
+            return {i: vicinanza(vettore, altro.tolist()) for i, altro in schede.items()}
+        return {i: (1 + float(altro @ unitario(vettore) - altro @ self.centro)) / 2 for i, altro in schede.items()}
+
+    def vicine(self, domanda: str) -> dict[int, numpy.ndarray]:
+        """I vettori delle schede che Chroma trova più vicine, e quelli delle promozioni."""
+        vettori = dict(enumerate(map(unitario, self.vettori_promozioni), start=len(self.documenti)))
+        if self.documenti:
+            vettore = self.modello.vettore(domanda)
+            vicine = self.schedario.usa_chroma(lambda r: r.query([vettore], n_results=100, include=["embeddings"]))
+            coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
+            vettori |= {i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])}
+        return vettori
+
+    @cached_property
+    def centro(self) -> numpy.ndarray:
+        """Il vettore medio di un campione di schede, sempre lo stesso."""
+        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:300]
+        campione = self.schedario.usa_chroma(lambda r: r.get(ids, include=["embeddings"]))["embeddings"] if ids else []
+        vettori = [unitario(vettore) for vettore in [*campione, *self.vettori_promozioni]]
+        return sum(vettori[1:], vettori[0]) / len(vettori)
+
+    @cached_property
+    def vettori_promozioni(self) -> list[list[float]]:
+        """Valgono per questa esecuzione, quindi non entrano in Chroma."""
+        return self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni]) if self.promozioni else []
+
+
+def unitario(vettore: Sequence[float]) -> numpy.ndarray:
+    import numpy
+
+    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)
+
+
+# ── attrezzi/reception/lezione.py ──
+# --spiega: i cinque passi, raccontati mentre accadono.
+
+
+class Lezione:
+    """--spiega: racconta i cinque passi mentre accadono."""
+
+    def __init__(self, console: Console) -> None:
+        self.console = console
+
+    def passo(self, titolo: str, spiegazione: str) -> None:
+        self.console.print()
+        self.console.rule(Text(titolo, "bold magenta"), align="left", style="magenta")
+        self.console.print(innocuo(spiegazione))
+
+    def taglio(self, ricerca: Ricerca) -> None:
+        self.passo("1. Taglia", f"Una scheda per articolo, sezione o riga di tabella: {len(ricerca.schede)} in tutto.")
+        for file, n in Counter(scheda.file for scheda in ricerca.schede).most_common(8):
+            self.console.print(innocuo(f"{n:>5}  {file}"), style="cyan")
+        con_embedder = f"{ricerca.modello.embedder} trasforma in numeri il significato di ogni scheda."
+        saltato = "Saltato: senza un modello non c'è un embedder."
+        self.passo("2. Calcola gli embedding", con_embedder if ricerca.modello.acceso else saltato)
+
+    def ricerca(self, ricerca: Ricerca, classifica: list[Scheda], pratica: Pratica) -> None:
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+
+        self.taglio(ricerca)
+        schedario, modello, coseni = ricerca.schedario, ricerca.modello, {}
+        if modello.acceso:
+            cercata = con_i_giorni(pratica.domanda)
+            riusati, vettore = len(set(schedario.testi)) - schedario.calcolati, modello.vettore(cercata)
+            coseni = {ricerca.schede[i].testo: v @ unitario(vettore) for i, v in ricerca.vicine(cercata).items()}
+            inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
+            self.console.print(f"  Schede: {schedario.calcolati} calcolate ora, {riusati} riusate", style="cyan")
+            self.console.print(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", style="cyan")
+            dove = impostazione("CHROMA_URL", f"{dati().name}/indici")
+            self.passo("3. Archivia", f"I vettori stanno in Chroma ({dove}); quelli superati vengono tolti.")
+        else:
+            self.passo("3. Archivia", "Un indice annota, per ogni parola, in quali schede compare.")
+        come = "Per significato, per parole e per numero" if modello.acceso else "Per parole e per numero"
+        self.passo("4. Cerca", f"{come}. Le schede scelte, con la stella, sono {len(pratica.schede)}.")
+        self.console.print("Il punteggio serve solo a metterle in fila; la somiglianza vera è il coseno.", style="dim")
+        tabella = Table.grid(padding=(0, 2))
+        for _ in range(4):
+            tabella.add_column(no_wrap=True)
+        tabella.add_column(no_wrap=True, overflow="crop", max_width=max(20, self.console.width - 40))
+        tabella.add_row("", "punteggio", "", "coseno", "scheda", style="dim")
+        for scheda in classifica[:8]:
+            scelta = scheda.testo in (altra.testo for altra in pratica.schede)
+            colore = "green" if scelta else "dim"
+            barra = ProgressBar(1, scheda.punteggio, width=16, complete_style=colore, finished_style=colore)
+            coseno = f"{coseni[scheda.testo]:+.2f}" if scheda.testo in coseni else "-"
+            inizio = innocuo(" ".join(scheda.testo.split()))
+            tabella.add_row("*" * scelta, f"{scheda.punteggio:.2f}", barra, coseno, Text(inizio))
+        self.console.print(tabella)
+        if not (modello.acceso and pratica.serve_il_modello):
+            self.passo("5. Rispondi", "Nessuna chiamata al modello: la risposta è la scheda migliore, se c'è.\n")
+
+    def controllo(self, uscita: crewai.TaskOutput | LiteAgentOutput, motivo: str, pratica: Pratica) -> None:
+        from rich.panel import Panel
+
+        prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
+        self.passo("5. Rispondi", "Una sola chiamata al modello: prima le istruzioni fisse, per ultima la domanda.")
+        testo = Text(innocuo(re.sub(r"\n{2,}", "\n", prompt)), "dim")
+        self.console.print(Panel(testo, title="Il prompt", border_style="dim"))
+        self.console.print(innocuo(f"Il modello scrive: {uscita.raw}"))
+        if motivo:
+            self.console.print(innocuo(f"Controllo: respinta, {motivo}.\n"), style="bold red")
+        else:
+            self.console.print("Controllo: superato, la risposta non va oltre la sua fonte.\n", style="bold green")
+
+
 # ── attrezzi/reception/esempio.py ──
 # Il regolamento di esempio, per chi parte da una cartella vuota.
 
@@ -2441,168 +4268,80 @@ def crea_esempio(schedario: Schedario) -> None:
             avvisa(f"Non c'erano documenti: ho scritto un regolamento di esempio in {schedario.cartella}.")
 
 
-# ── attrezzi/reception/pratica.py ──
-# Tutto ciò che riguarda una domanda, e solo quella.
+# ── attrezzi/reception/raccolta.py ──
+# I primi tre passi, per tutte le fonti di un banco: i documenti, le promozioni e ciò che aggiunge la crew.
+
+PROMOZIONI = "promozioni"  # la fonte con questo nome vale per un'esecuzione sola, e non viene salvata
 
 
-class Pratica:
-    """Una domanda, ciò che si è trovato e la risposta. Finché il modello non fa di meglio, è un estratto."""
+class Raccolta:
+    def __init__(self, cartella: str | Path | None, promozioni: str, modello: Modello) -> None:
+        self.modello = modello
+        self.cartella = Path(cartella or casa() / "knowledge").expanduser().resolve()
+        self.schedario = Schedario(self.cartella, modello)
+        self.esempio = cartella is None  # solo in knowledge/ può nascere il regolamento di esempio
+        self.knowledge: list[crewai.Knowledge] = []  # quelle della crew e dei suoi agenti
+        self.testi: list[str] = []
+        self.promuovi(promozioni)
 
-    def __init__(self, domanda: str, schede: list[Scheda], ricordi: list[Ricordo], contesto: str) -> None:
-        self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
-        self.sigle = {f"S{n}": scheda for n, scheda in enumerate(schede, start=1)}
-        self.respinte = 0
-        self.aperta = False  # vero durante il kickoff
-        self.chiudi(schede[:1])
+    def promuovi(self, testo: str) -> None:
+        self.promozioni = pulisci(testo).strip()
+        self.ricerca: Ricerca | None = None
+        for fonte in (fonte for knowledge in self.knowledge for fonte in knowledge.sources):
+            if fonte.metadata.get("file") == PROMOZIONI:
+                cast(Any, fonte).content = self.promozioni
 
-    def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
-        self.fonti = fonti
-        self.esito = "non_trovato" if not fonti else "risposta" if risposta else "estratto"
-        self.risposta = (risposta or fonti[0].testo) if fonti else NON_TROVATO
+    def documenti(self) -> list[Scheda]:
+        if self.esempio:
+            crea_esempio(self.schedario)
+            self.esempio = False
+        return self.schedario.leggi()
 
-    def in_json(self) -> dict[str, Any]:
-        return {
-            "domanda": self.domanda,
-            "risposta": self.risposta,
-            "esito": self.esito,
-            "fonti": [{k: v for k, v in scheda.in_json().items() if k != "punteggio"} for scheda in self.fonti],
-            "schede": [scheda.in_json() for scheda in self.schede],
-            "ricordi": [ricordo._asdict() for ricordo in self.ricordi],
-        }
+    def leggi(self) -> list[str]:
+        """Passo 1: aggiorna le schede e restituisce i testi da indicizzare."""
+        return self.usa(self.documenti() + taglia_testo(PROMOZIONI, self.promozioni))
 
+    def usa(self, schede: list[Scheda]) -> list[str]:
+        """Prepara la ricerca tra queste schede, se non sono quelle di prima."""
+        documenti = [scheda for scheda in schede if scheda.file != PROMOZIONI]
+        promozioni = [scheda for scheda in schede if scheda.file == PROMOZIONI]
+        if not self.ricerca or (self.ricerca.modello, self.ricerca.schede) != (
+            self.schedario.modello,
+            documenti + promozioni,
+        ):
+            self.ricerca = Ricerca(self.schedario, promozioni, documenti)
+            self.testi = [scheda.da_indicizzare for scheda in documenti]
+        return self.testi
 
-# ── attrezzi/reception/lezione.py ──
-# --spiega: i cinque passi, raccontati mentre accadono.
-
-
-class Lezione:
-    """--spiega: racconta i cinque passi mentre accadono."""
-
-    def __init__(self, console: Console) -> None:
-        self.console = console
-
-    def passo(self, titolo: str, spiegazione: str) -> None:
-        self.console.print()
-        self.console.rule(Text(titolo, "bold magenta"), align="left", style="magenta")
-        self.console.print(innocuo(spiegazione))
-
-    def taglio(self, schedario: Schedario) -> None:
-        self.passo(
-            "1. Taglia", f"Una scheda per articolo, sezione o riga di tabella: {len(schedario.schede)} in tutto."
-        )
-        for file, n in Counter(scheda.file for scheda in schedario.schede).most_common(8):
-            self.console.print(innocuo(f"{n:>5}  {file}"), style="cyan")
-        con_embedder = f"{schedario.modello.embedder} trasforma in numeri il significato di ogni scheda."
-        saltato = "Saltato: senza un modello non c'è un embedder."
-        self.passo("2. Calcola gli embedding", con_embedder if schedario.modello.acceso else saltato)
-
-    def ricerca(self, schedario: Schedario, classifica: list[Scheda], pratica: Pratica) -> None:
-        from rich.progress_bar import ProgressBar
-        from rich.table import Table
-
-        modello = schedario.modello
-        if modello.acceso:
-            riusati, vettore = len(set(schedario.testi)) - schedario.calcolati, modello.vettore(pratica.domanda)
-            inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
-            self.console.print(f"  Schede: {schedario.calcolati} calcolate ora, {riusati} riusate", style="cyan")
-            self.console.print(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", style="cyan")
-            dove = impostazione("CHROMA_URL", f"{dati().name}/indici")
-            self.passo("3. Archivia", f"I vettori stanno in Chroma ({dove}); quelli superati vengono tolti.")
-        else:
-            self.passo("3. Archivia", "Un indice annota, per ogni parola, in quali schede compare.")
-        come = "Per significato, per parole e per numero" if modello.acceso else "Per parole e per numero"
-        self.passo("4. Cerca", f"{come}. Schede scelte: {len(pratica.schede)}.")
-        tabella = Table.grid(padding=(0, 2))
-        for _ in range(3):
-            tabella.add_column(no_wrap=True)
-        tabella.add_column(no_wrap=True, overflow="crop", max_width=max(20, self.console.width - 34))
-        sigle = {scheda: sigla for sigla, scheda in pratica.sigle.items()}
-        for scheda in classifica[:8]:
-            colore = "green" if scheda in sigle else "dim"
-            barra = ProgressBar(1, scheda.punteggio, width=16, complete_style=colore, finished_style=colore)
-            inizio = innocuo(" ".join(scheda.testo.split()))
-            tabella.add_row(f"{sigle.get(scheda, '-'):>5}", f"{scheda.punteggio:.2f}", barra, Text(inizio))
-        self.console.print(tabella)
-        if not (modello.acceso and pratica.schede):
-            self.passo("5. Rispondi", "Nessuna chiamata al modello: la risposta è la scheda migliore, se c'è.\n")
-
-    def controllo(self, uscita: Any, motivo: str, pratica: Pratica) -> None:
-        from rich.panel import Panel
-
-        if not pratica.respinte:
-            prompt = "\n".join(m["content"] for m in uscita.messages if m["role"] != "assistant")
-            self.passo(
-                "5. Rispondi", f"Una sola chiamata al modello, con un prompt di circa {conta_token(prompt)} token."
-            )
-            self.console.print(
-                Panel(Text(innocuo(re.sub(r"\n{2,}", "\n", prompt)), "dim"), title="Il prompt", border_style="dim")
-            )
-        self.console.print(innocuo(f"Il modello scrive: {uscita.raw}"))
-        if motivo:
-            self.console.print(f"Controllo: respinta, {motivo}.\n", style="bold red")
-        else:
-            self.console.print("Controllo: superato, nessun articolo o numero fuori dalle fonti.\n", style="bold green")
+    def indicizza(self) -> None:
+        """I passi da 1 a 3, per quando la crew non serve."""
+        testi = self.leggi()
+        if self.modello.acceso:
+            self.schedario.archivia(testi)
 
 
-# ── attrezzi/reception/ricerca.py ──
-# Il quarto passo: cercare per significato, per parole e per numero.
+def taglia_testo(nome: str, testo: str) -> list[Scheda]:
+    return taglia(nome, list(da_prosa(pulisci(testo)))) if testo.strip() else []
 
 
-class Ricerca:
-    """Mette in fila le schede dei documenti e delle promozioni, dalla più utile."""
-
-    def __init__(self, schedario: Schedario, promozioni: list[Scheda]) -> None:
-        self.schedario, self.modello = schedario, schedario.modello
-        self.documenti, self.promozioni = schedario.schede, promozioni
-        self.schede = self.documenti + promozioni
-        self.per_parole = IndiceParole(scheda.da_indicizzare for scheda in self.schede)
-        self.posti = defaultdict(list)  # dall'id in Chroma, o dal numero di articolo, alle schede
-        for i, scheda in enumerate(self.documenti):
-            self.posti[impronta(scheda.da_indicizzare)].append(i)
-            self.posti[f"art. {scheda.articolo}"].append(i)
-
-    def classifica(self, domanda: str, precedente: str = "", peso: float = 0) -> list[Scheda]:
-        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente."""
-        punteggi = self.punteggi(domanda)
-        if punteggi and precedente and peso and (di_prima := self.punteggi(precedente)):
-            scala = peso * max(punteggi.values()) / max(di_prima.values())
-            punteggi = {i: (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso) for i in punteggi | di_prima}
-        if numeri := articoli_nominati(domanda):
-            per_numero = [i for numero in numeri for i in self.posti.get(f"art. {numero}", [])]
-            if not per_numero and not any(numeri & articoli_nominati(self.schede[i].testo) for i in punteggi):
-                return []  # quell'articolo non esiste
-            in_cima = {i: 0.9 + 0.1 * punteggi.get(i, 0) for i in per_numero}
-            punteggi = {i: 0.89 * punteggio for i, punteggio in punteggi.items()} | in_cima
-        ordine = sorted(punteggi, key=lambda i: (-punteggi[i], i))
-        return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
-
-    def punteggi(self, domanda: str) -> dict[int, float]:
-        return fondi(self.per_significato(domanda) if self.modello.acceso else {}, self.per_parole.cerca(domanda))
-
-    def per_significato(self, domanda: str) -> dict[int, float]:
-        """Le cento schede più vicine alla domanda, con la loro vicinanza."""
-        vettore = self.modello.vettore(domanda)
-        vicine = self.schedario.usa_chroma(lambda r: r.query([vettore], n_results=100, include=["distances"]))
-        distanze = zip(vicine["ids"][0], vicine["distances"][0], strict=True)
-        punteggi = {i: min(1, 1 - distanza / 2) for id_, distanza in distanze for i in self.posti.get(id_, [])}
-        for i, altro in enumerate(self.vettori_promozioni, start=len(self.documenti)):
-            punteggi[i] = vicinanza(vettore, altro)
-        return punteggi
-
-    @cached_property
-    def vettori_promozioni(self) -> list[list[float]]:
-        """Valgono per questa esecuzione, quindi non entrano in Chroma."""
-        return self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni]) if self.promozioni else []
+# ── attrezzi/reception/scelta.py ──
+# Quali schede valgono i token che costano.
 
 
-def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int) -> list[Scheda]:
-    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in SPAZIO_SCHEDE."""
+def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0) -> list[Scheda]:
+    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio` caratteri.
+
+    Senza `spazio` vale SPAZIO_SCHEDE. Resta fuori chi non arriva a metà del punteggio della prima; le prime tre, se
+    sono quasi alla pari, entrano comunque.
+    """
     scelte: list[Scheda] = []
-    caratteri = math.inf if quante else SPAZIO_SCHEDE
-    for scheda in classifica[: quante or None]:
-        if scheda.punteggio < soglia or len(scheda.testo) > caratteri:
+    caratteri = spazio or SPAZIO_SCHEDE
+    for posto, scheda in enumerate(classifica[: quante or None]):
+        quota = scheda.punteggio / (classifica[0].punteggio or 1)
+        vale = (len(scheda.testo) <= caratteri and (quota >= 0.5 or spazio)) or (posto < 3 and quota >= 0.85)
+        if scheda.punteggio < soglia or not (quante or vale or not posto):
             continue
-        if (costo := conta_token(nel_prompt("S00", scheda))) <= token:
+        if (costo := conta_token(nel_prompt("", scheda))) <= token:
             scelte.append(scheda)
             caratteri, token = caratteri - len(scheda.testo), token - costo
         elif not scelte:
@@ -2614,24 +4353,387 @@ def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int) -> 
 
 
 def nel_prompt(sigla: str, scheda: Scheda) -> str:
-    return f"\n[{sigla}] ({scheda.fonte})\n{scheda.testo}\n"
+    """Una scheda come la legge il modello: con i titoli che non ha già nel testo."""
+    titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
+    return f"- {f'[{sigla}] ' if sigla else ''}{''.join(f'({titolo}) ' for titolo in titoli[-1:])}{scheda.testo}\n"
+
+
+# ── attrezzi/reception/cifre.py ──
+# Il controllo su ciò che si copia alla lettera: articoli, prezzi, orari, altri numeri e recapiti.
+
+GRATIS = re.compile(r"(?i)\bgrat(is|uit)")  # anche questo è un prezzo
+NON_SI_PAGA = re.compile(
+    r"(?i)grat(is|uit)|omaggio|regal|inclu[sd]|compre[sn]|liber[oa]\b|offert|offr|free|(?<![\d,.:])0(,00)?\b(?![,.:]\d)"
+    r"|\b(non|senza|nessun\w?) (\w+ ){0,2}(pag|cost|spes|supplement|sovrapprezz)"
+)
+TIPI = ("prezzo", "orario", "numero", "")
+RECAPITO = re.compile(
+    r"(?i:[\w.+-]*@[\w.-]*\w|(?:https?://|www\.)\S*\w|\b[\w-]{2,}\.(?:it|com|org|net|eu|info|app)\b)"
+    r"|\b(?:[Vv]ia|[Vv]iale|[Pp]iazza|[Cc]orso|[Ll]argo) (?:d\w+ )?[A-Z]\w+"
+)
+NEGAZIONE = re.compile(r"(?i)\b(non?|né|nessun\w?|niente|mai|neanche|nemmeno|neppure|anziché|not)\b")
+
+
+def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
+    """Il primo numero o recapito che nei testi non c'è. Dalla domanda vale tutto, tranne prezzi e orari."""
+    fonte = " \n".join(re.sub(r"(?m)^ *\d+[.)] ", "", testo) for testo in testi)  # «2.» apre solo un elenco
+    if recapito := next((r for r in RECAPITO.findall(risposta) if r.lower() not in fonte.lower()), ""):
+        if recapito.split()[0].lower() not in ("corso", "via") or not set(parole(recapito)[1:]) <= set(parole(fonte)):
+            return f"nelle schede citate non c'è questo recapito: {recapito}"
+    noti, chiesti = set(numeri(fonte)), set(numeri(domanda))
+    noti.add(
+        (str(len(re.findall(r"(?m)(^|: )(\d[.)]|[-•]) ", risposta)) or ""), "numero")
+    )  # «due cose», e poi l'elenco
+    durate = {in_minuti(durata) for testo in (fonte, domanda) for durata in DURATA.finditer(in_cifre(testo))}
+    orari = [float(numero.replace(",", ".")) for numero, tipo in noti if tipo == "orario"]
+    senza_elenchi = re.sub(r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) ", "", risposta)
+    for pezzo in proposizioni(in_cifre(NON_NUMERI.sub(" ", RINVIO.sub(" ", senza_elenchi)))):
+        for durata in DURATA.finditer(pezzo):
+            if in_minuti(durata) not in durate and not {(durata[1], "")} & (noti | chiesti):
+                if not re.search(rf"\b{durata[1]} [eo] \d+ {durata[2]}", in_cifre(fonte)):  # «14 e 15 anni»
+                    return f"nelle schede citate non c'è questo numero: {durata[0]}"
+        for numero, tipo in numeri(DURATA.sub(" ", pezzo)):
+            # Un prezzo o un orario non può venire da altro: «30 giorni» non giustifica «30 euro».
+            ammessi = {(numero, t) for t in ([tipo, ""] if tipo in ("prezzo", "orario") else TIPI)}
+            in_orario = tipo == "orario" and orari and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
+            ripreso = tipo not in ("prezzo", "orario") or in_orario or NEGAZIONE.search(pezzo)
+            if not (ammessi & noti or (ammessi & chiesti and ripreso)):
+                return f"nelle schede citate non c'è questo {tipo or 'numero'}: {numero}"
+    for parola in re.findall(r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)", in_cifre(risposta)):  # «una ventina di euro»
+        if parola not in PAROLE_VUOTE and parola not in parole(fonte):
+            return f"nelle schede citate non c'è questo prezzo: {parola} euro"
+    if GRATIS.search(re.sub(r"(?i)\b(non|né)\b[^.,:;]*", "", risposta)) and not NON_SI_PAGA.search(fonte):
+        return "nelle schede citate non c'è questo prezzo: gratis"
+    return ""
+
+
+def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
+    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla domenica."""
+    # In una riga di tabella ogni cella tiene con sé il nome della sua colonna.
+    pezzi = [p for testo in testi for p in proposizioni(re.sub(r"(?<=\D): ", " ", in_cifre(per_esteso(testo))))]
+    fonte = [(piene(pezzo), set(numeri(pezzo))) for pezzo in pezzi]
+    detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
+    for pezzo in detti:
+        for numero, tipo in numeri(pezzo):
+            sue = set().union(*(dette for dette, cifre in fonte if numero in dict(cifre)))
+            altre = [dette for dette, cifre in fonte if numero not in dict(cifre) and tipo in dict(cifre).values()]
+            if not sue or tipo not in ("prezzo", "orario"):
+                continue
+            distinguono = set().union(*altre) ^ sue
+            # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
+            contesto = piene(pezzo) & distinguono or (piene(domanda) & distinguono if len(detti) < 3 else set())
+            giorni = {radice for giorno in GIORNI for radice in radici(giorno)}
+            if contesto & giorni and sue & giorni:
+                contesto &= giorni
+            if any(len(contesto & dette - sue) > len(contesto & sue - dette) for dette in altre):
+                return f"nelle schede citate questo {tipo} riguarda un'altra cosa: {numero}"
+    return ""
+
+
+# ── attrezzi/reception/domande.py ──
+# Che cosa si capisce di una domanda dalla sua grammatica e dalle parole dei documenti.
+
+ELENCO_DI_VOCI = r"\b\w+(?:(?:, | [eo] )(?:il |l[aeo] |l['’])?\w+)+"
+UN_NOME = (
+    r"(?i)\b(?:il|l[aeo]?|i|gli|un[ao]?|di|a|per|con|che|quale|(?:de|a|da|ne|su)(?:l|ll[aeo]?|i|gli))[ '’](?=(\w+))"
+)
+
+
+def alternative(documenti: IndiceParole, una: str, altre: set[str]) -> set[str]:
+    """Quali delle altre radici stanno, da qualche parte, al posto della prima: «mensile» e «annuale» lo fanno.
+
+    Vuol dire subito dopo la stessa parola («abbonamento», «Corso:», «euro per»), o in uno stesso elenco.
+    """
+
+    def posti(radice: str) -> set[str]:
+        trovati = set()
+        for testo in (documenti.testi[i] for i in islice(documenti.dove.get(radice, {}), 30)):
+            for prima, dopo in re.findall(
+                r"\b(?=([^\W\d]+)(?::? |(?<=euro) per (?:il |l[ao] |l['’]))([^\W\d]+))", testo
+            ):
+                trovati |= set(radici(prima)) if radici(dopo) == [radice] else set()
+            trovati |= {voci for voci in re.findall(ELENCO_DI_VOCI, testo) if radice in radici(voci)}
+        return trovati
+
+    suoi = posti(una)
+    return {altra for altra in altre if suoi & posti(altra)}
+
+
+def nomi_ignoti(domanda: str, documenti: IndiceParole) -> set[str]:
+    """Le cose che la domanda nomina, dopo un articolo o una preposizione, e i documenti mai."""
+    return piene(" ".join(re.findall(UN_NOME, domanda))) - documenti.dove.keys()
+
+
+def domanda_chiusa(domanda: str) -> bool:
+    """Vero se almeno una parte della domanda vuole un sì o un no."""
+    aperta = rf"(?i)({PREPOSIZIONI} |e |ma |ciao )*({INTERROGATIVI}|quant[aeio'’]|wh\w+|how\b|mi \w+(i|te)\b|dimmi)"
+    pezzi = [pezzo for pezzo in proposizioni(domanda) if parole(pezzo)]
+    chiusi = [pezzo for pezzo in pezzi if not re.match(aperta, pezzo)]
+    chiede = r"(?i)\b(poss\w+|pu[òo]|puoi|devo|c['’]è|avete|serve|bisogna|è (possibile|permesso)|vero|giusto|can|do)\b"
+    in_fondo = r"(?i)\b(quanto|quando|dove)\b"
+    return any(re.search(chiede, pezzo) for pezzo in chiusi) or (
+        chiusi == pezzi and len(parole(domanda)) > 2 and "?" in domanda and not re.search(in_fondo, domanda)
+    )
+
+
+# ── attrezzi/reception/senso.py ──
+# Il controllo sul senso: confronta le parole della risposta con quelle della fonte e degli altri documenti.
+
+DIVIETO = re.compile(r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|divieto|proibit\w|esclus[oaie]|chius[oaie])\b")
+FINTO_DIVIETO = (
+    r"(?i)\b(non (più|oltre|meno|super\w+|inferior\w|serve|occorre|si paga)|(purché|se|per) non|non \w+[aiu]t[oaie])\b"
+)
+RISERVA = re.compile(r"(?i)\b(?:solo|soltanto|solamente|esclusivamente|unicamente|riservat\w)\b([^,;.:]*)")
+OBBLIGO = r"(?i)\b(serv\w+|dev\w+|bisogna|occorre|va|vanno|necessari\w|obbligatori\w|solo|previ[ao]|dopo aver|purché)\b"
+PER_TUTTI = r"(?i)\b(qualunque|qualsiasi|tutt[ie])\b"
+SOGLIA = r"(?:(minim|almeno|oltre)|massim|fino a|entro|non più di|non supera)\D{0,40}"
+
+
+def tono(risposta: str) -> str:
+    """«sì» o «no», se la risposta comincia dicendolo; se no niente."""
+    inizio = re.sub(r"(?i)^\W*(ciao|buon\w+|mi (di)?spiace|purtroppo)\W*", "", risposta.lstrip("*_ "))
+    if re.match(r"(?i)(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|esatto|esattamente|confermo|yes)(?!\w)", inizio):
+        return "sì"
+    return "no" if DIVIETO.search(re.sub(FINTO_DIVIETO, "", "".join(proposizioni(inizio)[:1]))) else ""
+
+
+def vieta(testo: str) -> bool:
+    testo = re.sub(r"(?i)\bnon (?=ammess|consentit|permess|inclus|compres|accettat)", "no ", testo)
+    return bool(DIVIETO.search(re.sub(FINTO_DIVIETO, "", testo)))
+
+
+class Confronto:
+    """Una risposta accanto alla sua fonte. `caso` è la domanda, con ciò che il socio ha detto di sé."""
+
+    def __init__(self, risposta: str, testi: list[str], frasi: list[str], domanda: str, caso: str) -> None:
+        self.risposta, self.frase, self.frasi, self.domanda = risposta, frasi[0], frasi, domanda
+        self.testo, self.tono = " \n".join(testi), tono(risposta)
+        self.dette, self.chieste = piene(per_esteso(con_i_giorni(risposta))), piene(per_esteso(domanda))
+        self.fonte, self.decisive = piene(per_esteso(self.testo)), piene(per_esteso(self.frase))
+        self.caso = self.chieste | piene(caso)
+
+    def regola_spostata(self, documenti: IndiceParole | None) -> str:
+        """La risposta parla di un giorno, di un abbonamento o di un servizio che la fonte non nomina."""
+        nominati = giorni_in(con_i_giorni(self.risposta)) | set(parole(in_cifre(self.risposta))) & set(MESI)
+        ammessi = giorni_in(self.testo) | set(parole(in_cifre(self.testo)))
+        if self.tono == "no" or not giorni_in(self.testo):
+            ammessi |= giorni_in(self.domanda) | set(parole(self.domanda))
+        elif len(chiesti := giorni_in(self.domanda)) == 1:
+            nominati |= chiesti
+        if estranei := nominati - ammessi:
+            return f"le schede citate non parlano di {min(estranei)}"
+        if self.tono == "no" or not documenti:
+            return ""
+        if not re.search(PER_TUTTI, self.frase) and (self.tono or not re.search(r"\baltr[ie]\b", self.frase)):
+            for radice in sorted((self.dette | self.caso) - self.fonte):
+                if alternative(documenti, radice, self.decisive - self.caso):
+                    return f"la frase citata non parla di «{radice}…», ma di altro"
+        ignote = nomi_ignoti(self.domanda, documenti) - self.fonte
+        riprese = ignote & self.dette if len(self.dette & self.fonte) > 1 else ignote
+        if riprese and len(riprese) >= len(self.chieste & self.fonte) and any(numeri(self.risposta)):
+            return f"i documenti non parlano di «{min(riprese)}…»"
+        return ""
+
+    def condizione_inventata(self) -> str:
+        for pezzo in re.split(r"[.;:!?](?!\d)|,\s|\sma\s", self.risposta):
+            nuove = piene(pezzo) - self.fonte - self.caso
+            if len(nuove) >= (2 if self.tono != "no" and re.search(OBBLIGO, pezzo) else 4):
+                return f"le schede citate non dicono «{pezzo.strip()}»"
+        return ""
+
+    def si_senza_permesso(self) -> str:
+        """Un sì, detto o sottinteso, dove la fonte vieta, riserva ad altri o pone una soglia."""
+        if self.tono == "no" or not (self.tono or self.dette & (self.chieste | self.fonte)):
+            return ""
+        if self.tono and {n for n in numeri(self.domanda) if n[1] == "prezzo"} - set(numeri(self.testo)):
+            return "il prezzo della domanda non è quello delle schede citate"
+        pezzi = [
+            pezzo for frase in self.frasi for pezzo in re.split(r"[;:]\s|,\s(?=mentre|ma|tranne|salvo|fatta)", frase)
+        ]
+        tema = self.caso | self.dette
+
+        def affinita(pezzo: str) -> int:
+            return len(piene(per_esteso(pezzo)) & tema)
+
+        della_frase = [pezzo for pezzo in pezzi if pezzo in self.frase]
+        vicino = max(della_frase, key=affinita)
+        for ripetuto in re.findall(r"(?i)\bnon \w{5,}", self.risposta):  # come «certificato non agonistico»
+            vicino = vicino.replace(ripetuto, "")
+        if vieta(vicino) and (self.tono or not vieta(self.risposta)):
+            return "la frase citata vieta, e la risposta permette"
+        chiusa = self.tono or domanda_chiusa(self.domanda)
+        for pezzo in pezzi if self.tono or not NEGAZIONE.search(self.risposta) else []:
+            sue = piene(per_esteso(pezzo)) & tema
+            if (
+                vieta(pezzo)
+                and not vieta(self.risposta)
+                and pezzo not in della_frase
+                and sue - self.decisive
+                and len(sue) > (1 if chiusa else 2)
+            ):
+                return "un'altra frase della scheda vieta proprio questo caso"
+        for riserva in RISERVA.findall(self.frase) if chiusa and not vieta(self.risposta) else []:
+            # In «solo il semestrale e l'abbonamento annuale» conta l'ultima parola di ogni voce.
+            a_chi = re.split(rf"(?i) (?:può|possono|è|sono|si|che|{PREPOSIZIONI}) ", " ".join(riserva.split()) + " ")[0]
+            voci = {radice for voce in re.split(" [eo] ", a_chi) for radice in radici(voce)[-1:]} & piene(a_chi)
+            if voci and not voci & tema and not re.match(r"un|la prima|\d", in_cifre(a_chi)):
+                return f"la frase citata vale solo per questo: {a_chi.strip()}"
+        for soglia in re.finditer(SOGLIA + DURATA.pattern, in_cifre(self.frase)) if self.tono else []:
+            limite = int(soglia[2]) * MINUTI[soglia[3]]
+            for durata in DURATA.finditer(in_cifre(NON_NUMERI.sub(" ", self.domanda))):
+                if (durata[2] == "ann") == (soglia[3] == "ann") and (in_minuti(durata) - limite) * (
+                    -1 if soglia[1] else 1
+                ) > 0:
+                    return f"{durata[0]} non rispetta la soglia della frase citata"
+        return ""
+
+    def no_senza_divieto(self) -> str:
+        """Un no ha bisogno di un divieto, di un limite, o di una regola fatta per un altro caso."""
+        if self.tono != "no":
+            return ""
+        altrove = self.caso & self.fonte - self.decisive
+        for frase in self.frasi[1:]:
+            sue = piene(per_esteso(frase))
+            if not vieta(frase) and altrove & sue and len(sue & self.caso) > len(self.decisive & self.caso):
+                return "un'altra frase della scheda parla proprio di questo caso, e non vieta"
+        limita = vieta(self.frase) or RISERVA.search(self.frase) or any(numeri(self.frase))
+        if not limita and not self.chieste - self.fonte:
+            return "la frase citata non vieta niente"
+        return ""
+
+
+# ── attrezzi/reception/controllo.py ──
+# Il quinto passo: che cosa dice la risposta che le sue fonti non dicono.
+
+
+def invenzioni(
+    risposta: str,
+    fonti: list[Scheda],
+    domanda: str,
+    frase: str = "",
+    documenti: IndiceParole | None = None,
+    caso: str = "",
+) -> str:
+    """Il motivo per respingere la risposta; niente, se è tutto in regola.
+
+    `frase` è quella scelta dal modello, `documenti` l'indice di tutte le schede, `caso` ciò che si sa del socio.
+    """
+    if estranei := articoli_nominati(risposta) - {scheda.articolo for scheda in fonti}:
+        return f"l'articolo {min(estranei)} non è tra le schede citate"
+    testi, frasi = [], []
+    for scheda in fonti:
+        testi += [*scheda.titoli, scheda.testo]
+        frasi += frasi_della_scheda(scheda)
+        risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
+    if motivo := cifre_inventate(risposta, testi, domanda) or cifre_scambiate(risposta, testi, domanda):
+        return motivo
+    if not fonti:
+        return ""
+    frase = frase or frase_piu_vicina(fonti[0], f"{risposta} {domanda}")
+    confronto = Confronto(risposta, testi, list(dict.fromkeys([frase, *frasi])), domanda, caso)
+    return (
+        confronto.regola_spostata(documenti)
+        or confronto.si_senza_permesso()
+        or confronto.no_senza_divieto()
+        or confronto.condizione_inventata()
+    )
+
+
+# ── attrezzi/reception/verdetto.py ──
+# Da ciò che ha scritto il modello a ciò che riceve il socio: le sue parole, la regola com'è, o «non trovato».
+
+NON_LO_DICE = re.compile(
+    r"(?i)\bnon (\w+ ){0,3}(specificat|indicat|menzionat|riportat|elencat|scritt)\w\b"
+    r"|\b(non|nessuna) (\w+[ '’]){0,3}informazion"
+    r"|\b(document\w+|regolamento) (\w+ )?non (ne |lo )?(dic|parl|specific|indic|menzion|riport|conten)"
+)
+
+
+def giudica(pratica: Pratica, testo: str, strumenti: list[Scheda], documenti: IndiceParole) -> None:
+    """Chiude la pratica. `strumenti` sono i risultati degli strumenti che l'agente ha usato: valgono come fonti."""
+    scritta = oggetto_json(testo) or ({"frase": "", "risposta": testo} if strumenti else {})
+    frase, risposta = (pulisci(v) if isinstance(v := scritta.get(k), str) else None for k in ("frase", "risposta"))
+    risposta = re.sub(r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b(?!\w)", senza_sigle(pratica), risposta or "").strip()
+    scelta = frase_vera(frase or "", pratica)
+    usati = [strumento for strumento in strumenti if set(radici(strumento.testo)) & set(radici(risposta))]
+    pratica.schede = pratica.schede + strumenti
+    fonti = ([scelta[0]] if scelta else []) + usati
+    # Un modello piccolo scrive «presente: false» anche per dire di no: conta se i documenti ignorano davvero la cosa.
+    dubita = scritta.get("presente") is False and nomi_ignoti(pratica.capita, documenti)
+    si_astiene = dubita or parole(frase or "") == [NESSUNA]
+    if not usati and (si_astiene or NON_LO_DICE.search(risposta)):
+        # Se la prima scheda ha tutte le parole della domanda, il dubbio vale un estratto.
+        chieste = piene(pratica.capita)
+        return pratica.chiudi([s for s in pratica.schede[:1] if len(chieste) > 1 and chieste <= piene(s.testo)])
+    if not (fonti and parole(risposta)):
+        pratica.motivo = "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
+    elif parole(risposta) in (["si"], ["no"]) and not domanda_chiusa(pratica.domanda):
+        pratica.motivo = "la domanda non vuole un sì o un no"
+    elif scelta and not usati and fuori_tema(scelta[0], pratica):
+        pratica.motivo = "la frase citata non riguarda la domanda"
+    else:
+        caso = " ".join(ricordo.testo for ricordo in pratica.ricordi)
+        decisiva = usati[0].testo if usati else scelta[1] if scelta else ""
+        pratica.motivo = invenzioni(risposta, fonti, pratica.capita, decisiva, documenti, caso)
+    if not pratica.motivo:
+        pratica.frasi = dict([scelta] if scelta else [])
+        return pratica.chiudi(fonti, con_si_o_no(risposta, pratica.domanda))
+    # La parola di una risposta respinta non basta: la sua scheda si aggiunge solo se anche la ricerca la mette in alto.
+    migliore = pratica.schede[0]
+    alla_pari = [
+        f for f in fonti if f in usati or (f.punteggio >= 0.85 * migliore.punteggio and not fuori_tema(f, pratica))
+    ]
+    pratica.respinte += 1
+    pratica.chiudi([migliore, *alla_pari])
+
+
+def senza_sigle(pratica: Pratica) -> Callable[[re.Match[str]], str]:
+    """Toglie un «S1» che non venga dai documenti, dove può essere il nome di una sala."""
+    return lambda sigla: sigla[0] if any(sigla[0].strip() in scheda.testo for scheda in pratica.schede) else ""
+
+
+def frase_vera(frase: str, pratica: Pratica) -> tuple[Scheda, str] | None:
+    """La frase dei documenti che il modello ha copiato. Senza uno schema può averla accorciata, o allungata."""
+    copiata = " ".join(parole(frase))
+    scelte = {" ".join(parole(scritta)): scelta for scritta, scelta in reversed(pratica.scelte.items())}
+    simili = [s for s in reversed(scelte) if min(len(s), len(copiata)) > 15 and (s in copiata or copiata in s)]
+    return pratica.scelte.get(frase) or scelte.get(copiata) or (scelte[simili[0]] if simili else None)
+
+
+def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:
+    """La scheda citata non ha nessuna delle parole della domanda, o un altro giorno, mentre la prima sì."""
+    citata, prima = (per_esteso(s.da_indicizzare) for s in (scheda, pratica.schede[0]))
+    chieste, giorni = piene(pratica.capita), giorni_in(pratica.capita)
+    altro_giorno = giorni & giorni_in(prima) and giorni_in(citata) and not giorni & giorni_in(citata)
+    return bool(altro_giorno or (len(chieste & piene(prima)) > 1 and not chieste & piene(citata)))
+
+
+def con_si_o_no(risposta: str, domanda: str) -> str:
+    """A una domanda aperta il sì o il no davanti non serve; a una chiusa sì."""
+    if not domanda_chiusa(domanda):
+        resto = re.sub(r"^Sì[,.] +", "", risposta)
+        return resto[0].upper() + resto[1:]
+    if re.fullmatch(r"(?i)(sì|no)\W*", risposta):
+        return risposta[:2].capitalize() + "."
+    detto = tono(risposta) or ("sì" if re.match(r"Puoi\b|È possibile\b", risposta) else "")
+    if not detto or re.match(r"(?i)\W*(s[ìi]|no)\b(?! pu)", risposta):
+        return risposta
+    return f"{detto.capitalize()}. {risposta}"
 
 
 # ── attrezzi/reception/banco.py ──
 # Il banco della reception: porta ogni domanda attraverso i cinque passi.
 
-ISTRUZIONI = """Un socio chiede: «{domanda}»
+RISPOSTE_BREVI = {
+    "saluto": "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene la risposta.",
+    "grazie": "Di niente! Se ti serve altro, sono qui.",
+    "congedo": "A presto!",
+    "aiuto": "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. Per far "
+    "cancellare un ricordo scrivi «dimentica quello che ho detto su...»; per finire, «esci».",
+}
 
-Rispondi usando soltanto le schede qui sotto, ognuna con la sua sigla tra parentesi quadre.
-- In "fonti" metti le sigle delle schede che contengono la risposta. Se nessuna la contiene, lascia la lista vuota.
-- In "risposta" scrivi da una a tre frasi in italiano, senza sigle. Se la scheda è un articolo, dinne il numero.
-- Copia prezzi, orari e numeri come sono scritti, senza fare calcoli.
-- Ciò che il socio dice di sé serve a scegliere la regola, ma non è mai una regola."""
 
-
-class Banco:
-    """Il banco della reception: porta ogni domanda attraverso i cinque passi."""
-
+class Banco(Raccolta):
     def __init__(
         self,
         cartella: str | Path | None = None,
@@ -2641,169 +4743,507 @@ class Banco:
         soglia: float = 0.0,
         verbose: bool = False,
         modello: Modello | None = None,
+        chat: bool = False,
     ) -> None:
-        self.modello = modello or Modello()
-        self.schedario = Schedario(Path(cartella or casa() / "knowledge").expanduser().resolve(), self.modello)
+        super().__init__(cartella, promozioni, modello or Modello())
         self.socio = None if socio is None else Persona(socio, self.modello)
         self.schede, self.soglia, self.verbose = schede, soglia, verbose
-        self.promuovi(promozioni)
-        self.esempio = cartella is None  # solo in knowledge/ può nascere il regolamento di esempio
+        self.chat = chat or socio is not None  # se no ogni domanda può essere di una persona diversa
         self.lezione: Lezione | None = None
+        self.anteprima: Callable[[Pratica], None] = lambda pratica: None  # chiamata prima di aspettare il modello
         self.precedenti: list[str] = []
-        self.pratica = Pratica("", [], [], "")
+        self.epoca: str | None = None  # quella della memoria del socio, quando ha fatto le domande precedenti
+        self.sola_lettura = False  # come Memory(read_only=True)
+        self.turno = threading.RLock()
 
-    def promuovi(self, testo: str) -> None:
-        self.promozioni = pulisci(testo).strip()
-        self.ricerca: Ricerca | None = None
+    @property
+    def pratica(self) -> Pratica:
+        """L'ultima domanda fatta da questo thread."""
+        return IN_CORSO.get(None) or Pratica("", [], [], "")
 
-    def leggi(self) -> list[str]:
-        """Passo 1: aggiorna le schede e restituisce i testi da indicizzare."""
-        if self.esempio:
-            crea_esempio(self.schedario)
-            self.esempio = False
-        schede = self.schedario.leggi()
-        if not self.ricerca or self.ricerca.documenti is not schede:
-            promozioni = [Scheda("promozioni", None, testo) for testo, _ in spezza([Riga(self.promozioni)])]
-            self.ricerca = Ricerca(self.schedario, promozioni)
-            self.testi = [scheda.da_indicizzare for scheda in schede]
-        return self.testi
+    def al_volo(self, domanda: str) -> Pratica | None:
+        """Un saluto o una richiesta di dimenticare: non servono né i documenti né il modello."""
+        domanda = frase_valida(domanda)
+        risposta = self.socio.ascolto.rispondi(domanda) if self.socio else ""
+        if not self.socio and richiesta_di_oblio(domanda):
+            risposta = "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti la richiesta con --socio."
+        if risposta:
+            self.precedenti = []
+        if not (risposta := risposta or RISPOSTE_BREVI.get(convenevole(domanda), "")):
+            return None
+        IN_CORSO.set(pratica := Pratica(domanda, [], [], ""))
+        pratica.di(risposta)
+        return pratica
 
-    def indicizza(self) -> None:
-        """I passi da 1 a 3, per quando la crew non serve."""
-        testi = self.leggi()
-        if self.modello.acceso:
-            self.schedario.archivia(testi)
-
-    def prepara(self, domanda: str, usa_memoria: bool = True) -> Pratica:
-        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra del modello."""
+    def prepara(
+        self, domanda: str, usa_memoria: bool = True, escluse: Collection[Scheda] = (), fissi: str = ""
+    ) -> Pratica:
+        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi `fissi`."""
         assert self.ricerca, "prima va chiamato leggi()"
         domanda, ricordi = frase_valida(domanda), []
-        token = self.modello.spazio - conta_token(ISTRUZIONI + domanda) - MAX_RISPOSTA  # posto per riprovare
+        token = self.modello.spazio - conta_token(fissi + domanda)
         if self.socio and usa_memoria:
-            self.socio.ricorda(detto_di_se(domanda))
-            ricordi = in_ordine(self.socio.richiama(domanda), token // 2)
-        contesto = elenco("Il socio ha detto di sé, in ordine di tempo (tra due in contrasto vale l'ultima):", ricordi)
+            self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
+            ricordi = in_ordine(self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT), token // 2)
+        precedenti, peso = self.seguito_di(domanda)
+        contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
-        if conta_token(" ".join(self.precedenti)) < token // 8:
-            contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", self.precedenti)
+        if peso and conta_token(" ".join(precedenti)) < token // 8:
+            contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", precedenti)
 
-        # «E il sabato?» continua di sicuro il discorso; «quanto costa?» forse.
+        capita, fatti = self.ricerca.capita(domanda), [r.testo for r in ricordi if r.testo not in domanda]
+        classifica = self.ricerca.classifica(domanda, "".join(precedenti[:1]), peso, fatti)
+        classifica = [scheda for scheda in classifica if scheda._replace(punteggio=0.0) not in escluse]
+        tutte = (
+            []
+            if self.schede
+            else [s for s in tutte_quelle_di(capita, self.ricerca.schede) if s._replace(punteggio=0.0) not in escluse]
+        )
+        # Per OpenAI qualche token in più non è un'attesa.
+        spazio, token = 3 * SPAZIO_SCHEDE * self.modello.di_openai, token - conta_token(contesto)
+        schede = tutte or scegli(classifica, self.schede, self.soglia, token, spazio)
+        contrasti = {} if tutte else {scheda: in_contrasto(scheda, classifica[:20], capita) for scheda in schede[:5]}
+        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre[:2]]))
+
+        IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
+        pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
+        pratica.contrasti = {scheda: altre[:2] for scheda, altre in contrasti.items()}
+        pratica.elenca() if tutte else pratica.chiudi(schede[:1])
+        if self.lezione:
+            self.lezione.ricerca(self.ricerca, classifica, pratica)
+        return pratica
+
+    def seguito_di(self, domanda: str) -> tuple[list[str], float]:
+        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto costa?» forse."""
+        epoca = self.socio.epoca() if self.socio else None
+        precedenti = self.precedenti if self.chat and self.epoca in (None, epoca) else []  # il cancellato non torna
         continua = re.match(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])", domanda)
-        peso = 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
-        classifica = self.ricerca.classifica(domanda, "".join(self.precedenti[:1]), peso)
-        self.precedenti = [*self.precedenti[:1], domanda] if continua else [domanda]
+        self.precedenti, self.epoca = [*precedenti[:1], domanda] if continua else [domanda], epoca
+        return precedenti, 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
 
-        schede = scegli(classifica, self.schede, self.soglia, token - conta_token(contesto))
-        self.pratica = Pratica(domanda, schede, ricordi, contesto)
-        if self.lezione:
-            self.lezione.ricerca(self.schedario, classifica, self.pratica)
-        return self.pratica
+    def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
+        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
+        pratica = self.pratica
+        risultati = [messaggio for messaggio in uscita.messages if messaggio["role"] == "tool"]
+        strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
+        if pratica.serve_il_modello and self.ricerca and (pratica.schede or strumenti):
+            giudica(pratica, uscita.raw, strumenti, self.ricerca.per_parole)
+            if self.lezione:
+                self.lezione.controllo(uscita, pratica.motivo, pratica)
+        return True, pratica.risposta
 
-    def controlla(self, uscita: Any) -> tuple[bool, str]:
-        """Il guardrail: respinge una volta la risposta che non torna; la seconda, dà la scheda com'è."""
-        pratica, scritta = self.pratica, json.loads(uscita.raw) if uscita.raw.startswith("{") else {}
-        if not pratica.schede:
-            return True, pratica.risposta
-        sigle, risposta = scritta.get("fonti"), scritta.get("risposta", "").strip()
-        fonti = [pratica.sigle[sigla] for sigla in dict.fromkeys(sigle or []) if sigla in pratica.sigle]
-        if sigle is None or (sigle and not parole(re.sub(r"\bS\d+\b", "", risposta))):  # una sigla non è una frase
-            motivo = 'serve un oggetto JSON breve, con "fonti" e una frase in "risposta"'
-        elif set(sigle) - pratica.sigle.keys():
-            motivo = f'in "fonti" vanno solo le sigle da S1 a S{len(pratica.sigle)}'
-        else:
-            motivo = invenzioni(risposta, fonti, pratica.domanda) if fonti else ""
-        if self.lezione:
-            self.lezione.controllo(uscita, motivo, pratica)
-        if not motivo:
-            pratica.chiudi(fonti, risposta)
-            return True, pratica.risposta
-        pratica.respinte += 1
-        pratica.chiudi(fonti[:1] or pratica.schede[:1])
-        return (False, f"Risposta respinta: {motivo}.") if pratica.respinte == 1 else (True, pratica.risposta)
+
+# ── attrezzi/reception/fonti.py ──
+# Le schede di una fonte di CrewAI, nostra o di serie.
+
+
+@cache
+def classe_fonte() -> Callable[..., BaseKnowledgeSource]:
+    prepara_crewai()
+    from crewai.knowledge.source import text_file_knowledge_source as di_serie
+
+    class TextFileKnowledgeSource(di_serie.TextFileKnowledgeSource):
+        """Accetta anche cartelle, PDF, Word ed Excel, e li rilegge quando cambiano."""
+
+        def model_post_init(self, _: object) -> None:
+            """Quella di CrewAI legge i file qui, una volta per sempre."""
+
+        def add(self) -> None:
+            """Serve solo in una Knowledge di serie: quella del banco legge da sé, e sa da dove viene ogni scheda."""
+            self.chunks = [s.testo for p in percorsi_di(self) for s in schede_del_file(self.convert_to_path(p), p)]
+            if self.storage:
+                self.storage.save(self.chunks)
+
+    return TextFileKnowledgeSource
+
+
+def percorsi_di(fonte: BaseKnowledgeSource) -> list[Any]:  # testi o Path, che per CrewAI non sono la stessa cosa
+    percorsi = getattr(fonte, "file_path", None) or getattr(fonte, "file_paths", None) or []
+    return percorsi if isinstance(percorsi, list) else [percorsi]
+
+
+def schede_di(fonte: BaseKnowledgeSource, raccolta: Raccolta) -> list[Scheda]:
+    """I file li leggono i nostri lettori. Una fonte scritta da te, o con un suo chunk_size, si taglia da sé."""
+    nome = str(fonte.metadata.get("file") or fonte.collection_name or getattr(fonte, "source_type", "testo"))
+    nome, percorsi = nome.replace("string", "testo"), percorsi_di(fonte)
+    nostra = isinstance(fonte, cast(type, classe_fonte()))
+    di_serie = type(fonte).__module__.startswith("crewai.") and "chunk_size" not in fonte.model_fields_set
+    if nostra or (di_serie and percorsi and all(Path(p).suffix.lower() in LETTORI for p in percorsi)):
+        schede = []
+        for percorso in percorsi if nostra else getattr(fonte, "safe_file_paths", percorsi):
+            file = (raccolta.cartella / percorso if isinstance(percorso, str) else percorso).resolve()
+            dentro = file.relative_to(raccolta.cartella) if file.is_relative_to(raccolta.cartella) else file.name
+            schede += raccolta.documenti() if file == raccolta.cartella else schede_del_file(file, dentro)
+        if "chunk_size" not in fonte.model_fields_set:
+            return schede
+        passo = fonte.chunk_size
+        return [s._replace(testo=s.testo[i : i + passo]) for s in schede for i in range(0, len(s.testo), passo)]
+    if di_serie and isinstance(testo := getattr(fonte, "content", None), str):
+        return taglia_testo(nome, testo)
+    pezzi: list[str] = []
+    fonte.model_copy(update={"chunks": [], "storage": SimpleNamespace(save=pezzi.extend)}).add()
+    return [s for pezzo in pezzi for s in taglia_testo(Path(percorsi[0]).name if len(percorsi) == 1 else nome, pezzo)]
+
+
+def schede_del_file(percorso: Path, nome: str | Path) -> list[Scheda]:
+    if percorso.is_dir():
+        return [s for f in visibili(percorso) for s in schede_del_file(f, Path(nome) / f.relative_to(percorso))]
+    if not percorso.exists():
+        raise Errore(f"Non trovo {percorso}: in file_paths i nomi partono dalla cartella dei documenti.")
+    return schede_lette(percorso, Path(nome).as_posix(), misure_di(percorso))
+
+
+@lru_cache(maxsize=256)
+def schede_lette(file: Path, nome: str, misure: tuple[int, ...]) -> list[Scheda]:
+    letto = leggi_documento(file, nome)
+    for avviso in letto.avvisi:
+        avvisa_una_volta(avviso)
+    return letto.schede
 
 
 # ── attrezzi/reception/knowledge.py ──
-# La Knowledge di CrewAI, collegata allo schedario.
+# La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un guasto ferma tutto.
 
 
-def crea_knowledge(banco: Banco) -> tuple[Any, Any]:
-    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni)."""
-    prepara_crewai()
-    from crewai import Knowledge
+def crea_knowledge(banco: Banco) -> tuple[crewai.Knowledge, crewai.Knowledge]:
+    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza una crew."""
+    documenti = classe_fonte()(file_paths=[banco.cartella])
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
-    from crewai.knowledge.source.text_file_knowledge_source import TextFileKnowledgeSource
-    from crewai.knowledge.storage.base_knowledge_storage import BaseKnowledgeStorage
 
-    class Documenti(TextFileKnowledgeSource):
-        def model_post_init(self, _: Any) -> None:
-            """I file si leggono a ogni add(), non una volta per sempre."""
+    promozioni = StringKnowledgeSource(content=banco.promozioni, metadata={"file": PROMOZIONI})
+    banco.knowledge = [knowledge_di(banco, [documenti], della_crew=True), knowledge_di(banco, [promozioni])]
+    return banco.knowledge[0], banco.knowledge[1]
 
-        def add(self) -> None:
-            self.chunks = banco.leggi()  # le nostre schede, al posto dei blocchi da 4.000 caratteri
-            self.file_paths = list(banco.schedario.letti or [])
-            self._save_documents()
 
-    class Deposito(BaseKnowledgeStorage):
+def knowledge_di(banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False) -> crewai.Knowledge:
+    Knowledge, Deposito = classi_knowledge()
+    return Knowledge("crew" if della_crew else "agente", fonti, storage=Deposito(banco=banco, della_crew=della_crew))
+
+
+def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
+    return getattr(knowledge and knowledge.storage, "schede", [])
+
+
+def carica_knowledge(banco: Banco) -> None:
+    """Rilegge tutte le fonti del banco, e porta lo schedario al passo."""
+    for knowledge in banco.knowledge:
+        deposito: Any = knowledge.storage
+        deposito.schede = [
+            scheda for fonte in knowledge.sources for scheda in schede_di(fonte, banco)
+        ] + deposito.salvate
+    testi = banco.usa(list(dict.fromkeys(scheda for knowledge in banco.knowledge for scheda in schede_in(knowledge))))
+    if banco.modello.acceso:
+        banco.schedario.archivia(testi)
+
+
+def cerca_tra(banco: Banco, domanda: str, schede: list[Scheda], quante: int, soglia: float) -> list[Scheda]:
+    assert banco.ricerca
+    ammesse = set(schede)
+    classifica = [scheda for scheda in banco.ricerca.classifica(domanda) if scheda._replace(punteggio=0.0) in ammesse]
+    return scegli(classifica, quante, soglia, banco.modello.spazio)
+
+
+@cache
+def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., BaseKnowledgeStorage]]:
+    prepara_crewai()
+    import crewai
+    from crewai.knowledge.storage import base_knowledge_storage
+    from pydantic import Field
+
+    class Knowledge(crewai.Knowledge):
+        def add_sources(self) -> None:
+            carica_knowledge(cast(Deposito, self.storage).banco)
+
+        def query(self, query: list[str], results_limit: int = 5, score_threshold: float = 0) -> list[SearchResult]:
+            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri scarterebbe troppo."""
+            return super().query(query, results_limit, score_threshold)
+
+    class Deposito(base_knowledge_storage.BaseKnowledgeStorage):
+        banco: Any = Field(exclude=True)
         della_crew: bool
+        schede: Any = Field(default_factory=list, exclude=True)
+        salvate: Any = Field(default_factory=list, exclude=True)  # quelle arrivate da save(), e non da una fonte
 
         def save(self, documents: list[str]) -> None:
-            if self.della_crew:
-                banco.schedario.archivia(documents)
+            self.salvate += [scheda for testo in documents for scheda in taglia_testo("testo", testo)]
 
         def search(
-            self, query: list[str], limit: int = 5, metadata_filter: Any = None, score_threshold: float = 0
-        ) -> list[Any]:
-            pratica = banco.pratica  # durante il kickoff la ricerca è già fatta
-            if not pratica.aperta or query != [pratica.domanda]:
-                banco.indicizza()
-                assert banco.ricerca
-                trovate = scegli(banco.ricerca.classifica(" ".join(query)), limit, score_threshold, MAX_TESTO)
-                pratica = Pratica("", trovate, [], "")
+            self, query: list[str], limit: int = 5, metadata_filter: object = None, score_threshold: float = 0
+        ) -> list[SearchResult]:
+            carica_knowledge(self.banco)
+            trovate = cerca_tra(self.banco, " ".join(query), self.schede, limit, score_threshold)
             return [
-                {"id": sigla, "content": nel_prompt(sigla, s), "metadata": s.in_json(), "score": s.punteggio}
-                for sigla, s in pratica.sigle.items()
-                if (s.file != "promozioni") == self.della_crew
+                {"id": f"S{n}", "content": f"({s.fonte})\n{s.testo}", "metadata": s.in_json(), "score": s.punteggio}
+                for n, s in enumerate(trovate, start=1)
             ]
 
         def reset(self) -> None:
-            banco.schedario.azzera() if self.della_crew else banco.promuovi("")
+            self.salvate = []
+            self.banco.schedario.azzera() if self.della_crew else self.banco.promuovi("")
 
         async def asave(self, documents: list[str]) -> None:
             self.save(documents)
 
-        async def asearch(self, *argomenti: Any, **opzioni: Any) -> list[Any]:
+        async def asearch(self, *argomenti: Any, **opzioni: Any) -> list[SearchResult]:
             return self.search(*argomenti, **opzioni)
 
         async def areset(self) -> None:
             self.reset()
 
-    return (
-        Knowledge("crew", [Documenti()], storage=Deposito(della_crew=True)),
-        Knowledge("addetto", [StringKnowledgeSource(content=banco.promozioni)], storage=Deposito(della_crew=False)),
-    )
+    return Knowledge, Deposito
+
+
+# ── attrezzi/reception/collegamenti.py ──
+# Fa valere knowledge_sources, embedder e memory di una crew, così come sono scritti in questo momento.
+
+
+def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
+    """Dà alla crew, e a ogni nostro agente, una Knowledge con le sue fonti."""
+    from crewai.knowledge.source.base_knowledge_source import BaseKnowledgeSource as Fonte
+
+    banco.schedario.usa(banco.modello.con_embedder(cast(Any, crew.embedder)))
+    banco.knowledge = []
+    for chi in cast(list[Any], [crew, *(agente for agente in crew.agents if isinstance(agente, GanciDellAgente))]):
+        if chi.embedder not in (None, crew.embedder):
+            raise Errore(f"{chi.role} ha un embedder diverso da quello della crew: qui si cerca con uno solo, toglilo.")
+        nostra = getattr(chi.knowledge and chi.knowledge.storage, "banco", None) is banco
+        if chi.knowledge and not nostra:
+            chi.knowledge_sources = [*(chi.knowledge_sources or []), *chi.knowledge.sources]
+        if not all(isinstance(fonte, Fonte) for fonte in chi.knowledge_sources or []):
+            raise Errore('In knowledge_sources vanno delle fonti, come StringKnowledgeSource(content="...").')
+        if not nostra:
+            chi.knowledge = knowledge_di(banco, [], della_crew=chi is crew)
+        if chi.knowledge_sources is not None:
+            chi.knowledge.sources = list(chi.knowledge_sources)
+            # CrewAI riconvalida la crew a ogni compito, e se trova una vera list rifà da sé tutti gli embedding.
+            chi.knowledge_sources = UserList(chi.knowledge.sources) if chi is crew else chi.knowledge_sources
+        banco.knowledge.append(chi.knowledge)
+
+
+def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
+    """Qualunque Memory diventa quella del socio: una di serie sarebbe comune a tutti, e userebbe OpenAI."""
+    import crewai
+
+    memoria: Any = crew.memory
+    if memoria is True:
+        memoria = classe_memory()(llm=banco.modello.llm, embedder=crew.embedder)
+    elif type(memoria) is crewai.Memory:
+        scelte = {nome: getattr(memoria, nome) for nome in memoria.model_fields_set}
+        memoria = classe_memory()(**{"llm": banco.modello.llm, "embedder": crew.embedder} | scelte)
+    elif memoria and not hasattr(memoria, "collega"):
+        raise Errore("Ogni socio ha già una memoria tutta sua: passa alla crew una Memory, senza scope né slice.")
+    if any(type(agente.memory) is crewai.Memory for agente in crew.agents):
+        raise Errore("La Memory di un agente sarebbe comune a tutti i soci: toglila, e userà quella della crew.")
+    if memoria and banco.socio:
+        memoria.collega(banco.socio)
+        banco.socio.memoria, banco.sola_lettura = memoria, memoria.read_only
+    crew.memory = memoria
+    usa_memoria(crew)
+
+
+def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
+    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del compito."""
+    segnaposto = re.findall(r"\{(\w+)\}", testo_originale(compito))
+    for nome in ["domanda", "question", *([] if "domanda" in segnaposto else segnaposto[-1:])]:
+        if nome in inputs:
+            return str(inputs[nome])
+    if estranei := inputs.keys() - set(segnaposto):
+        raise ErroreDiUso(f'Negli inputs c\'è «{min(estranei)}» ma non la domanda: scrivi inputs={{"domanda": "..."}}.')
+    return DOMANDA
+
+
+def con_frasi_vere(forma: type[pydantic.BaseModel], pratica: Pratica) -> type[pydantic.BaseModel]:
+    """La stessa forma di risposta, dove «frase» può essere solo una di quelle che il modello ha davanti."""
+    from pydantic import Field, create_model
+
+    frase = Field(json_schema_extra={"enum": [*pratica.scelte, NESSUNA]})
+    return create_model(forma.__name__, __base__=forma, frase=(str, frase))
+
+
+# ── attrezzi/reception/crew.py ──
+# La Crew della reception: cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzio.
+
+
+@cache
+def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
+    DiBase: Any = classe_crew()
+    from pydantic import Field, model_validator
+
+    class Crew(DiBase):
+        banco: Any = Field(exclude=True)
+        forma: Any = Field(default=None, exclude=True)  # il response_model com'è scritto, durante un kickoff
+        continua: bool = True  # falso per le copie di kickoff_for_each: ogni loro domanda sta per conto suo
+
+        @model_validator(mode="after")
+        def create_crew_memory(self) -> Crew:
+            collega_memoria(self, self.banco)
+            return self
+
+        @model_validator(mode="after")
+        def create_crew_knowledge(self) -> Crew:
+            """Quella di CrewAI calcolerebbe subito tutti gli embedding, e di un guasto darebbe solo un avviso."""
+            self.turno = self.banco.turno
+            collega_knowledge(self, self.banco)
+            return self
+
+        def copy(self) -> crewai.Crew:
+            return super().copy().model_copy(update={"continua": False})
+
+        def query_knowledge(self, query: list[str], results_limit: int = 3, score_threshold: float = 0) -> object:
+            return super().query_knowledge(query, results_limit, score_threshold)
+
+        @property
+        def compito(self) -> crewai.Task:
+            """Quello che risponde al socio: il primo che chiede al modello una «frase»."""
+            compiti = [c for c in self.tasks if c.response_model and "frase" in c.response_model.model_fields]
+            if not (compiti and isinstance(compiti[0].agent, GanciDellAgente)):
+                raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
+            return compiti[0]
+
+        def cerca(self, domanda: str, usa_memoria: bool = True) -> Pratica:
+            """I primi quattro passi, con le fonti che vede chi risponde."""
+            banco, agente = self.banco, cast(Any, self.compito.agent)
+            collega_knowledge(self, banco)
+            collega_memoria(self, banco)
+            banco.modello.verifica()
+            carica_knowledge(banco)
+            if config := agente.knowledge_config:
+                banco.schede, banco.soglia = config.results_limit, config.score_threshold
+            banco.precedenti = banco.precedenti if self.continua else []
+            degli_altri = {s for altro in self.agents if altro is not agente for s in schede_in(altro.knowledge)}
+            escluse = degli_altri.difference(schede_in(self.knowledge), schede_in(agente.knowledge))
+            fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
+            return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
+
+        def prima(self, inputs: dict[str, Any]) -> dict[str, Any]:
+            banco, compito = self.banco, self.compito
+            domanda = domanda_in(inputs, compito)
+            if not (pratica := banco.al_volo(domanda)):
+                pratica = self.cerca(domanda)
+                usa_strumenti = bool(compito.tools or cast(Any, compito.agent).tools)
+                pratica.serve_il_modello |= usa_strumenti and not pratica.schede
+                for agente in (agente for agente in self.agents if isinstance(agente, GanciDellAgente)):
+                    self.appunti[cast(Any, agente).role] = self.da_leggere(agente, pratica)
+            compito.response_model = con_frasi_vere(self.forma, pratica)
+            if pratica.serve_il_modello:
+                banco.anteprima(pratica)
+            return inputs | {"domanda": pratica.domanda}
+
+        def da_leggere(self, agente: Any, pratica: Pratica) -> str:
+            """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
+            schede = pratica.schede
+            if agente is not self.compito.agent:
+                visibili, config = schede_in(self.knowledge) + schede_in(agente.knowledge), agente.knowledge_config
+                limiti = (config.results_limit, config.score_threshold) if config else (0, 0)
+                schede = cerca_tra(self.banco, pratica.domanda, visibili, *limiti)
+            date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
+            quando = " ".join(f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in date_utili.items())
+            agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
+            testo = f"{quando}\nDocumenti:\n{agente.crew_knowledge_context}{pratica.contesto}"
+            # Detto a ogni domanda, un modello piccolo risponderebbe «Sì» anche a «quanto costa?».
+            chiusa = agente is self.compito.agent and domanda_chiusa(pratica.domanda)
+            return testo + '\nComincia la "risposta" con Sì o No.' * chiusa
+
+        def serve_il_modello(self, agente: crewai.Agent, compito: crewai.Task, strumenti: object) -> bool:
+            pratica = self.banco.pratica
+            return pratica.serve_il_modello if compito is self.compito else bool(self.appunti)
+
+        def dopo(self, risultato: crewai.CrewOutput) -> crewai.CrewOutput:
+            pratica, socio = self.banco.pratica, self.banco.socio
+            controllata = self.compito.output if self.compito.guardrail or self.compito.guardrails else None
+            altre = [u for u in risultato.tasks_output if u is not controllata and u.raw != "{}"]
+            pratica.altri = [(uscita.agent, uscita.raw) for uscita in altre]
+            if socio and pratica.ricordi:  # mentre il modello scriveva, qualcuno può averne cancellati
+                rimasti = {ricordo.id for ricordo in socio.ricordi()}
+                pratica.ricordi = [ricordo for ricordo in pratica.ricordi if ricordo.id in rimasti]
+            risultato.raw = pratica.risposta if risultato.raw == "{}" else risultato.raw
+            risultato.json_dict = pratica.in_json()
+            return risultato
+
+        def kickoff(self: Any, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> object:
+            if not self.banco.modello.acceso:
+                raise Errore("Per il kickoff serve un modello: scrivi MODEL=ollama/qwen2.5:7b in .env.")
+            if self.stream:
+                raise Errore("Con stream=True il socio leggerebbe parole non ancora controllate: toglilo.")
+            with self.turno:
+                compito, prima, dopo = self.compito, self.before_kickoff_callbacks, self.after_kickoff_callbacks
+                self.forma = compito.response_model
+                self.before_kickoff_callbacks, self.after_kickoff_callbacks = [*prima, self.prima], [self.dopo, *dopo]
+                try:
+                    return super().kickoff(inputs, *argomenti, **opzioni)
+                finally:
+                    self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
+                    compito.response_model = self.forma
+
+    return Crew
+
+
+# ── attrezzi/uscita/letti.py ──
+# --letti: che cosa è stato letto da ogni file, e che cosa no.
+
+
+def mostra_letti(cartella: Path, in_json: bool) -> None:
+    """Un resoconto per file. Uno illeggibile non nasconde gli altri, ma alla fine è un errore."""
+    rotti = []
+    for file in (tutti := list(visibili(cartella))):
+        nome = pulisci(file.relative_to(cartella).as_posix())
+        try:
+            letto = leggi_documento(file, nome)
+        except ErroreNeiDocumenti as errore:
+            letto = Letto(nome, 0, [], [], [str(errore)])
+            rotti.append(nome)
+        articoli = list(dict.fromkeys(scheda.articolo for scheda in letto.schede if scheda.articolo))
+        numeri = sorted({int(articolo.split("-")[0]) for articolo in articoli})
+        buchi = [str(da + 1) if a - da == 2 else f"{da + 1}-{a - 1}" for da, a in pairwise([0, *numeri]) if a - da > 1]
+        if in_json:
+            voci = {"articoli": articoli, "articoli_mancanti": buchi, "tabelle": letto.tabelle}
+            mostra_json({"file": nome, "schede": len(letto.schede), **voci, "non_letto": letto.avvisi})
+        else:
+            descrivi_letto(letto, articoli, buchi)
+    if rotti or not tutti:
+        raise Errore(f"Da sistemare: {', '.join(rotti)}." if rotti else f"In {cartella} non ci sono file: mettine uno.")
+
+
+def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
+    mostra(letto.file, "bold")
+    mostra(f"  Schede: {len(letto.schede)}")
+    if articoli:
+        mostra(f"  Articoli: {len(articoli)}, dal numero {articoli[0]} al {articoli[-1]}")
+    if buchi:
+        mostra(f"  Nella numerazione mancano: {', '.join(buchi)}", "yellow")
+    for tabella in letto.tabelle:
+        titolo = f" «{tabella['titolo']}»" if tabella["titolo"] else ""
+        colonne = ", ".join(cast(list[str], tabella["colonne"])) or "senza nome"
+        mostra(f"  Tabella{titolo}: righe {tabella['righe']}; colonne {colonne}\n    per esempio: {tabella['esempio']}")
+    for avviso in letto.avvisi:
+        mostra(f"  Non letto. {avviso}", "yellow")
+    mostra()
 
 
 # ── attrezzi/uscita/prova.py ──
 # --prova: un voto alle risposte, con domande di cui si conosce l'esito.
 
+ATTESI = ("evidence", "file", "article", "answer")
 MISURE = {
     "scheda_prima": "Scheda giusta al primo posto",
     "scheda_entro_1000": "Scheda giusta entro 1.000 caratteri",
     "scheda_trovata": "Scheda giusta trovata",
     "fonte_giusta": "Fonte giusta citata",
     "non_trovato_giusto": "«Non trovato» quando serve",
+    "risposte_utili": "Risposte utili",
+    "risposte_fuorvianti": "Risposte fuorvianti (meno è meglio)",
 }
 
 
-def leggi_prove(file: Path) -> list[dict[str, Any]]:
+def leggi_prove(file: Path) -> list[dict[str, str]]:
     """Le domande di --prova, una per riga, controllate tutte prima di cominciare."""
     prove = []
     for n, riga in enumerate(leggi_file(file).split("\n"), start=1):
         try:
             if riga.strip():
                 prova = json.loads(riga)
-                attesi = {k: pulisci(str(prova[k])).strip() for k in ("evidence", "file", "article") if prova.get(k)}
-                if not prova.keys() & {"evidence", "file", "article", "kind"}:
+                attesi = {k: pulisci(str(prova[k])).strip() for k in ATTESI if prova.get(k) not in (None, "")}
+                if not prova.keys() & {*ATTESI, "kind"} or isinstance(prova.get("answer"), bool | list | dict):
                     raise ValueError
                 senza_risposta = str(prova.get("kind")).startswith("unanswerable")
                 prove.append({"q": frase_valida(prova["q"]), **({} if senza_risposta else attesi)})
@@ -2816,7 +5256,7 @@ def leggi_prove(file: Path) -> list[dict[str, Any]]:
     return prove
 
 
-def giusta(scheda: Scheda, prova: dict[str, Any]) -> bool:
+def giusta(scheda: Scheda, prova: dict[str, str]) -> bool:
     """Dice se la scheda è quella attesa. Di una riga di tabella basta che ci siano tutte le celle."""
     testo = f" {' '.join(parole(scheda.testo))} "
     celle = [" ".join(parole(cella)) for cella in re.split("[;|]", prova.get("evidence", ""))]
@@ -2827,17 +5267,37 @@ def giusta(scheda: Scheda, prova: dict[str, Any]) -> bool:
     )
 
 
+def utile_o_fuorviante(pratica: Pratica, prova: dict[str, str]) -> tuple[bool, bool]:
+    """Utile: la risposta o la regola giusta, un «non trovato» dovuto. Fuorviante: parole del modello sbagliate."""
+    if "answer" not in prova:
+        return pratica.esito == "non_trovato", pratica.esito == "risposta"
+    attesa, detta = prova["answer"], pratica.risposta
+    if parole(attesa) in (["si"], ["no"]):
+        esatta = (tono(detta) == "no") == (parole(attesa) == ["no"])
+        sbagliata = not esatta
+    elif attesi := set(dict(numeri(attesa))):
+        detti = set(dict(numeri(NON_NUMERI.sub(" ", detta)))) - (set(dict(numeri(prova["q"]))) - attesi)
+        esatta, sbagliata = attesi <= detti, not attesi <= detti and bool(detti or tono(detta) == "sì")
+    else:
+        esatta = set(radici(attesa)) <= set(radici(detta))
+        sbagliata = not esatta
+    regola = any(giusta(fonte, prova) for fonte in pratica.fonti) if len(prova) > 2 else esatta
+    if pratica.esito != "risposta":
+        return pratica.esito == "estratto" and regola, False
+    return esatta or (regola and not sbagliata), sbagliata
+
+
 def metti_alla_prova(
-    prove: list[dict[str, Any]], chiedi: Callable[[str], Pratica], solo_schede: bool
+    prove: list[dict[str, str]], chiedi: Callable[[str], Pratica], solo_schede: bool
 ) -> dict[str, Any]:
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
-    sbagliate = []
+    sbagliate, con_risposte = [], not solo_schede and any("answer" in prova for prova in prove)
     for n, prova in enumerate(prove, start=1):
         if MESSAGGI.is_terminal:
             avvisa(f"{n}/{len(prove)}  {prova['q']}", "dim")
         pratica, esiti = chiedi(prova["q"]), {}
-        if len(prova) > 1:
+        if prova.keys() - {"q", "answer"}:
             fin_qui = zip(pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True)
             caratteri = next((quanti for scheda, quanti in fin_qui if giusta(scheda, prova)), math.inf)
             conti["scheda_prima"].append(any(giusta(scheda, prova) for scheda in pratica.schede[:1]))
@@ -2845,14 +5305,18 @@ def metti_alla_prova(
             esiti["scheda_trovata"] = caratteri < math.inf
             if not solo_schede:
                 esiti["fonte_giusta"] = any(giusta(scheda, prova) for scheda in pratica.fonti)
-        elif not solo_schede:
+        elif not (solo_schede or "answer" in prova):
             esiti["non_trovato_giusto"] = pratica.esito == "non_trovato"
+        if con_risposte and ("answer" in prova or len(prova) == 1):
+            esiti["risposte_utili"], fuorviante = utile_o_fuorviante(pratica, prova)
+            conti["risposte_fuorvianti"].append(fuorviante)
         for misura, riuscita in esiti.items():
             conti[misura].append(riuscita)
         if fallite := [misura for misura, riuscita in esiti.items() if not riuscita]:
             citate = [scheda.fonte for scheda in pratica.fonti]
             attesa = ", ".join(f"{k}: {v}" for k, v in prova.items() if k != "q") or "non trovato"
             sbagliate.append({"domanda": prova["q"], "misura": fallite[0], "attesa": attesa, "citate": citate})
+            sbagliate[-1] |= {"risposta": pratica.risposta} if "answer" in prova and pratica.esito == "risposta" else {}
     punteggi = {
         misura: {"giuste": sum(conti[misura]), "totale": len(conti[misura])} for misura in MISURE if conti[misura]
     }
@@ -2865,6 +5329,8 @@ def stampa_pagella(pagella: dict[str, Any]) -> None:
     for voce in pagella["sbagliate"]:
         mostra(f"\nSbagliata: {voce['domanda']}", "yellow")
         mostra(f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
+        if "risposta" in voce:
+            mostra(f"  risposta: {voce['risposta']}")
 
 
 # ── attrezzi/uscita/stampa.py ──
@@ -2882,13 +5348,149 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         mostra(f"{pratica.risposta}\n", "yellow")
     elif pratica.esito == "risposta":
         mostra(f"Risposta: {pratica.risposta}\n", "green")
+    elif pratica.avviso:
+        mostra(f"{pratica.avviso}\n", "yellow")
     elif pratica.respinte:
         avvisa("La risposta del modello non ha superato il controllo: ecco il testo com'è scritto.")
     for scheda in [] if solo_schede else pratica.fonti:
         mostra(f"{'Fonte:' if pratica.esito == 'risposta' else 'Estratto da'} {scheda.fonte}", "cyan")
-        mostra(textwrap.indent(scheda.testo, "  ") + "\n")
+        testo = Text(f"  {rientrato(scheda.testo)}\n")
+        if scheda in pratica.frasi or pratica.frase_di(scheda) != scheda.testo:
+            testo.highlight_words([rientrato(pratica.frase_di(scheda))], "bold yellow")
+        SCHERMO.print(testo, soft_wrap=not SCHERMO.is_terminal)
+    for agente, testo_libero in pratica.altri:
+        mostra(f"{agente} (testo non controllato):", "magenta")
+        mostra(f"  {rientrato(testo_libero)}\n")
     if pratica.ricordi:
         mostra(elenco("Di te ricordo:", pratica.ricordi), "dim")
+
+
+def rientrato(testo: str) -> str:
+    return innocuo(testo).replace("\n", "\n  ")
+
+
+def anteprima(pratica: Pratica) -> None:
+    """Qualcosa da leggere mentre il modello scrive: la scheda migliore, mai le sue parole non controllate."""
+    for scheda in pratica.schede[:1]:
+        avvisa(f"Intanto, da {scheda.fonte}:\n  {rientrato(scheda.testo)}\n", "dim")
+
+
+# ── attrezzi/uscita/comandi_reception.py ──
+# La riga di comando di reception_palestra.py.
+
+
+def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
+    parser = crea_parser(descrizione)
+    opzione = parser.add_argument
+    opzione("domanda", nargs="?", metavar="DOMANDA", help="se manca, quella del corso")
+    opzione("--chat", action="store_true", help="una domanda per riga, fino a «esci»")
+    opzione("--cerca", action="store_true", help="solo le schede che riceverebbe il modello")
+    opzione("--letti", action="store_true", help="che cosa è stato letto da ogni file, e che cosa no")
+    opzione("--spiega", action="store_true", help="mostra i cinque passi")
+    opzione("--verbose", action="store_true", help="mostra i riquadri di CrewAI")
+    opzione("--socio", metavar="NOME", help="usa e aggiorna la memoria di quel socio")
+    opzione("--promozioni", metavar="TESTO", default="", help="knowledge del solo addetto, per questa volta")
+    opzione("--cartella", metavar="DIR", help="altri documenti, al posto di knowledge/")
+    opzione(
+        "--schede",
+        metavar="N",
+        type=int,
+        help="quante schede dare al modello (se manca: le migliori, in circa 1.000 caratteri)",
+    )
+    opzione("--soglia", metavar="X", type=float, default=0.0, help="il punteggio minimo di una scheda, da 0 a 1")
+    opzione("--prova", metavar="FILE", type=Path, help="dà un voto alle risposte, con domande di cui sai l'esito")
+    tipi = ["memory", "knowledge", "agent_knowledge", "kickoff_outputs", "all"]
+    opzione("--azzera", metavar="TIPO", choices=tipi, help=f"cancella: {', '.join(tipi)}")
+    opzione("--si", action="store_true", help="cancella la memoria senza chiedere conferma")
+    opzione("--json", action="store_true", help="un oggetto JSON per riga")
+    return parser
+
+
+def azzera(opzioni: argparse.Namespace) -> None:
+    """--azzera: fa ciò che fa crew.reset_memories, senza bisogno di un modello né di CrewAI."""
+    banco, detto = Banco(opzioni.cartella, opzioni.socio, modello=Modello("nessuno")), f"Azzerato: {opzioni.azzera}."
+    if opzioni.azzera in ("memory", "all") and banco.socio:
+        _, sulla_memoria = cancella_persona(banco.socio, opzioni.si)
+        detto = sulla_memoria + (" Azzerata la knowledge." if opzioni.azzera == "all" else "")
+    elif opzioni.azzera in ("memory", "all"):
+        if not (opzioni.si or conferma("Cancello la memoria di tutte le persone?")):
+            raise Errore("Non ho cancellato la memoria di tutte le persone: per confermare aggiungi --si.")
+        quante = len(list((dati() / "memory").glob("*")))
+        detto += f" Memorie cancellate: {quante}." if quante else " Non era salvato niente su nessuno."
+        cancella_soci()
+    if opzioni.azzera in ("knowledge", "all"):
+        banco.schedario.azzera()
+    if opzioni.azzera == "all" and not opzioni.cartella:
+        elimina(dati() / "indici")  # anche gli indici delle altre cartelle
+    svuota_kickoff()
+    if opzioni.json:
+        mostra_json({"azzerato": opzioni.azzera})
+    avvisa(detto, "green")
+
+
+def apri_banco(opzioni: argparse.Namespace) -> Banco | None:
+    """Controlla opzioni, modelli e documenti, senza aspettare CrewAI. Niente, se non si faranno domande."""
+    if opzioni.schede is not None and opzioni.schede < 1:
+        raise ErroreDiUso("--schede vuole un numero da 1 in su.")
+    if not 0 <= opzioni.soglia <= 1:
+        raise ErroreDiUso("--soglia vuole un numero tra 0 e 1, per esempio 0.5.")
+    if opzioni.azzera:
+        azzera(opzioni)
+        return None
+    if opzioni.letti:
+        mostra_letti(Path(opzioni.cartella or casa() / "knowledge").expanduser(), opzioni.json)
+        return None
+    if opzioni.prova and opzioni.socio is not None:
+        raise ErroreDiUso("Le domande di --prova non sono di nessun socio: togli --socio.")
+    frase_valida(DOMANDA if opzioni.domanda is None else opzioni.domanda)
+    if opzioni.prova:
+        leggi_prove(opzioni.prova)
+    scelte = opzioni.cartella, opzioni.socio, opzioni.promozioni, opzioni.schede or 0, opzioni.soglia, opzioni.verbose
+    banco = Banco(*scelte)
+    banco.chat = opzioni.chat and not (opzioni.cerca or opzioni.prova)  # se no, ogni domanda per conto suo
+    banco.modello.verifica()
+    banco.leggi()
+    if not opzioni.cerca:
+        banco.modello.scalda()
+    if opzioni.spiega:
+        banco.lezione = Lezione(MESSAGGI if opzioni.json else SCHERMO)
+    elif MESSAGGI.is_terminal and not opzioni.prova:
+        banco.anteprima = anteprima
+    if not banco.modello.acceso:
+        avvisa(SENZA_MODELLO, "dim")
+    return banco
+
+
+def servi(
+    opzioni: argparse.Namespace, banco: Banco, crew: crewai.Crew | None, kickoff: Callable[[str], object]
+) -> None:
+    """Fa la domanda, la chat o la prova che le opzioni chiedono, e stampa le risposte."""
+
+    def chiedi(domanda: str) -> Pratica:
+        if crew and opzioni.cerca:
+            cast(Any, crew).cerca(domanda, usa_memoria=False)
+        elif crew:
+            kickoff(domanda)
+        elif opzioni.cerca or not banco.al_volo(domanda):
+            banco.indicizza()
+            banco.prepara(domanda, usa_memoria=not opzioni.cerca)
+        return banco.pratica
+
+    def rispondi(domanda: str) -> None:
+        pratica = chiedi(domanda)
+        if banco.socio and banco.socio.ascolto.in_sospeso and not opzioni.chat:  # non ci sarà un prossimo messaggio
+            if not (opzioni.si or conferma(pratica.risposta)):
+                raise Errore("Non ho cancellato niente: per confermare aggiungi --si.")
+            pratica.di(banco.socio.ascolto.rispondi("sì"))
+        mostra_json(pratica.in_json()) if opzioni.json else stampa(pratica, opzioni.cerca)
+
+    if opzioni.prova:
+        pagella = metti_alla_prova(leggi_prove(opzioni.prova), chiedi, opzioni.cerca)
+        return mostra_json(pagella) if opzioni.json else stampa_pagella(pagella)
+    if opzioni.domanda or not opzioni.chat:
+        rispondi(opzioni.domanda or DOMANDA)
+    if opzioni.chat:
+        conversa(rispondi)
 
 
 # endregion

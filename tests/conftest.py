@@ -8,6 +8,9 @@ from support.server import ModelServer
 import memoria_demo
 import reception_palestra
 
+# CrewAI's event threads outlive a test, and with it the settings that `here` restores.
+os.environ["OTEL_SDK_DISABLED"] = "true"
+
 
 @pytest.fixture
 def server():
@@ -55,7 +58,7 @@ def here(home, monkeypatch):
     before = dict(os.environ)
     for name in filter(SETTING.match, before):
         del os.environ[name]
-    os.environ.update(home.settings)
+    os.environ.update(home.settings, OTEL_SDK_DISABLED="true")
     for script in (reception_palestra, memoria_demo):
         monkeypatch.setattr(script, "casa", lambda: home.path)
         script.carica_env.cache_clear()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
+import importlib
 import io
 import logging
 import os
@@ -13,9 +15,11 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, cast
 
-from attrezzi.base.errori import Errore, ErroreDiUso
+from attrezzi.base.errori import Errore, ErroreDiUso, ErroreNeiDocumenti
+from attrezzi.base.privati import traduci_argparse
 from attrezzi.base.terminale import MESSAGGI, SCHERMO, avvisa
 from attrezzi.base.testo import decodifica, frase_valida
 
@@ -23,8 +27,10 @@ from attrezzi.base.testo import decodifica, frase_valida
 def righe_in_arrivo() -> Iterator[str]:
     """Le righe scritte al terminale, o quelle che arrivano da un file o da un altro programma."""
     if sys.stdin.isatty():
-        while True:
-            yield MESSAGGI.input("> ")
+        with suppress(ImportError):  # frecce e cronologia, che resta in memoria; su Windows le ha già la console
+            importlib.import_module("readline")
+        while True:  # readline vuole scrivere da sé il suo invito, e lo scrive su stdout
+            yield input("> ") if sys.stdout.isatty() and sys.stdout is sys.__stdout__ else MESSAGGI.input("> ")
     elif cast(io.BufferedReader, sys.stdin.buffer).peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
         yield from io.TextIOWrapper(sys.stdin.buffer, "utf-16")
     else:
@@ -35,7 +41,7 @@ def conversa(rispondi: Callable[[str], None]) -> None:
     """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input."""
     if sys.stdin.isatty():
         avvisa("Scrivi «esci» per finire.", "dim")
-    rifiutate = 0
+    errori: list[Errore] = []
     with suppress(EOFError):
         for riga in righe_in_arrivo():
             if riga.strip().lower() == "esci":
@@ -43,14 +49,14 @@ def conversa(rispondi: Callable[[str], None]) -> None:
             try:
                 if riga.strip():
                     rispondi(frase_valida(riga))
-            except ErroreDiUso as errore:
+            except (ErroreDiUso, ErroreNeiDocumenti) as errore:
                 avvisa(str(errore), "red")
-                rifiutate += 1
-    if rifiutate:
-        raise ErroreDiUso(f"Righe rimaste senza risposta: {rifiutate}.")
+                errori.append(errore)
+    if errori:
+        raise type(errori[-1])(f"Righe rimaste senza risposta: {len(errori)}.")
 
 
-def crea_parser() -> argparse.ArgumentParser:
+def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
     """Il lettore delle opzioni, con le frasi di argparse in italiano."""
     frasi = {
         "usage: ": "uso: ",
@@ -65,8 +71,8 @@ def crea_parser() -> argparse.ArgumentParser:
         "invalid %(type)s value: %(value)r": "%(value)r non è un numero valido",
         "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
     }
-    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
-    return argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    traduci_argparse(frasi)
+    return argparse.ArgumentParser(description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
@@ -85,18 +91,39 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
     warnings.simplefilter("ignore")
     if opzioni.json:  # su stdout deve finire solo il JSON
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
+    os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
+    gc.set_threshold(500_000)  # mentre si importa CrewAI non c'è niente da ripulire: si risparmia un secondo
+    codice = 0
     try:
         programma(opzioni)
-        gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
     except BrokenPipeError:
         os._exit(1)
     except Exception as errore:
-        causa: BaseException = errore
-        while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
-            causa = causa.__cause__
-        if isinstance(causa, OSError | sqlite3.Error):
-            causa = Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
-        elif not isinstance(causa, Errore):
-            causa = Errore(f"Un guasto imprevisto, {errore!r}. Riprova e, se si ripete, segnalalo.")
+        causa = spiegato(errore)
         avvisa(f"Errore: {causa}", "red")
-        sys.exit(2 if isinstance(causa, ErroreDiUso) else 1)
+        codice = 2 if isinstance(causa, ErroreDiUso) else 1
+    gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
+    if "lancedb" in sys.modules and Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem:
+        atexit.register(esci_subito, codice)
+    if codice:
+        sys.exit(codice)
+
+
+def esci_subito(codice: int) -> None:
+    """I thread di LanceDB possono far cadere Python mentre si spegne, a lavoro già finito."""
+    for flusso in (SCHERMO.file, sys.stderr):
+        flusso.flush()
+    os._exit(codice)
+
+
+def spiegato(errore: BaseException) -> Errore:
+    causa = errore
+    while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
+        causa = causa.__cause__
+    if isinstance(causa, FileNotFoundError):
+        return Errore(f"Non trovo un file ({causa}): controllane il nome, e la cartella da cui lanci lo script.")
+    if isinstance(causa, OSError | sqlite3.Error):
+        return Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
+    if isinstance(causa, Errore):
+        return causa
+    return Errore(f"Un guasto imprevisto, {errore!r}. Se hai modificato lo script guarda lì; se no, segnalalo.")

@@ -42,5 +42,12 @@ def scrivi_file(file: Path, testo: str) -> None:
 
 def elimina(cartella: Path) -> None:
     """Toglie dal disco una cartella, se c'è."""
-    if cartella.exists():
-        shutil.rmtree(cartella)
+    try:
+        if cartella.exists():
+            shutil.rmtree(cartella)
+    except PermissionError as errore:
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
+            raise
+        raise Errore(
+            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
+        ) from errore

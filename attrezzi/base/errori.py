@@ -9,3 +9,7 @@ class Errore(Exception):
 
 class ErroreDiUso(Errore):
     """Una richiesta che non si può accettare così com'è scritta."""
+
+
+class ErroreNeiDocumenti(Errore):
+    """Un documento che non si può leggere: una chat aperta riprende appena viene sistemato."""

@@ -2,13 +2,84 @@
 
 from __future__ import annotations
 
-import portalocker
+import errno
+import io
+import itertools
+import os
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
 
 from attrezzi.base.impostazioni import dati
+from attrezzi.base.terminale import avvisa
 from attrezzi.base.testo import impronta
 
 
-def lucchetto(nome: str) -> portalocker.RLock:
-    """Fa entrare un processo alla volta; se quello muore, il sistema lo riapre da sé."""
-    (dati() / "lucchetti").mkdir(parents=True, exist_ok=True)
-    return portalocker.RLock(dati() / "lucchetti" / impronta(nome), timeout=float("inf"), check_interval=0.02)
+class Lucchetto:
+    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.aperto: io.TextIOWrapper | None = None
+
+    def acquire(self) -> None:
+        self.turno.acquire()
+        try:
+            self.aperto = self.aperto if self.ingressi else self.prendi()
+        except BaseException:
+            self.turno.release()
+            raise
+        self.ingressi += 1
+
+    def prendi(self) -> io.TextIOWrapper | None:
+        import portalocker
+
+        for tentativo in itertools.count():
+            try:
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                aperto = self.file.open("a")
+            except OSError as errore:
+                if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
+                        time.sleep(0.02)
+                        continue
+                    return None  # in sola lettura non serve, e una scrittura fallirà da sé
+                raise
+            with suppress(portalocker.LockException, FileNotFoundError):
+                portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                    break
+            aperto.close()
+            if tentativo == 250:
+                avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
+            time.sleep(0.02)
+        return aperto
+
+    def release(self) -> None:
+        self.ingressi -= 1
+        if self.aperto and not self.ingressi:
+            if os.name == "nt":  # non toglie un file aperto
+                self.aperto.close()
+            with suppress(OSError):
+                self.file.unlink()
+            self.aperto.close()
+        self.turno.release()
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+LUCCHETTI: dict[Path, Lucchetto] = {}
+
+
+def lucchetto(nome: str) -> Lucchetto:
+    """Il lucchetto che ha questo nome: lo stesso, per tutto il processo."""
+    file = dati() / "lucchetti" / impronta(nome)
+    return LUCCHETTI.setdefault(file, Lucchetto(file))

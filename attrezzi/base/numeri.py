@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from attrezzi.base.giorni import MESI
 from attrezzi.base.parole import PAROLE_VUOTE
 
 PICCOLI = "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici"
@@ -30,18 +31,25 @@ MISURA = r" ?(?:€|%|(?:eur[oi]?|ore|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|a
 # «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa» nessuno.
 VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
 RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
-MODI_DI_DIRE = {
+MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bper ?100\b": "%",
     r"\bmezzogiorno\b": "12:00",
     r"\bmezzanotte\b": "24:00",
     r"(\d) euro e mezzo\b": r"\1,50 euro",
     r"(\d) e mezz[ao]\b": r"\1:30",
     r"(\d) e 1 quarto\b": r"\1:15",
+    r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": (
+        lambda ora: f"{int(ora[1]) + 12}{ora[2] or ':00'}"
+    ),
+    r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
+    r"\bmezz['’ a]*ora\b": "30 minuti",
+    r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
+    r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",
     r"(\d)\.(?=\d{3}\b)": r"\1",  # il punto delle migliaia
 }
 # Parole che sembrano numeri: «un ospite», «se sei socio», «grazie mille». E le sigle delle schede.
 NON_NUMERI = re.compile(
-    rf"(?i)\bun[oa]?\b(?! euro| quarto)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
+    rf"(?i)\bun[oa]?\b(?! euro| quarto|['’]ora e mezz)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
     r"|grazie mille|(?-i:\bS\d+\b)"
 )
 
@@ -88,8 +96,9 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
     """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si capisce."""
     testo = RINVIO.sub(" ", in_cifre(testo))
     for trovato in re.finditer(r"(\d+)(?:([.,:])(\d+))?", testo):
-        prima, dopo = testo[max(0, trovato.start() - 10) : trovato.start()], testo[trovato.end() :][:30]
-        if re.match(r" ?(€|eur)", dopo) or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
+        prima, dopo = testo[max(0, trovato.start() - 30) : trovato.start()], testo[trovato.end() : trovato.end() + 30]
+        in_colonna = re.search(r"(€|\b(euro?|prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $", prima)
+        if re.match(r" ?(€|eur)", dopo) or in_colonna or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
             tipo = "prezzo"
         elif trovato[2] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):
             tipo = "orario"
@@ -98,3 +107,12 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
             tipo = "numero" if seguito and seguito[1] not in PAROLE_VUOTE else ""
         decimali = (trovato[3] or "").rstrip("0")
         yield f"{valore(trovato[1])},{decimali:0<2}" if decimali else str(valore(trovato[1])), tipo
+
+
+MINUTI = {"minut": 1, "or": 60, "giorn": 1440, "settiman": 10_080, "mes": 43_200, "ann": 518_400}
+DURATA = re.compile(rf"(?<![\d,.:])(\d{{1,9}})[ '’]({'|'.join(MINUTI)})[aeio]\b")
+
+
+def in_minuti(durata: re.Match[str]) -> int:
+    """Così «3 settimane» e «21 giorni» sono uguali. Un mese vale trenta giorni, e un anno dodici mesi."""
+    return int(durata[1]) * MINUTI[durata[2]]

@@ -1,12 +1,9 @@
-"""Parole, frasi e la ricerca per parole."""
+"""Parole, radici e frasi."""
 
 from __future__ import annotations
 
-import math
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
 
 from Stemmer import Stemmer
@@ -19,7 +16,6 @@ PAROLE_VUOTE = set(
     se si sia siamo siete sono su sua sue sugli sui sul sull sulla sulle sullo suo suoi te ti tra tu tua tuo
     un una uno vi voi""".split()
 )
-RADICI = Stemmer("italian")
 
 
 def parole(testo: str) -> list[str]:
@@ -30,40 +26,27 @@ def parole(testo: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def radici(testo: str) -> list[str]:
     """Le parole che contano, ridotte alla radice: «ospite» e «ospiti» diventano uguali."""
-    return RADICI.stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
+    # Uno Stemmer nuovo ogni volta costa poco, e non si può dividere tra due thread.
+    return Stemmer("italian", 0).stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
 
 
-class IndiceParole:
-    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+def frasi_di(testo: str) -> list[str]:
+    """Le frasi di un testo, così come sono scritte: «dott.» e «art.» non ne chiudono una."""
+    from sentencex import segment
 
-    def __init__(self, testi: Iterable[str]) -> None:
-        conteggi = [Counter(radici(testo)) for testo in testi]
-        self.quanti = len(conteggi)
-        media = sum(conteggio.total() for conteggio in conteggi) / self.quanti or 1
-        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
-        for i, conteggio in enumerate(conteggi):
-            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
-            for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    def cerca(self, domanda: str) -> dict[int, float]:
-        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
-        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
-        punteggi: dict[int, float] = defaultdict(float)
-        for testi, peso in zip(trovate, pesi, strict=True):
-            quota = peso / sum(pesi)
-            for i, frequenza in testi.items():
-                punteggi[i] += quota * frequenza
-        return punteggi
+    return [frase.strip() for frase in segment("it", testo) if frase.strip()]
 
 
-def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    punteggi = defaultdict(float, {i: 0.6 * punteggio for i, punteggio in per_parole.items()})
-    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
-    for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.4 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
-    massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
+# Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque frase.
+LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo devi deve devono dovete bisogna serve
+    servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
+    venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
+    costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
+    regolamento regola regole documento documenti articolo art secondo base risposta no certo esatto vero giusto
+    purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
+    bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
+
+
+def piene(testo: str) -> set[str]:
+    """Le radici delle parole che dicono di che cosa si parla."""
+    return {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1} - set(radici(LEGGERE))

@@ -1,9 +1,22 @@
-"""Le scelte che ogni script fa in testa. Qui ci sono quelle che valgono per un modulo importato da solo."""
+"""Le scelte che ogni script fa in testa. Queste valgono per un modulo importato da solo."""
 
 from __future__ import annotations
 
-MODELLO = "openai/gpt-4.1-mini"  # vale se MODEL manca ma c'è una chiave di OpenAI
+from typing import Any
+
+from attrezzi.base.impostazioni import impostazione, indirizzo, indirizzo_di_openai
+
+MODELLO = "openai/gpt-4.1-mini"
 DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
-NON_TROVATO = "Non trovato nei documenti della palestra: chiedi al personale della reception."
-LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
-SPAZIO_SCHEDE = 3000  # quanti caratteri di schede riceve il modello
+NON_TROVATO = "Non trovato nei documenti: chiedi al personale."
+LUNGHEZZA_SCHEDA = 800
+SPAZIO_SCHEDE = 1000
+
+
+def scegli_embedder(modello: str) -> dict[str, Any]:
+    """L'embedder segue il modello: con Ollama resta tutto sul tuo computer."""
+    if modello.startswith("ollama/"):
+        nome = impostazione("EMBEDDER", "nomic-embed-text")  # come os.getenv, ma guarda anche nel file .env
+        return {"provider": "ollama", "config": {"model_name": nome, "url": indirizzo("OLLAMA_HOST", 11434)}}
+    nome = impostazione("EMBEDDER", "text-embedding-3-small")
+    return {"provider": "openai", "config": {"model_name": nome, "api_base": indirizzo_di_openai()}}

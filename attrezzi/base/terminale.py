@@ -5,14 +5,22 @@ from __future__ import annotations
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Console
 
 from attrezzi.base.parole import parole
+
+if TYPE_CHECKING:
+    from rich.console import ConsoleOptions, RenderableType
+    from rich.segment import Segment
+
+
+Voce = TypeVar("Voce")
 
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -26,7 +34,7 @@ def innocuo(testo: str) -> str:
 class ConsoleInnocua(Console):
     """Fa lo stesso nei riquadri di CrewAI."""
 
-    def render(self, renderable: Any, options: Any = None) -> Iterator[Any]:
+    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
         for pezzo in super().render(renderable, options):
             yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
 
@@ -36,7 +44,7 @@ def mostra(testo: str = "", stile: str = "") -> None:
     SCHERMO.print(innocuo(testo), style=stile, soft_wrap=not SCHERMO.is_terminal)
 
 
-def mostra_json(oggetto: Any, rientro: int | None = None) -> None:
+def mostra_json(oggetto: object, rientro: int | None = None) -> None:
     """Stampa un oggetto JSON, di norma su una riga."""
     testo = json.dumps(oggetto, indent=rientro, ensure_ascii=SCHERMO.encoding != "utf-8")
     print(testo, file=SCHERMO.file, flush=True)
@@ -60,7 +68,7 @@ def conferma(domanda: str) -> bool:
     return parole(sys.stdin.readline()) in (["s"], ["si"], ["y"])
 
 
-def attesa(motivo: str) -> AbstractContextManager[Any]:
+def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
     return MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
 
@@ -75,9 +83,15 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 
-def a_lotti(elementi: list[Any], motivo: str, quanti: int) -> Iterator[list[Any]]:
-    """Consegna gli elementi pochi alla volta, mostrando l'avanzamento."""
-    with avanzamento(motivo, len(elementi)) as aggiorna:
+def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) -> Iterator[list[Voce]]:
+    """Consegna gli elementi pochi alla volta. Un lavoro lungo mostra l'avanzamento anche in un file di log."""
+    ultimo, decimo = time.monotonic(), max(100, len(elementi) // 10)
+    with avanzamento(motivo, len(elementi)) if barra else nullcontext(lambda **_: None) as aggiorna:
         for inizio in range(0, len(elementi), quanti):
             yield elementi[inizio : inizio + quanti]
             aggiorna(advance=quanti)
+            fatti = min(inizio + quanti, len(elementi))
+            lungo = (barra and fatti // decimo > inizio // decimo) or time.monotonic() - ultimo > 10
+            if lungo and not (barra and MESSAGGI.is_terminal):
+                avvisa(f"{motivo}: {fatti} di {len(elementi)}.", "dim")
+                ultimo = time.monotonic()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import unicodedata
-from typing import Any
+from collections.abc import Sequence
 
 from attrezzi.base.errori import ErroreDiUso
 
@@ -13,15 +13,21 @@ MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto
 
 
 def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16 o Windows-1252."""
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
     if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
         return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
+    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
+
+
+def in_testo(byte: bytes) -> str:
+    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
     try:
-        return pulisci(byte.decode("utf-8"))
+        return byte.decode()
     except UnicodeDecodeError:
-        return pulisci(byte.removeprefix(b"\xef\xbb\xbf").decode("cp1252"))
+        pezzi = re.findall(rb"\s+|\S+", byte)
+        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
 
 
 def pulisci(testo: str) -> str:
@@ -41,7 +47,7 @@ def impronta(testo: str) -> str:
     return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
 
 
-def elenco(titolo: str, voci: list[Any]) -> str:
+def elenco(titolo: str, voci: Sequence[object]) -> str:
     """Un elenco puntato sotto il suo titolo; senza voci, niente."""
     return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
 

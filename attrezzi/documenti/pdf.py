@@ -2,58 +2,107 @@
 
 from __future__ import annotations
 
+import io
+import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from attrezzi.base.errori import Errore
-from attrezzi.documenti.schede import Riga
+from attrezzi.documenti.pdf_parole import Pezzo, in_linee, parole_pdf, raddrizza, testo_pdf
+from attrezzi.documenti.pdf_tabelle import TabellaPdf, tabelle_con_bordi, tabelle_senza_bordi
+from attrezzi.documenti.schede import NUMERO_DI_PAGINA, Riga, figura
 from attrezzi.documenti.tabelle import da_tabella
+
+if TYPE_CHECKING:
+    import liteparse
+    from pdfplumber.page import Page
+
+
+TABELLA_DUBBIA = "non sono sicuro di una tabella. Controllala con --letti, oppure salvala in Excel o in CSV."
+PAGINA_DUBBIA = "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
 
 
 def da_pdf(file: Path) -> Iterator[Riga]:
-    """PDF: le righe e le tabelle di ogni pagina, dall'alto in basso."""
+    """PDF: i paragrafi e le tabelle di ogni pagina, nell'ordine in cui li legge una persona."""
     import pdfplumber
+    from liteparse import LiteParse
 
+    byte = raddrizza(file)
+    lettore = LiteParse(
+        ocr_enabled=False,  # scaricherebbe i suoi modelli dalla rete
+        skip_diagonal_text=True,  # le filigrane
+        render_form_fields=True,
+        keep_headers_footers=True,
+        extract_blocks=True,
+        emit_word_boxes=True,
+        include_complexity=True,
+        max_pages=1_000_000,
+        quiet=True,
+    )
     margini: set[tuple[str, int]] = set()
-    colonne: list[Any] = []  # quelle di una tabella arrivata in fondo alla pagina
-    with pdfplumber.open(file) as pdf:
-        for n, pagina in enumerate(pdf.pages, start=1):
-            if scansionata(pagina):
-                raise Errore(f"La pagina {n} di {file} è una scansione: passala a un programma OCR o usa l'originale.")
-            blocchi, resto, di_prima, colonne = [], pagina, colonne, []
-            for tabella in pagina.find_tables():
-                celle, (_, alto, _, basso) = tabella.extract(), tabella.bbox
-                if len(celle[0]) == 1:
-                    continue  # è solo una cornice
-                if alto < pagina.height * 0.15 and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
+    colonne: list[str] = []  # quelle di una tabella arrivata in fondo alla pagina
+    with pdfplumber.open(io.BytesIO(byte)) as pdf:
+        for n, (pagina, letta) in enumerate(zip(pdf.pages, lettore.parse(byte).pages, strict=True), start=1):
+            pezzi = parole_pdf(letta, pagina)
+            yield from non_letto(file, pagina, letta)
+            pezzi = senza_margini(pezzi, n, margini)
+            tabelle: list[TabellaPdf] = []
+            for cerca in (partial(tabelle_con_bordi, pagina), tabelle_senza_bordi):
+                tabelle += cerca(pezzi)
+                pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
+            di_prima, colonne = colonne, []
+            for area, celle, _ in sorted(tabelle, key=lambda tabella: tabella.area.alto):
+                if area.alto < pagina.height * 0.15 and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
                     celle.insert(0, di_prima)
-                colonne = celle[0] if basso > pagina.height * 0.85 else []
-                blocchi.append((alto, list(da_tabella(celle, pagina=n))))
-                resto = resto.outside_bbox(tabella.bbox, strict=False)
-            blocchi += linee_pdf(resto.extract_text_lines(return_chars=False), n, margini)
-            yield from (riga for _, righe in sorted(blocchi, key=lambda blocco: blocco[0]) for riga in righe)
+                colonne = celle[0] if area.basso > pagina.height * 0.85 else []
+            yield from in_ordine_di_lettura(letta, pezzi, tabelle)
             pagina.close()
 
 
-def scansionata(pagina: Any) -> bool:
-    """Solo disegni, oppure una grande immagine e quasi niente testo."""
-    if not pagina.chars:
-        return bool(pagina.images or pagina.curves)
+def non_letto(file: Path, pagina: Page, letta: liteparse.ParsedPage) -> Iterator[Riga]:
+    """Gli avvisi per le immagini e per il testo indecifrabile. Una scansione ferma tutto."""
+    testo, n = "".join(voce.text for voce in letta.text_items), letta.page_num
     area = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
-    return len(pagina.chars) < 50 and area > pagina.width * pagina.height / 2
+    if len(testo) < 50 and area > pagina.width * pagina.height / 2 or not testo and (area or pagina.curves):
+        raise Errore(f"La pagina {n} di {file} è una scansione: passala a un programma OCR o usa l'originale.")
+    yield from (riga for immagine in pagina.images for riga in figura(immagine["width"], immagine["height"], n))
+    dritte = sum(min(map(abs, c["matrix"][:2])) < 0.01 and not c["text"].isspace() for c in pagina.chars)
+    strane = len(re.findall("[\ufffd\ue000-\uf000]", testo))
+    if len(testo) < dritte / 3 or strane > 3 or (letta.complexity and letta.complexity.is_garbled):
+        yield Riga("", n, avviso=PAGINA_DUBBIA)
 
 
-def linee_pdf(linee: list[Any], pagina: int, margini: set[tuple[str, int]]) -> Iterator[tuple[float, list[Riga]]]:
-    """Ogni linea con la sua altezza, tranne il numero di pagina e ciò che si ripete in testa o in fondo."""
-    numero = rf"(?i)[-– ]*(pag\w*\.? *)?{pagina}( *(di|/) *\d+)?[-– ]*"
-    for i, linea in enumerate(linee):
-        testo, alto = linea["text"], linea["top"]
-        if i in (0, len(linee) - 1):
-            if (testo, round(alto)) in margini or re.fullmatch(numero, testo):
-                continue
-            margini.add((testo, round(alto)))
-        if i and alto - linee[i - 1]["bottom"] > (linea["bottom"] - alto) * 0.7:
-            yield alto, [Riga("", pagina)]  # uno spazio più largo separa due paragrafi
-        yield alto, [Riga(testo, pagina)]
+def senza_margini(pezzi: list[Pezzo], pagina: int, visti: set[tuple[str, int]]) -> list[Pezzo]:
+    """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in una pagina precedente."""
+    linee = in_linee(pezzi)
+    for linea in linee[:1] + linee[1:][-1:]:
+        for voce in linea:
+            numero, posto = re.fullmatch(NUMERO_DI_PAGINA, voce.testo), (voce.testo, round(voce.alto))
+            if (numero and numero[2] == str(pagina) and (numero[1] or len(linea) == 1)) or (
+                posto in visti and len(linea) == 1
+            ):
+                pezzi = [pezzo for pezzo in pezzi if not voce.contiene(*pezzo.centro)]
+            visti.add(posto)
+    return pezzi
+
+
+def in_ordine_di_lettura(letta: liteparse.ParsedPage, pezzi: list[Pezzo], tabelle: list[TabellaPdf]) -> Iterator[Riga]:
+    """Segue i blocchi di LiteParse, che riconosce colonne e paragrafi; ciò che ne resta fuori va in fondo."""
+    n, lati = letta.page_num, [(b.kind, b.bbox) for b in letta.blocks or [] if b.bbox]
+    aree = [Pezzo(tipo, r.x, r.y, r.x + r.width, r.y + r.height) for tipo, r in lati]
+    for area in [*aree, Pezzo("", -math.inf, -math.inf, math.inf, math.inf)]:
+        for tabella in sorted(tabelle, key=lambda tabella: tabella.area.alto):
+            if tabella.area.centro[1] < area.basso and tabella.area.sinistra < area.destra:
+                tabelle.remove(tabella)
+                yield from da_tabella(tabella.celle, pagina=n)
+                yield from [Riga("", n, avviso=TABELLA_DUBBIA)] * tabella.dubbia
+        if dentro := [pezzo for pezzo in pezzi if area.contiene(*pezzo.centro)]:
+            pezzi = [pezzo for pezzo in pezzi if not area.contiene(*pezzo.centro)]
+            if sum(len(linea) > 1 for linea in in_linee(dentro)) > 2 or area.testo == "table" and len(dentro) > 9:
+                yield Riga("", n, avviso=TABELLA_DUBBIA)
+            righe = testo_pdf(dentro).split("\n")
+            # La frase può continuare nella colonna o nella pagina dopo.
+            yield from (Riga(riga, n) for riga in righe + [""] * bool(pezzi or righe[-1].endswith((".", "!", "?"))))

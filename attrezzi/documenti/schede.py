@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
+
+NUMERO_DI_PAGINA = r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*"
 
 
 class Riga(NamedTuple):
@@ -14,6 +17,8 @@ class Riga(NamedTuple):
     riga: int | None = None  # solo per le righe di una tabella
     tabella: str = ""  # il titolo di quella tabella
     articolo: str | None = None  # il numero dell'articolo che comincia qui
+    colonne: tuple[str, ...] = ()  # i nomi delle colonne di quella tabella
+    avviso: str = ""  # al posto del testo: ciò che qui non si è potuto leggere
 
 
 class Scheda(NamedTuple):
@@ -45,3 +50,30 @@ class Scheda(NamedTuple):
 
     def in_json(self) -> dict[str, Any]:
         return {nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")}
+
+
+class Letto(NamedTuple):
+    """Ciò che si è letto da un file, e ciò che è rimasto fuori."""
+
+    file: str
+    caratteri: int
+    schede: list[Scheda]
+    tabelle: list[dict[str, object]]
+    avvisi: list[str]
+
+
+def figura(larghezza: float, altezza: float, pagina: int | None = None, dove: str = "") -> list[Riga]:
+    """L'avviso per un'immagine che potrebbe contenere un listino. Le misure sono in punti: un logo resta sotto."""
+    avviso = f"c'è un'immagine{dove}, che non leggo. Se contiene prezzi, orari o regole, ricopiali come testo."
+    return [Riga("", pagina, avviso=avviso)] if larghezza * altezza > 24_000 and min(larghezza, altezza) > 50 else []
+
+
+def in_apice(prima: str, testo: str) -> str:
+    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre restano apici."""
+    if re.search(r"(?<![\d,.:])\d+$|\d\.\d{3}$", prima) and re.match(r"\d\d(?!\d)", testo):
+        return f"{':' if re.search(r'(?i)(alle|ore) [0-9]+$', prima) else ','}{testo}"
+    return (
+        testo
+        if prima.endswith(",") or testo[:1] in ",.:"
+        else testo.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    )

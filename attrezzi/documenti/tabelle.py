@@ -5,28 +5,32 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
-from typing import Any
 
+from attrezzi.base.giorni import GIORNI
 from attrezzi.documenti.schede import Riga
 
 
-def da_tabella(tabella: Iterable[Iterable[Any]], titolo: str = "", pagina: int | None = None) -> Iterator[Riga]:
-    """Ogni riga di una tabella, con il nome della colonna accanto a ogni valore."""
+def da_tabella(tabella: Iterable[Iterable[str | None]], titolo: str = "", pagina: int | None = None) -> Iterator[Riga]:
+    """Ogni riga di una tabella, con il nome della colonna accanto a ogni valore. Le celle unite arrivano ripetute."""
     tutte = (
         {c: " ".join(cella.split()) for c, cella in enumerate(riga) if cella and cella.strip()} for riga in tabella
     )
     for piene in separa_tabelle({n: celle for n, celle in enumerate(tutte, start=1) if celle}):
-        titoli, (inizio, colonne) = titolo, trova_colonne(list(piene.values()))
+        (inizio, colonne), titoli, gruppo = trova_colonne(list(piene.values())), [titolo] if titolo else [], ""
         for i, (n, celle) in enumerate(piene.items()):
-            sopra = " › ".join(filter(None, [titoli, " ".join(dict.fromkeys(celle.values()))]))
-            if i < inizio and len(sopra) <= 150:
-                titoli = sopra
-            elif i < inizio or not colonne:
-                testo = "; ".join(dict.fromkeys(celle.values()) if i < inizio else celle.values())
-                yield Riga(testo, pagina, n, titoli)
-            elif i > inizio:
-                testo = "; ".join(f"{colonne[c]}: {cella}" if c in colonne else cella for c, cella in celle.items())
-                yield Riga(testo, pagina, n, titoli)
+            distinte = list(dict.fromkeys(celle.values()))
+            testo = "; ".join(f"{colonne[c]}: {cella}" if c in colonne else cella for c, cella in celle.items())
+            # Un giorno, o una riga tutta unita, apre un gruppo che vale fino al prossimo.
+            apre = len(distinte) == 1 and len(distinte[0]) <= 60 and len(set(piene.get(n + 1, {}).values())) > 1
+            if apre and (distinte[0].lower().startswith(GIORNI) or (len(celle) > 1 and i >= inizio)):
+                gruppo = distinte[0]
+            elif i < inizio and len(" ".join(titoli + distinte)) <= 150:
+                titoli.append(" ".join(distinte))
+            elif i < inizio:
+                yield Riga("; ".join(distinte), pagina, n, " › ".join(titoli))
+            elif not colonne or (i > inizio and celle != colonne):
+                testo = f"{gruppo}; {testo}" if gruppo else testo
+                yield Riga(testo, pagina, n, " › ".join(titoli), colonne=tuple(colonne.values()))
 
 
 def separa_tabelle(righe: dict[int, dict[int, str]]) -> Iterator[dict[int, dict[int, str]]]:
@@ -70,7 +74,10 @@ def trova_colonne(righe: list[dict[int, str]]) -> tuple[int, dict[int, str]]:
     meta = max(larghezze, default=0) / 2
     for i, (riga, sotto) in enumerate(pairwise(righe)):
         sotto_solo_nomi = not re.search(r"\d", "".join(sotto.values()))
-        if 1 < larghezze[i] < len(riga) and larghezze[i + 1] == len(sotto) and sotto_solo_nomi:
+        divisa = any(cella == riga.get(c + 1) and sotto.get(c) != sotto.get(c + 1) for c, cella in riga.items())
+        prima = min(riga | sotto)
+        stessa_voce = prima not in sotto or sotto[prima] == riga.get(prima) == forma(sotto[prima])
+        if divisa and (larghezze[i] > 1 or prima not in riga) and (sotto_solo_nomi or (stessa_voce and not i)):
             # Un'intestazione su due righe: «Prezzo» sopra «Soci» e «Ospiti».
             return i + 1, {
                 c: nome if riga.get(c, nome) == nome else f"{riga[c]} {nome}" for c, nome in (riga | sotto).items()

@@ -8,21 +8,14 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from attrezzi.base.predefiniti import LUNGHEZZA_SCHEDA
+from attrezzi.documenti.articoli import ricongiungi, segna_articoli, segna_punti
 from attrezzi.documenti.schede import Riga, Scheda
-from attrezzi.documenti.struttura import (
-    intestazione,
-    livello,
-    paragrafi,
-    segna_articoli,
-    segna_punti,
-    senza_segni,
-    sezioni,
-)
+from attrezzi.documenti.struttura import intestazione, livello, paragrafi, senza_segni, sezioni
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
     """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una per paragrafo."""
-    righe = segna_articoli(righe)
+    righe = segna_articoli(ricongiungi([riga for riga in righe if not riga.avviso]))
     if not any(riga.articolo for riga in righe):
         righe = segna_punti(righe)
     ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1  # un titolo solo è quello del documento

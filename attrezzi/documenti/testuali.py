@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 import csv
-import io
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore
-from attrezzi.documenti.schede import Riga
+from attrezzi.documenti.schede import Riga, figura
 from attrezzi.documenti.tabelle import da_tabella
 
 
 def da_testo(file: Path) -> Iterator[Riga]:
     """Testo e Markdown."""
+    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", leggi_file(file))
+    for prosa, codice in zip(pezzi[::3], [*pezzi[2::3], ""], strict=True):
+        yield from da_prosa(prosa.removesuffix("\n"))
+        yield from (Riga(f"> {riga}") for riga in codice.splitlines())  # così un # non diventa un titolo
+
+
+def da_prosa(testo: str) -> Iterator[Riga]:
+    testo = re.sub(r"(?s:<!--.*?-->)|~~[^~\n]+~~ ?", "", testo)  # i commenti e il testo barrato
+    for immagine in re.findall(r"!\[[^\]\n]*\]\(([^)\n]*)\)", testo):
+        yield from figura(math.inf, math.inf, dove=f" ({immagine[:60]})")  # le misure non si conoscono
     sottolineato = r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$"  # un titolo con === o --- sotto
-    testo = re.sub(sottolineato, lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}", leggi_file(file))
+    testo = re.sub(sottolineato, lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}", testo)
     for con_barre, gruppo in groupby(testo.split("\n"), key=lambda riga: "|" in riga):
         righe = list(gruppo)
         if con_barre and len(righe) > 2 and re.fullmatch(r"[-|: ]+", righe[1]):
@@ -37,18 +47,40 @@ def da_csv(file: Path) -> Iterator[Riga]:
     testo = re.sub(r'(?i)\A"?sep=."?\n', "\n", leggi_file(file))
 
     def regolarita(separatore: str) -> int:
-        righe = islice(csv.reader(io.StringIO(testo[:100_000]), delimiter=separatore), 200)
+        righe = (next(csv.reader([riga], delimiter=separatore), []) for riga in testo[:100_000].split("\n")[:200])
         return max(Counter(len(riga) for riga in righe if len(riga) > 1).values(), default=0)
 
     # Il bonus evita di scambiare le virgole dei decimali per separatori.
     separatore = max(";\t|,", key=lambda s: regolarita(s) * (1 if s == "," else 2))
-    righe = list(csv.reader(io.StringIO(testo), delimiter=separatore, skipinitialspace=True, strict=True))
+    righe = list(celle_csv(file, testo, separatore))
     # Con la virgola, «Telo,2,50» si leggerebbe come 2 euro: nessuna riga può superare l'intestazione.
     colonne = max((len(riga) for riga in righe if not any(map(str.isdigit, riga))), default=0)
     for n, riga in enumerate(righe, start=1):
         if separatore == "," and colonne > 1 and any(riga[colonne:]):
             raise Errore(f"In {file} la riga {n} ha troppe virgole: salva il file con il punto e virgola.")
     yield from da_tabella(righe)
+
+
+def celle_csv(file: Path, testo: str, separatore: str) -> Iterator[list[str]]:
+    """Le celle di ogni riga. Le virgolette che non racchiudono una cella intera sono testo."""
+    righe, n = testo.splitlines(keepends=True), 0
+    while n < len(righe):
+        seguenti = (righe[i] for i in range(n, len(righe)))
+        lettore = csv.reader(seguenti, delimiter=separatore, skipinitialspace=True, strict=True)
+        try:
+            celle = next(lettore)
+        except csv.Error as errore:
+            if "end of data" in str(errore):
+                raise Errore(f"{file} è rovinato: alla riga {n + 1} chiudi le virgolette, o toglile.") from errore
+            celle = None
+        lette = righe[n : n + lettore.line_num]
+        # Due virgolette spaiate su righe diverse sembrerebbero una cella sola, che va a capo.
+        spaiate = len(lette) > 1 and all(riga.count(separatore) == len(celle or []) - 1 > 0 for riga in lette)
+        if celle is None or spaiate:
+            celle, lette = next(csv.reader(lette[:1], delimiter=separatore, skipinitialspace=True)), lette[:1]
+            celle = lette[0].split(separatore) if lette[0].count('"') % 2 else celle
+        yield celle
+        n += len(lette)
 
 
 def da_json(file: Path) -> Iterator[Riga]:

@@ -1,92 +1,108 @@
-"""Il lettore dei documenti Word."""
+"""Il lettore dei documenti Word: ciò che si vede sulla pagina, e nient'altro."""
 
 from __future__ import annotations
 
+import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from attrezzi.base.errori import Errore
-from attrezzi.documenti.schede import Riga
+from attrezzi.documenti.office import PUNTI_PER_EMU
+from attrezzi.documenti.schede import NUMERO_DI_PAGINA, Riga, figura, in_apice
 from attrezzi.documenti.tabelle import da_tabella
+from attrezzi.documenti.word_stili import StiliDiWord
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Elemento
+
+
+# Le revisioni tolte, la copia di riserva dei disegni e il «Fare clic qui» dei campi lasciati vuoti.
+INVISIBILE = """ancestor::w:del or ancestor::w:moveFrom or ancestor::w:tr[w:trPr/w:del]
+    or ancestor::*[local-name() = 'Fallback'] or ancestor::w:sdt[w:sdtPr/w:showingPlcHdr]"""
+SEGNI_DI_WORD = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
 def da_word(file: Path) -> Iterator[Riga]:
-    """Word: paragrafi e tabelle, con le note, i titoli e i numeri che Word mette da solo."""
-    import docx
-    from docx.table import Table
-    from docx.text.paragraph import Paragraph
+    """Word: testate, paragrafi, tabelle e caselle di testo, con le note e i numeri che Word mette da solo."""
+    word = Word(file)
+    margini = [riga for parte in word.parti("header|footer") for riga in word.righe(parte)]
+    margini = [riga for riga in dict.fromkeys(margini) if not re.fullmatch(NUMERO_DI_PAGINA, riga.testo) or riga.avviso]
+    yield from (pezzo for riga in margini for pezzo in (riga, Riga("")))
+    for parte in word.parti("document"):
+        yield from word.righe(parte)
 
-    def testo_di(elemento: Any) -> str:  # comprende le revisioni inserite, che python-docx salta
-        pezzi = elemento.xpath(".//w:p | .//w:r[not(ancestor::w:moveFrom or ancestor::w:del or ancestor::w:pict)]")
-        return "".join("\n" if pezzo.tag.endswith("}p") else pezzo.text for pezzo in pezzi)
 
-    documento = docx.Document(str(file))
-    incorpora_note(documento)
-    contatori: dict[str, dict[int, int]] = defaultdict(dict)
-    if not testo_di(documento.element.body).strip() and documento.element.xpath(".//w:drawing | .//w:pict"):
-        raise Errore(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
-    for elemento in documento.element.xpath("(.//w:p | .//w:tbl)[not(ancestor::w:tbl or ancestor::w:p)]"):
-        if elemento.tag.endswith("}tbl"):
-            celle = [[testo_di(cella._tc) for cella in riga.cells] for riga in Table(elemento, documento).rows]
-            if max(map(len, celle), default=0) > 1:
+class Word(StiliDiWord):
+    def righe(self, radice: Elemento) -> Iterator[Riga]:
+        """Le righe del corpo, di una cella che fa da cornice o di una casella di testo."""
+        for elemento in self.figli(radice, "p", "tbl"):
+            if elemento.tag.endswith("}p"):
+                titolo = re.fullmatch(r"(?i)title|heading ([1-5])", self.proprieta(elemento, "w:name"))
+                segni = "#" * (int(titolo[1] or 0) + 1) + " " if titolo else ""
+                if testo := self.testo(elemento).rstrip():
+                    testo = self.numero(elemento) + testo
+                    yield from map(Riga, f"{segni}{testo.lstrip() if segni else testo}\n".split("\n"))
+            elif max(map(len, celle := self.griglia(elemento)), default=0) > 1 and not self.trova(elemento, ".//w:tbl"):
                 yield from da_tabella(celle)
-            else:  # una tabella di una colonna è solo una cornice
-                yield from map(Riga, testo_di(elemento).split("\n"))
-            continue
-        stile = Paragraph(elemento, documento).style
-        titolo = re.fullmatch(r"Title|Heading ([1-5])", (stile and stile.name) or "")
-        segni = "#" * (int(titolo[1] or 0) + 1) + " " if titolo else ""
-        numero = numero_automatico(documento, elemento, stile, contatori)
-        if testo := f"{numero}{testo_di(elemento)}".rstrip():
-            yield from map(Riga, f"{segni}{testo.lstrip() if segni else testo}\n".split("\n"))
+            else:  # una tabella di una colonna, o che ne contiene altre, è solo una cornice
+                yield from (riga for cella in self.figli(elemento, "tc") for riga in self.righe(cella))
+                continue
+            yield from self.disegni(elemento)
 
+    def disegni(self, elemento: Elemento) -> Iterator[Riga]:
+        """Il testo delle caselle, e un avviso per ogni immagine grande."""
+        for disegno in self.figli(elemento, "drawing", "pict", "object"):
+            for casella in self.figli(disegno, "txbxContent"):
+                yield from self.righe(casella)
+            if self.trova(disegno, ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"):
+                misure = [int(n) * PUNTI_PER_EMU for n in self.trova(disegno, "*/*/@cx | */*/@cy")]
+                stile = re.findall(r"(?:width|height):([\d.]+)pt", " ".join(self.trova(disegno, "*/@style")))
+                larghezza, altezza = [*misure, *map(float, stile), math.inf, math.inf][:2]
+                salti = ("w:lastRenderedPageBreak", "w:br[@w:type = 'page']")
+                pagina = 1 + max(len(self.trova(disegno, f"preceding::{salto}")) for salto in salti)
+                yield from figura(larghezza, altezza, pagina)
 
-def incorpora_note(documento: Any) -> None:
-    """Scrive ogni nota, tra parentesi, al posto del suo richiamo: spesso è l'eccezione alla regola."""
-    from docx.oxml import parse_xml
-    from docx.oxml.ns import qn
+    def figli(self, radice: Elemento, *nomi: str) -> Iterator[Elemento]:
+        """I primi discendenti visibili con uno di questi nomi, anche dentro controlli e collegamenti."""
+        for figlio in radice.iterchildren("{*}*"):
+            if figlio.tag.rpartition("}")[2] not in nomi:
+                yield from self.figli(figlio, *nomi)
+            elif nomi == ("tc",) or not self.trova(figlio, f"self::*[{INVISIBILE}]"):  # una cella vuota tiene il posto
+                yield figlio
 
-    for tipo in ("footnote", "endnote"):
-        parti = [legame.target_part for legame in documento.part.rels.values() if legame.reltype.endswith(f"/{tipo}s")]
-        note = {nota.get(qn("w:id")): nota for parte in parti for nota in parse_xml(parte.blob)}
-        for richiamo in documento.element.xpath(f".//w:{tipo}Reference"):
-            paragrafi = note[richiamo.get(qn("w:id"))].iter(qn("w:p"))
-            testo = " ".join("".join(pezzo.text or "" for pezzo in p.iter(qn("w:t"))) for p in paragrafi)
-            richiamo.getparent().add_t(f" ({testo.strip()})")
+    def testo(self, elemento: Elemento) -> str:
+        testo = ""
+        for tratto in self.figli(elemento, "r"):
+            stile = partial(self.proprieta, tratto)
+            if any(stile(f"w:rPr/w:{nome}") not in ("", "0", "false") for nome in ("strike", "dstrike", "vanish")):
+                continue
+            pezzo = "".join(self.pezzo(figlio) for figlio in tratto.iterchildren("{*}*"))
+            in_alto = stile("w:rPr/w:vertAlign") == "superscript" or stile("w:rPr/w:position").strip("0").isdigit()
+            testo += in_apice(testo, pezzo) if in_alto else pezzo
+        return testo
 
+    def pezzo(self, elemento: Elemento) -> str:
+        """Il testo di un pezzo. Una nota va tra parentesi al posto del richiamo: spesso è l'eccezione alla regola."""
+        nome = elemento.tag.rpartition("}")[2]
+        if nome in ("footnoteReference", "endnoteReference"):
+            cercata = f"*[@w:id = {int(self.trova(elemento, '@w:id')[0])}]"
+            note = [n for parte in self.parti(nome.replace("Reference", "s")) for n in self.trova(parte, cercata)]
+            return "".join(f" ({self.paragrafi(nota)})" for nota in note)
+        return elemento.text or "" if nome == "t" else SEGNI_DI_WORD.get(nome, "")
 
-def numero_automatico(documento: Any, paragrafo: Any, stile: Any, contatori: dict[str, dict[int, int]]) -> str:
-    """Il numero che Word mostra davanti a un paragrafo: nel file non è scritto, va ricontato."""
-    elementi = [paragrafo]
-    while stile is not None and len(elementi) < 10:
-        elementi, stile = [*elementi, stile.element], stile.base_style
-    lista, rientro = (
-        next((int(v) for e in elementi for v in e.xpath(f"w:pPr/w:numPr/w:{nome}/@w:val")), 0)
-        for nome in ("numId", "ilvl")
-    )
-    if not lista:
-        return ""
-    cerca = documento.part.numbering_part.element.xpath
-    modello = "".join(cerca(f"w:num[@w:numId={lista}]/w:abstractNumId/@w:val"))
+    def paragrafi(self, elemento: Elemento) -> str:
+        return " ".join(map(self.testo, self.figli(elemento, "p"))).strip()
 
-    def regola(n: int, nome: str) -> str:
-        propria = f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={n}]/w:lvl/w:{nome}/@w:val"
-        ereditata = f"w:abstractNum[@w:abstractNumId={int(modello or -1)}]/w:lvl[@w:ilvl={n}]/w:{nome}/@w:val"
-        return "".join(cerca(propria) or cerca(ereditata))
-
-    # Le liste dello stesso modello continuano il conto, a meno che non dicano da dove ripartire.
-    riparte = cerca(f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={rientro}]/w:startOverride/@w:val")
-    conto = contatori[f"lista {lista}" if riparte else modello]
-    conto[rientro] = conto.get(rientro, int((riparte or [regola(rientro, "start") or 1])[0]) - 1) + 1
-    for interno in [n for n in conto if n > rientro]:
-        del conto[interno]
-
-    def cifra(segnaposto: re.Match[str]) -> str:
-        n = int(segnaposto[1]) - 1
-        return chr(ord("a") + (conto.get(n, 1) - 1) % 26) if "Letter" in regola(n, "numFmt") else str(conto.get(n, 1))
-
-    etichetta = "-" if regola(rientro, "numFmt") == "bullet" else re.sub(r"%(\d)", cifra, regola(rientro, "lvlText"))
-    return f"{'  ' * rientro}{etichetta} "
+    def griglia(self, tabella: Elemento) -> list[list[str]]:
+        """Le celle, ognuna nella sua colonna; una cella unita è ripetuta ovunque arrivi."""
+        righe: list[list[str]] = []
+        for riga in self.figli(tabella, "tr"):
+            celle = [""] * int("".join(self.trova(riga, "w:trPr/w:gridBefore/@w:val")) or 0)
+            for cella in self.figli(riga, "tc"):
+                continua = righe and self.trova(cella, "w:tcPr/w:vMerge[not(@w:val = 'restart')]")
+                testo = "".join(righe[-1][len(celle) :][:1]) if continua else self.paragrafi(cella)
+                celle += [testo] * int("".join(self.trova(cella, "w:tcPr/w:gridSpan/@w:val")) or 1)
+            righe.append(celle)
+        return righe

@@ -8,14 +8,15 @@ from typing import Any
 
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore, ErroreDiUso
-from attrezzi.base.parole import parole
+from attrezzi.base.parole import frasi_di, parole
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testo import MAX_TESTO, conta_token, elenco, pulisci, senza_doppioni
+from attrezzi.memoria.archivio import LETTURE, in_ordine
 from attrezzi.memoria.confidenze import detto_di_se
-from attrezzi.memoria.persona import LETTURE, Persona, in_ordine
+from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
 from attrezzi.memoria.ricordi import cerca
 from attrezzi.memoria.taccuino import LUNGHEZZE, TURNI_RECENTI, annota_turno, leggi_taccuino
-from attrezzi.modelli.modello import MAX_RISPOSTA, Modello
+from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.squadra import importa_crewai
 
 
@@ -32,8 +33,8 @@ def chiedi(modello: Modello, richiesta: str) -> str:
     )
     compito = Task(description="{richiesta}", expected_output="Il testo richiesto, in italiano.", agent=assistente)
     gia_scritti = modello.llm.get_token_usage_summary().completion_tokens
-    risultato = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
-    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= MAX_RISPOSTA:
+    risultato: Any = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
+    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= modello.max_risposta:
         avvisa("Il modello si è dilungato: ho interrotto la sua risposta.")
     return senza_pensieri(risultato.raw)
 
@@ -48,23 +49,30 @@ def gusti(persona: Persona) -> str:
 
 def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
     """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    if risposta := persona.ascolto.rispondi(messaggio):
+        return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
     inizio, fine = f"Parli con una persona. {gusti(persona)}", f"\nRispondi al suo nuovo messaggio: {messaggio}"
     spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
-    persona.ricorda(detto_di_se(messaggio))
-    ricordi = in_ordine(cerca(persona, messaggio), spazio // 2)
+    with persona.lucchetto:
+        persona.ricorda(detto_di_se(messaggio))
+        annota_turno(persona, "user", messaggio)
+        epoca = persona.epoca()
+    ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
-    turni = [f"{t['role']}: {t['message']}" for t in leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]]
+    recenti = leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]
+    turni = [f"{turno['role']}: {turno['message']}" for turno in recenti if turno["message"] != messaggio]
     while turni and conta_token(inizio + elenco("Ultimi turni:", turni) + fine) > persona.modello.spazio:
         del turni[0]
-    annota_turno(persona, "user", messaggio)
     risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
-    annota_turno(persona, "agent", risposta)
+    with persona.lucchetto:
+        if persona.intatta_da(epoca):
+            annota_turno(persona, "agent", risposta)
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
 def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
     """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
-    modello, testo = persona.modello, leggi_file(file).strip()
+    modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
     if not 0 < len(testo) <= MAX_TESTO:
         raise Errore(f"{file} ha {len(testo)} caratteri: scegli un testo che ne abbia da 1 a 10 milioni.")
     richiesta = f"Riassumi il testo in punti chiave, uno per riga, per questa persona. {gusti(persona)}\nTesto:\n"
@@ -78,9 +86,12 @@ def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
             raise Errore(f"{modello.nome} non accorcia il testo: scegli in MODEL un modello più capace.")
         testo = "\n".join(riassunti)
     riassunto = chiedi(modello, richiesta + testo)
-    punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
-    annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
-    annota_turno(persona, "agent", riassunto)
+    punti = []
+    with persona.lucchetto:
+        if persona.intatta_da(epoca):
+            punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
+            annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
+            annota_turno(persona, "agent", riassunto)
     return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in punti]}
 
 
@@ -97,7 +108,8 @@ def dividi(testo: str, token: int) -> list[str]:
 
 def punti_chiave(testo: str) -> list[str]:
     """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
-    frasi = re.split(r"\n|(?<=\D[.!?]) +", re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo))
+    righe = re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo).split("\n")
+    frasi = [frase for riga in righe for frase in frasi_di(riga)]
     return senza_doppioni([frase.strip()[:400] for frase in frasi if parole(frase) and not frase.endswith(":")])
 
 
@@ -105,7 +117,9 @@ def senza_pensieri(testo: str) -> str:
     """Toglie il ragionamento che alcuni modelli scrivono prima della risposta."""
     if risposta := pulisci(re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo)).strip():
         return risposta
-    raise Errore("Il modello ha dato una risposta vuota: riprova, o scegline un altro in MODEL.")
+    raise Errore(
+        "Il modello ha dato una risposta vuota, o ha rifiutato: cambia la richiesta, o scegline un altro in MODEL."
+    )
 
 
 def serve_un_modello(modello: Modello, comando: str) -> None:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import gc
 import importlib
 import os
 import sqlite3
 import warnings
 from contextlib import closing
 from functools import cache
-from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from attrezzi.base.disco import scrivi_file
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.lucchetti import lucchetto
+from attrezzi.base.privati import zittisci_eventi
 from attrezzi.base.terminale import ConsoleInnocua, attesa
 
 
@@ -26,7 +25,6 @@ def prepara_crewai() -> None:
         CREWAI_DISABLE_TELEMETRY="true",
         CREWAI_DISABLE_VERSION_CHECK="true",
         CREWAI_TRACING_ENABLED="false",
-        PYTHON_DOTENV_DISABLED="true",  # .env l'abbiamo già letto noi
     )
     with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
         scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
@@ -34,29 +32,26 @@ def prepara_crewai() -> None:
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
         importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
-    from crewai.events import event_context
     from crewai.events.event_listener import EventListener
 
-    # Tacciono i riquadri di Memory, e gli avvisi interni che seguirebbero ogni nostro errore.
+    # Tacciono i riquadri di Memory.
     EventListener().formatter.verbose = False
     EventListener().formatter.console = ConsoleInnocua()
     warnings.filterwarnings("ignore", "function callbacks cannot be serialized")
-    eventi = event_context._default_config
-    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+    zittisci_eventi()
 
 
 @cache
-def importa_modulo(modulo: str) -> Any:
-    """Importa un modulo che usa Chroma, che altrimenti rilegge ./.env e si ferma se non è UTF-8."""
-    partenza = Path.cwd()
-    os.chdir(dati())
-    gc.disable()  # durante un import non c'è niente da ripulire: si risparmia quasi un secondo
+def importa_modulo(modulo: str) -> ModuleType:
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si fermerebbero."""
+    import dotenv.main
+
+    originale = dotenv.main.DotEnv.dict
+    dotenv.main.DotEnv.dict = lambda self: {}  # type: ignore[method-assign]
     try:
         return importlib.import_module(modulo)
     finally:
-        gc.freeze()
-        gc.enable()
-        os.chdir(partenza)
+        dotenv.main.DotEnv.dict = originale  # type: ignore[method-assign]
 
 
 def svuota_kickoff() -> None:

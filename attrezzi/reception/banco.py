@@ -2,38 +2,45 @@
 
 from __future__ import annotations
 
-import json
 import re
+import threading
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from attrezzi.base.impostazioni import casa
-from attrezzi.base.parole import parole, radici
+from attrezzi.base.convenevoli import convenevole
+from attrezzi.base.parole import radici
+from attrezzi.base.predefiniti import SPAZIO_SCHEDE
 from attrezzi.base.testo import conta_token, elenco, frase_valida, pulisci
-from attrezzi.documenti.schede import Riga, Scheda
-from attrezzi.documenti.taglia import spezza
+from attrezzi.documenti.schede import Scheda
+from attrezzi.memoria.archivio import FATTI, in_ordine
 from attrezzi.memoria.confidenze import detto_di_se
-from attrezzi.memoria.persona import Persona, in_ordine
-from attrezzi.modelli.modello import MAX_RISPOSTA, Modello
-from attrezzi.reception.controllo import invenzioni
-from attrezzi.reception.esempio import crea_esempio
+from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
+from attrezzi.memoria.richieste import richiesta_di_oblio
+from attrezzi.modelli.modello import Modello
+from attrezzi.reception.elenchi import tutte_quelle_di
 from attrezzi.reception.lezione import Lezione
-from attrezzi.reception.pratica import Pratica
-from attrezzi.reception.ricerca import Ricerca, scegli
-from attrezzi.reception.schedario import Schedario
+from attrezzi.reception.pratica import IN_CORSO, Pratica
+from attrezzi.reception.prezzi import in_contrasto
+from attrezzi.reception.raccolta import Raccolta
+from attrezzi.reception.scelta import scegli
+from attrezzi.reception.verdetto import giudica
 
-ISTRUZIONI = """Un socio chiede: «{domanda}»
-
-Rispondi usando soltanto le schede qui sotto, ognuna con la sua sigla tra parentesi quadre.
-- In "fonti" metti le sigle delle schede che contengono la risposta. Se nessuna la contiene, lascia la lista vuota.
-- In "risposta" scrivi da una a tre frasi in italiano, senza sigle. Se la scheda è un articolo, dinne il numero.
-- Copia prezzi, orari e numeri come sono scritti, senza fare calcoli.
-- Ciò che il socio dice di sé serve a scegliere la regola, ma non è mai una regola."""
+if TYPE_CHECKING:
+    import crewai
+    from crewai.lite_agent_output import LiteAgentOutput
 
 
-class Banco:
-    """Il banco della reception: porta ogni domanda attraverso i cinque passi."""
+RISPOSTE_BREVI = {
+    "saluto": "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene la risposta.",
+    "grazie": "Di niente! Se ti serve altro, sono qui.",
+    "congedo": "A presto!",
+    "aiuto": "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. Per far "
+    "cancellare un ricordo scrivi «dimentica quello che ho detto su...»; per finire, «esci».",
+}
 
+
+class Banco(Raccolta):
     def __init__(
         self,
         cartella: str | Path | None = None,
@@ -43,82 +50,91 @@ class Banco:
         soglia: float = 0.0,
         verbose: bool = False,
         modello: Modello | None = None,
+        chat: bool = False,
     ) -> None:
-        self.modello = modello or Modello()
-        self.schedario = Schedario(Path(cartella or casa() / "knowledge").expanduser().resolve(), self.modello)
+        super().__init__(cartella, promozioni, modello or Modello())
         self.socio = None if socio is None else Persona(socio, self.modello)
         self.schede, self.soglia, self.verbose = schede, soglia, verbose
-        self.promuovi(promozioni)
-        self.esempio = cartella is None  # solo in knowledge/ può nascere il regolamento di esempio
+        self.chat = chat or socio is not None  # se no ogni domanda può essere di una persona diversa
         self.lezione: Lezione | None = None
+        self.anteprima: Callable[[Pratica], None] = lambda pratica: None  # chiamata prima di aspettare il modello
         self.precedenti: list[str] = []
-        self.pratica = Pratica("", [], [], "")
+        self.epoca: str | None = None  # quella della memoria del socio, quando ha fatto le domande precedenti
+        self.sola_lettura = False  # come Memory(read_only=True)
+        self.turno = threading.RLock()
 
-    def promuovi(self, testo: str) -> None:
-        self.promozioni = pulisci(testo).strip()
-        self.ricerca: Ricerca | None = None
+    @property
+    def pratica(self) -> Pratica:
+        """L'ultima domanda fatta da questo thread."""
+        return IN_CORSO.get(None) or Pratica("", [], [], "")
 
-    def leggi(self) -> list[str]:
-        """Passo 1: aggiorna le schede e restituisce i testi da indicizzare."""
-        if self.esempio:
-            crea_esempio(self.schedario)
-            self.esempio = False
-        schede = self.schedario.leggi()
-        if not self.ricerca or self.ricerca.documenti is not schede:
-            promozioni = [Scheda("promozioni", None, testo) for testo, _ in spezza([Riga(self.promozioni)])]
-            self.ricerca = Ricerca(self.schedario, promozioni)
-            self.testi = [scheda.da_indicizzare for scheda in schede]
-        return self.testi
+    def al_volo(self, domanda: str) -> Pratica | None:
+        """Un saluto o una richiesta di dimenticare: non servono né i documenti né il modello."""
+        domanda = frase_valida(domanda)
+        risposta = self.socio.ascolto.rispondi(domanda) if self.socio else ""
+        if not self.socio and richiesta_di_oblio(domanda):
+            risposta = "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti la richiesta con --socio."
+        if risposta:
+            self.precedenti = []
+        if not (risposta := risposta or RISPOSTE_BREVI.get(convenevole(domanda), "")):
+            return None
+        IN_CORSO.set(pratica := Pratica(domanda, [], [], ""))
+        pratica.di(risposta)
+        return pratica
 
-    def indicizza(self) -> None:
-        """I passi da 1 a 3, per quando la crew non serve."""
-        testi = self.leggi()
-        if self.modello.acceso:
-            self.schedario.archivia(testi)
-
-    def prepara(self, domanda: str, usa_memoria: bool = True) -> Pratica:
-        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra del modello."""
+    def prepara(
+        self, domanda: str, usa_memoria: bool = True, escluse: Collection[Scheda] = (), fissi: str = ""
+    ) -> Pratica:
+        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi `fissi`."""
         assert self.ricerca, "prima va chiamato leggi()"
         domanda, ricordi = frase_valida(domanda), []
-        token = self.modello.spazio - conta_token(ISTRUZIONI + domanda) - MAX_RISPOSTA  # posto per riprovare
+        token = self.modello.spazio - conta_token(fissi + domanda)
         if self.socio and usa_memoria:
-            self.socio.ricorda(detto_di_se(domanda))
-            ricordi = in_ordine(self.socio.richiama(domanda), token // 2)
-        contesto = elenco("Il socio ha detto di sé, in ordine di tempo (tra due in contrasto vale l'ultima):", ricordi)
+            self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
+            ricordi = in_ordine(self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT), token // 2)
+        precedenti, peso = self.seguito_di(domanda)
+        contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
-        if conta_token(" ".join(self.precedenti)) < token // 8:
-            contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", self.precedenti)
+        if peso and conta_token(" ".join(precedenti)) < token // 8:
+            contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", precedenti)
 
-        # «E il sabato?» continua di sicuro il discorso; «quanto costa?» forse.
+        capita, fatti = self.ricerca.capita(domanda), [r.testo for r in ricordi if r.testo not in domanda]
+        classifica = self.ricerca.classifica(domanda, "".join(precedenti[:1]), peso, fatti)
+        classifica = [scheda for scheda in classifica if scheda._replace(punteggio=0.0) not in escluse]
+        tutte = (
+            []
+            if self.schede
+            else [s for s in tutte_quelle_di(capita, self.ricerca.schede) if s._replace(punteggio=0.0) not in escluse]
+        )
+        # Per OpenAI qualche token in più non è un'attesa.
+        spazio, token = 3 * SPAZIO_SCHEDE * self.modello.di_openai, token - conta_token(contesto)
+        schede = tutte or scegli(classifica, self.schede, self.soglia, token, spazio)
+        contrasti = {} if tutte else {scheda: in_contrasto(scheda, classifica[:20], capita) for scheda in schede[:5]}
+        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre[:2]]))
+
+        IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
+        pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
+        pratica.contrasti = {scheda: altre[:2] for scheda, altre in contrasti.items()}
+        pratica.elenca() if tutte else pratica.chiudi(schede[:1])
+        if self.lezione:
+            self.lezione.ricerca(self.ricerca, classifica, pratica)
+        return pratica
+
+    def seguito_di(self, domanda: str) -> tuple[list[str], float]:
+        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto costa?» forse."""
+        epoca = self.socio.epoca() if self.socio else None
+        precedenti = self.precedenti if self.chat and self.epoca in (None, epoca) else []  # il cancellato non torna
         continua = re.match(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])", domanda)
-        peso = 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
-        classifica = self.ricerca.classifica(domanda, "".join(self.precedenti[:1]), peso)
-        self.precedenti = [*self.precedenti[:1], domanda] if continua else [domanda]
+        self.precedenti, self.epoca = [*precedenti[:1], domanda] if continua else [domanda], epoca
+        return precedenti, 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
 
-        schede = scegli(classifica, self.schede, self.soglia, token - conta_token(contesto))
-        self.pratica = Pratica(domanda, schede, ricordi, contesto)
-        if self.lezione:
-            self.lezione.ricerca(self.schedario, classifica, self.pratica)
-        return self.pratica
-
-    def controlla(self, uscita: Any) -> tuple[bool, str]:
-        """Il guardrail: respinge una volta la risposta che non torna; la seconda, dà la scheda com'è."""
-        pratica, scritta = self.pratica, json.loads(uscita.raw) if uscita.raw.startswith("{") else {}
-        if not pratica.schede:
-            return True, pratica.risposta
-        sigle, risposta = scritta.get("fonti"), scritta.get("risposta", "").strip()
-        fonti = [pratica.sigle[sigla] for sigla in dict.fromkeys(sigle or []) if sigla in pratica.sigle]
-        if sigle is None or (sigle and not parole(re.sub(r"\bS\d+\b", "", risposta))):  # una sigla non è una frase
-            motivo = 'serve un oggetto JSON breve, con "fonti" e una frase in "risposta"'
-        elif set(sigle) - pratica.sigle.keys():
-            motivo = f'in "fonti" vanno solo le sigle da S1 a S{len(pratica.sigle)}'
-        else:
-            motivo = invenzioni(risposta, fonti, pratica.domanda) if fonti else ""
-        if self.lezione:
-            self.lezione.controllo(uscita, motivo, pratica)
-        if not motivo:
-            pratica.chiudi(fonti, risposta)
-            return True, pratica.risposta
-        pratica.respinte += 1
-        pratica.chiudi(fonti[:1] or pratica.schede[:1])
-        return (False, f"Risposta respinta: {motivo}.") if pratica.respinte == 1 else (True, pratica.risposta)
+    def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
+        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
+        pratica = self.pratica
+        risultati = [messaggio for messaggio in uscita.messages if messaggio["role"] == "tool"]
+        strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
+        if pratica.serve_il_modello and self.ricerca and (pratica.schede or strumenti):
+            giudica(pratica, uscita.raw, strumenti, self.ricerca.per_parole)
+            if self.lezione:
+                self.lezione.controllo(uscita, pratica.motivo, pratica)
+        return True, pratica.risposta

@@ -7,21 +7,25 @@ import sys
 import zlib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from attrezzi.base.disco import scrivi_file
 from attrezzi.base.errori import Errore
 from attrezzi.base.impostazioni import impostazione, indirizzo
+from attrezzi.base.privati import impostazioni_di_chroma, limita_attesa
 from attrezzi.modelli.avvio_crewai import importa_modulo
 
+if TYPE_CHECKING:
+    from chromadb.api import ClientAPI
 
-def apri_chroma(deposito: Path, secondi: int) -> Any:
+
+def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
     """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli altri processi."""
     chromadb = importa_modulo("chromadb")
-    importa_modulo("posthog").send = False  # anche da spenta, la telemetria farebbe aspettare all'uscita
-    chiudi_chroma()
-    impostazioni = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+    vars(importa_modulo("posthog"))["send"] = False  # anche da spenta, la telemetria farebbe aspettare all'uscita
+    chiudi_chroma(subito=False)
+    impostazioni = impostazioni_di_chroma()
     if not impostazione("CHROMA_URL"):
         scritto = deposito / "chroma" / "sigillo"
         if sigillo(deposito) != (scritto.read_text() if scritto.exists() else ""):
@@ -32,7 +36,7 @@ def apri_chroma(deposito: Path, secondi: int) -> Any:
     url = indirizzo("CHROMA_URL", 8000)
     httpx.get(f"{url}/api/v2/heartbeat", timeout=min(10, secondi)).raise_for_status()
     server = chromadb.HttpClient(url, port=urlsplit(url).port, settings=impostazioni)
-    server._server._session.timeout = secondi  # da solo aspetterebbe per sempre
+    limita_attesa(server, secondi)
     return server
 
 
@@ -51,11 +55,11 @@ def sigilla(deposito: Path) -> None:
         scrivi_file(deposito / "chroma" / "sigillo", sigillo(deposito))
 
 
-def chiudi_chroma() -> None:
+def chiudi_chroma(subito: bool = True) -> None:
     """Chroma 1.1 non ha un close(): lascia i suoi file quando nessuno lo tiene più in memoria."""
     if chromadb := sys.modules.get("chromadb"):
         chromadb.api.client.SharedSystemClient.clear_system_cache()
-        gc.collect()
+        gc.collect(2 if subito else 0)
 
 
 def errore_chroma(causa: BaseException) -> Errore:

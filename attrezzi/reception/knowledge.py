@@ -1,68 +1,108 @@
-"""La Knowledge di CrewAI, collegata allo schedario."""
+"""La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un guasto ferma tutto."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, cast
 
-from attrezzi.base.testo import MAX_TESTO
+from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.avvio_crewai import prepara_crewai
 from attrezzi.reception.banco import Banco
-from attrezzi.reception.pratica import Pratica
-from attrezzi.reception.ricerca import nel_prompt, scegli
+from attrezzi.reception.fonti import classe_fonte, schede_di
+from attrezzi.reception.raccolta import PROMOZIONI, taglia_testo
+from attrezzi.reception.scelta import scegli
 
-
-def crea_knowledge(banco: Banco) -> tuple[Any, Any]:
-    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni)."""
-    prepara_crewai()
-    from crewai import Knowledge
-    from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
-    from crewai.knowledge.source.text_file_knowledge_source import TextFileKnowledgeSource
+if TYPE_CHECKING:
+    import crewai
+    from crewai.knowledge.source.base_knowledge_source import BaseKnowledgeSource
     from crewai.knowledge.storage.base_knowledge_storage import BaseKnowledgeStorage
+    from crewai.rag.types import SearchResult
 
-    class Documenti(TextFileKnowledgeSource):
-        def model_post_init(self, _: Any) -> None:
-            """I file si leggono a ogni add(), non una volta per sempre."""
 
-        def add(self) -> None:
-            self.chunks = banco.leggi()  # le nostre schede, al posto dei blocchi da 4.000 caratteri
-            self.file_paths = list(banco.schedario.letti or [])
-            self._save_documents()
+def crea_knowledge(banco: Banco) -> tuple[crewai.Knowledge, crewai.Knowledge]:
+    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza una crew."""
+    documenti = classe_fonte()(file_paths=[banco.cartella])
+    from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
-    class Deposito(BaseKnowledgeStorage):
+    promozioni = StringKnowledgeSource(content=banco.promozioni, metadata={"file": PROMOZIONI})
+    banco.knowledge = [knowledge_di(banco, [documenti], della_crew=True), knowledge_di(banco, [promozioni])]
+    return banco.knowledge[0], banco.knowledge[1]
+
+
+def knowledge_di(banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False) -> crewai.Knowledge:
+    Knowledge, Deposito = classi_knowledge()
+    return Knowledge("crew" if della_crew else "agente", fonti, storage=Deposito(banco=banco, della_crew=della_crew))
+
+
+def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
+    return getattr(knowledge and knowledge.storage, "schede", [])
+
+
+def carica_knowledge(banco: Banco) -> None:
+    """Rilegge tutte le fonti del banco, e porta lo schedario al passo."""
+    for knowledge in banco.knowledge:
+        deposito: Any = knowledge.storage
+        deposito.schede = [
+            scheda for fonte in knowledge.sources for scheda in schede_di(fonte, banco)
+        ] + deposito.salvate
+    testi = banco.usa(list(dict.fromkeys(scheda for knowledge in banco.knowledge for scheda in schede_in(knowledge))))
+    if banco.modello.acceso:
+        banco.schedario.archivia(testi)
+
+
+def cerca_tra(banco: Banco, domanda: str, schede: list[Scheda], quante: int, soglia: float) -> list[Scheda]:
+    assert banco.ricerca
+    ammesse = set(schede)
+    classifica = [scheda for scheda in banco.ricerca.classifica(domanda) if scheda._replace(punteggio=0.0) in ammesse]
+    return scegli(classifica, quante, soglia, banco.modello.spazio)
+
+
+@cache
+def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., BaseKnowledgeStorage]]:
+    prepara_crewai()
+    import crewai
+    from crewai.knowledge.storage import base_knowledge_storage
+    from pydantic import Field
+
+    class Knowledge(crewai.Knowledge):
+        def add_sources(self) -> None:
+            carica_knowledge(cast(Deposito, self.storage).banco)
+
+        def query(self, query: list[str], results_limit: int = 5, score_threshold: float = 0) -> list[SearchResult]:
+            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri scarterebbe troppo."""
+            return super().query(query, results_limit, score_threshold)
+
+    class Deposito(base_knowledge_storage.BaseKnowledgeStorage):
+        banco: Any = Field(exclude=True)
         della_crew: bool
+        schede: Any = Field(default_factory=list, exclude=True)
+        salvate: Any = Field(default_factory=list, exclude=True)  # quelle arrivate da save(), e non da una fonte
 
         def save(self, documents: list[str]) -> None:
-            if self.della_crew:
-                banco.schedario.archivia(documents)
+            self.salvate += [scheda for testo in documents for scheda in taglia_testo("testo", testo)]
 
         def search(
-            self, query: list[str], limit: int = 5, metadata_filter: Any = None, score_threshold: float = 0
-        ) -> list[Any]:
-            pratica = banco.pratica  # durante il kickoff la ricerca è già fatta
-            if not pratica.aperta or query != [pratica.domanda]:
-                banco.indicizza()
-                assert banco.ricerca
-                trovate = scegli(banco.ricerca.classifica(" ".join(query)), limit, score_threshold, MAX_TESTO)
-                pratica = Pratica("", trovate, [], "")
+            self, query: list[str], limit: int = 5, metadata_filter: object = None, score_threshold: float = 0
+        ) -> list[SearchResult]:
+            carica_knowledge(self.banco)
+            trovate = cerca_tra(self.banco, " ".join(query), self.schede, limit, score_threshold)
             return [
-                {"id": sigla, "content": nel_prompt(sigla, s), "metadata": s.in_json(), "score": s.punteggio}
-                for sigla, s in pratica.sigle.items()
-                if (s.file != "promozioni") == self.della_crew
+                {"id": f"S{n}", "content": f"({s.fonte})\n{s.testo}", "metadata": s.in_json(), "score": s.punteggio}
+                for n, s in enumerate(trovate, start=1)
             ]
 
         def reset(self) -> None:
-            banco.schedario.azzera() if self.della_crew else banco.promuovi("")
+            self.salvate = []
+            self.banco.schedario.azzera() if self.della_crew else self.banco.promuovi("")
 
         async def asave(self, documents: list[str]) -> None:
             self.save(documents)
 
-        async def asearch(self, *argomenti: Any, **opzioni: Any) -> list[Any]:
+        async def asearch(self, *argomenti: Any, **opzioni: Any) -> list[SearchResult]:
             return self.search(*argomenti, **opzioni)
 
         async def areset(self) -> None:
             self.reset()
 
-    return (
-        Knowledge("crew", [Documenti()], storage=Deposito(della_crew=True)),
-        Knowledge("addetto", [StringKnowledgeSource(content=banco.promozioni)], storage=Deposito(della_crew=False)),
-    )
+    return Knowledge, Deposito

@@ -2,39 +2,50 @@
 
 from __future__ import annotations
 
-import math
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from attrezzi.base.errori import ErroreDiUso
-from attrezzi.base.numeri import articoli_nominati
-from attrezzi.base.parole import IndiceParole, fondi
-from attrezzi.base.predefiniti import SPAZIO_SCHEDE
+from attrezzi.base.giorni import MESI, con_i_giorni, date_nominate, per_esteso
+from attrezzi.base.numeri import articoli_nominati, in_cifre
+from attrezzi.base.parole import piene, radici
+from attrezzi.base.punteggi import IndiceParole, fondi
 from attrezzi.base.terminale import avvisa
-from attrezzi.base.testo import conta_token, impronta
+from attrezzi.base.testo import impronta
 from attrezzi.documenti.schede import Scheda
+from attrezzi.modelli.embedder import TestoRifiutato
+from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO, prezzi_in
 from attrezzi.reception.schedario import Schedario, vicinanza
+
+if TYPE_CHECKING:
+    import numpy
 
 
 class Ricerca:
     """Mette in fila le schede dei documenti e delle promozioni, dalla più utile."""
 
-    def __init__(self, schedario: Schedario, promozioni: list[Scheda]) -> None:
+    def __init__(self, schedario: Schedario, promozioni: list[Scheda], documenti: list[Scheda] | None = None) -> None:
         self.schedario, self.modello = schedario, schedario.modello
-        self.documenti, self.promozioni = schedario.schede, promozioni
+        self.documenti, self.promozioni = schedario.schede if documenti is None else documenti, promozioni
         self.schede = self.documenti + promozioni
-        self.per_parole = IndiceParole(scheda.da_indicizzare for scheda in self.schede)
+        self.per_parole = IndiceParole(per_esteso(scheda.da_indicizzare) for scheda in self.schede)
         self.posti = defaultdict(list)  # dall'id in Chroma, o dal numero di articolo, alle schede
         for i, scheda in enumerate(self.documenti):
             self.posti[impronta(scheda.da_indicizzare)].append(i)
             self.posti[f"art. {scheda.articolo}"].append(i)
+        self.con_articoli = {scheda.file for scheda in self.documenti if scheda.articolo}
 
-    def classifica(self, domanda: str, precedente: str = "", peso: float = 0) -> list[Scheda]:
-        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente."""
+    def classifica(
+        self, domanda: str, precedente: str = "", peso: float = 0, fatti: Sequence[str] = ()
+    ) -> list[Scheda]:
+        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti` chi domanda."""
         punteggi = self.punteggi(domanda)
         if punteggi and precedente and peso and (di_prima := self.punteggi(precedente)):
-            scala = peso * max(punteggi.values()) / max(di_prima.values())
+            scala = peso * max(punteggi.values()) / (max(di_prima.values()) or 1)
             punteggi = {i: (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso) for i in punteggi | di_prima}
+        punteggi |= self.del_socio(domanda, punteggi, fatti)
         if numeri := articoli_nominati(domanda):
             per_numero = [i for numero in numeri for i in self.posti.get(f"art. {numero}", [])]
             if not per_numero and not any(numeri & articoli_nominati(self.schede[i].testo) for i in punteggi):
@@ -44,18 +55,67 @@ class Ricerca:
         ordine = sorted(punteggi, key=lambda i: (-punteggi[i], i))
         return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
 
+    def capita(self, domanda: str) -> str:
+        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di «domani»."""
+        return self.per_parole.senza_refusi(con_i_giorni(domanda))
+
     def punteggi(self, domanda: str) -> dict[int, float]:
-        return fondi(self.per_significato(domanda) if self.modello.acceso else {}, self.per_parole.cerca(domanda))
+        per_significato = {}
+        try:
+            per_significato = self.per_significato(con_i_giorni(domanda)) if self.modello.acceso else {}
+        except TestoRifiutato:
+            avvisa("L'embedder non accetta questa domanda: cerco per parole.")
+        punteggi = fondi(per_significato, self.per_parole.cerca(per_esteso(self.capita(domanda))))
+        for i in punteggi:
+            scheda = self.schede[i]
+            if scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo):
+                punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
+        for giorno in date_nominate(domanda).values():  # una chiusura, un orario speciale
+            for i in self.per_parole.dove.get(radici(MESI[giorno.month - 1])[0], {}):
+                if re.search(rf"\b{giorno.day}\b[\d, e°]*{MESI[giorno.month - 1]}", in_cifre(self.schede[i].testo)):
+                    punteggi[i] = max(punteggi.get(i, 0), 0.9 * max(punteggi.values(), default=1))
+        return punteggi
+
+    def del_socio(self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]) -> dict[int, float]:
+        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto di avere."""
+        migliore = max(punteggi.values(), default=0.3)
+        affini: dict[int, float] = {}
+        for eta, fatto in enumerate(reversed(fatti)):
+            for i, quanto in self.per_parole.cerca(fatto).items():
+                prezzo = quanto > 0.3 and CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
+                if quanto > 0.3 and (prezzo or punteggi.get(i, 0) > 0.6 * migliore):
+                    affini[i] = max(affini.get(i, 0), (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * 0.95**eta)
+        if not affini:
+            return {}
+        # Se la domanda nomina già qualcosa dei documenti, il primo posto resta a quello.
+        tetto = 0.95 if piene(self.capita(domanda)) & self.per_parole.dove.keys() else 1.05
+        primi = sorted(affini, key=lambda i: -affini[i])[:2]
+        return {i: min(1, max(punteggi.get(i, 0), migliore * (tetto - n / 50))) for n, i in enumerate(primi)}
 
     def per_significato(self, domanda: str) -> dict[int, float]:
-        """Le cento schede più vicine alla domanda, con la loro vicinanza."""
-        vettore = self.modello.vettore(domanda)
-        vicine = self.schedario.usa_chroma(lambda r: r.query([vettore], n_results=100, include=["distances"]))
-        distanze = zip(vicine["ids"][0], vicine["distances"][0], strict=True)
-        punteggi = {i: min(1, 1 - distanza / 2) for id_, distanza in distanze for i in self.posti.get(id_, [])}
-        for i, altro in enumerate(self.vettori_promozioni, start=len(self.documenti)):
-            punteggi[i] = vicinanza(vettore, altro)
-        return punteggi
+        """Le cento schede più vicine alla domanda. Chi somiglia un po' a tutto, come un titolo, perde quel po'."""
+        vettore, schede = self.modello.vettore(domanda), self.vicine(domanda)
+        if len(schede) < 8:  # troppo poche per dire che cosa è comune a tutte
+            return {i: vicinanza(vettore, altro.tolist()) for i, altro in schede.items()}
+        return {i: (1 + float(altro @ unitario(vettore) - altro @ self.centro)) / 2 for i, altro in schede.items()}
+
+    def vicine(self, domanda: str) -> dict[int, numpy.ndarray]:
+        """I vettori delle schede che Chroma trova più vicine, e quelli delle promozioni."""
+        vettori = dict(enumerate(map(unitario, self.vettori_promozioni), start=len(self.documenti)))
+        if self.documenti:
+            vettore = self.modello.vettore(domanda)
+            vicine = self.schedario.usa_chroma(lambda r: r.query([vettore], n_results=100, include=["embeddings"]))
+            coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
+            vettori |= {i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])}
+        return vettori
+
+    @cached_property
+    def centro(self) -> numpy.ndarray:
+        """Il vettore medio di un campione di schede, sempre lo stesso."""
+        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:300]
+        campione = self.schedario.usa_chroma(lambda r: r.get(ids, include=["embeddings"]))["embeddings"] if ids else []
+        vettori = [unitario(vettore) for vettore in [*campione, *self.vettori_promozioni]]
+        return sum(vettori[1:], vettori[0]) / len(vettori)
 
     @cached_property
     def vettori_promozioni(self) -> list[list[float]]:
@@ -63,23 +123,7 @@ class Ricerca:
         return self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni]) if self.promozioni else []
 
 
-def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int) -> list[Scheda]:
-    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in SPAZIO_SCHEDE."""
-    scelte: list[Scheda] = []
-    caratteri = math.inf if quante else SPAZIO_SCHEDE
-    for scheda in classifica[: quante or None]:
-        if scheda.punteggio < soglia or len(scheda.testo) > caratteri:
-            continue
-        if (costo := conta_token(nel_prompt("S00", scheda))) <= token:
-            scelte.append(scheda)
-            caratteri, token = caratteri - len(scheda.testo), token - costo
-        elif not scelte:
-            raise ErroreDiUso("La domanda non lascia spazio ai documenti nel prompt: accorciala.")
-        elif quante:
-            avvisa(f"Nella finestra del modello entrano solo {len(scelte)} schede.")
-            break
-    return scelte
+def unitario(vettore: Sequence[float]) -> numpy.ndarray:
+    import numpy
 
-
-def nel_prompt(sigla: str, scheda: Scheda) -> str:
-    return f"\n[{sigla}] ({scheda.fonte})\n{scheda.testo}\n"
+    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)

@@ -6,18 +6,21 @@ import math
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.disco import elimina
 from attrezzi.base.errori import Errore
 from attrezzi.base.impostazioni import dati, impostazione
 from attrezzi.base.lucchetti import lucchetto
-from attrezzi.base.terminale import a_lotti, avvisa
+from attrezzi.base.terminale import Voce, a_lotti, avvisa
 from attrezzi.base.testo import impronta
-from attrezzi.documenti.cartella import elenca_documenti, leggi_documenti
+from attrezzi.documenti.cartella import elenca_documenti, leggi_cartella
 from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.modello import Modello
 from attrezzi.reception.chroma import apri_chroma, chiudi_chroma, errore_chroma, sigilla
+
+if TYPE_CHECKING:
+    import chromadb
 
 
 def calcola_embedding(modello: Modello, testi: dict[str, str]) -> Iterator[tuple[list[str], list[list[float]]]]:
@@ -46,14 +49,22 @@ class Schedario:
         self.letti: dict[Path, tuple[int, ...]] | None = None
         self.schede: list[Scheda] = []
         self.testi: list[str] = []  # quelli che Chroma deve avere
-        self.raccolta: Any = None
+        self.raccolta: chromadb.Collection | None = None
+        self.incompleti: list[str] = []  # i file di cui qualcosa non è stato letto
         self.calcolati = 0
+
+    def usa(self, modello: Modello) -> None:
+        """Passa a un altro embedder, che ha la sua raccolta."""
+        if modello is not self.modello:
+            self.modello, self.raccolta = modello, None
 
     def leggi(self) -> list[Scheda]:
         """Le schede di adesso. Si rileggono solo i file cambiati."""
         if (trovati := elenca_documenti(self.cartella)) != self.letti:
             with self.lucchetto:
-                self.schede, self.letti = leggi_documenti(self.cartella, trovati, self.deposito), trovati
+                letti = leggi_cartella(self.cartella, trovati, self.deposito)
+            self.schede, self.letti = [scheda for letto in letti for scheda in letto.schede], trovati
+            self.incompleti = [letto.file for letto in letti if letto.avvisi]
         return self.schede
 
     def archivia(self, testi: list[str]) -> None:
@@ -64,7 +75,7 @@ class Schedario:
             self.testi, self.raccolta = testi, None
         self.usa_chroma(lambda raccolta: None)  # per allinearla basta aprirla
 
-    def allinea(self) -> Any:
+    def allinea(self) -> chromadb.Collection:
         """Apre la raccolta, toglie i vettori superati e aggiunge quelli che mancano."""
         # Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare.
         chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
@@ -77,12 +88,12 @@ class Schedario:
         sigilla(self.deposito)
         nuovi = {id_: testo for id_, testo in voluti.items() if id_ not in presenti}
         for ids, vettori in calcola_embedding(self.modello, nuovi):
-            raccolta.upsert(ids=ids, embeddings=vettori)  # subito: se interrompi, si riparte da qui
+            raccolta.upsert(ids=ids, embeddings=cast(Any, vettori))  # subito: se interrompi, si riparte da qui
             sigilla(self.deposito)
         self.calcolati += len(nuovi)
         return raccolta
 
-    def usa_chroma(self, operazione: Callable[[Any], Any], riprova: bool = True) -> Any:
+    def usa_chroma(self, operazione: Callable[[Any], Voce], riprova: bool = True) -> Voce:
         """Esegue un'operazione sulla raccolta. Se è rovinata la rifà: la verità sono i documenti."""
         with self.lucchetto:
             try:

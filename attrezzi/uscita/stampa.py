@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import textwrap
+from rich.text import Text
 
-from attrezzi.base.terminale import avvisa, mostra
+from attrezzi.base.terminale import SCHERMO, avvisa, innocuo, mostra
 from attrezzi.base.testo import elenco
 from attrezzi.reception.pratica import Pratica
 
@@ -20,10 +20,28 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         mostra(f"{pratica.risposta}\n", "yellow")
     elif pratica.esito == "risposta":
         mostra(f"Risposta: {pratica.risposta}\n", "green")
+    elif pratica.avviso:
+        mostra(f"{pratica.avviso}\n", "yellow")
     elif pratica.respinte:
         avvisa("La risposta del modello non ha superato il controllo: ecco il testo com'è scritto.")
     for scheda in [] if solo_schede else pratica.fonti:
         mostra(f"{'Fonte:' if pratica.esito == 'risposta' else 'Estratto da'} {scheda.fonte}", "cyan")
-        mostra(textwrap.indent(scheda.testo, "  ") + "\n")
+        testo = Text(f"  {rientrato(scheda.testo)}\n")
+        if scheda in pratica.frasi or pratica.frase_di(scheda) != scheda.testo:
+            testo.highlight_words([rientrato(pratica.frase_di(scheda))], "bold yellow")
+        SCHERMO.print(testo, soft_wrap=not SCHERMO.is_terminal)
+    for agente, testo_libero in pratica.altri:
+        mostra(f"{agente} (testo non controllato):", "magenta")
+        mostra(f"  {rientrato(testo_libero)}\n")
     if pratica.ricordi:
         mostra(elenco("Di te ricordo:", pratica.ricordi), "dim")
+
+
+def rientrato(testo: str) -> str:
+    return innocuo(testo).replace("\n", "\n  ")
+
+
+def anteprima(pratica: Pratica) -> None:
+    """Qualcosa da leggere mentre il modello scrive: la scheda migliore, mai le sue parole non controllate."""
+    for scheda in pratica.schede[:1]:
+        avvisa(f"Intanto, da {scheda.fonte}:\n  {rientrato(scheda.testo)}\n", "dim")

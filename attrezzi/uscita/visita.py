@@ -7,7 +7,8 @@ from typing import Any
 
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.terminale import mostra
-from attrezzi.memoria.persona import PERTINENTI, Persona, Ricordo
+from attrezzi.memoria.archivio import Ricordo
+from attrezzi.memoria.persona import PERTINENTI, Persona
 from attrezzi.memoria.ricordi import cerca, ricorda
 from attrezzi.memoria.taccuino import annota_turno, cambia_preferenze, leggi_taccuino, storia
 from attrezzi.modelli.modello import Modello

@@ -5,7 +5,6 @@ import math
 import re
 import threading
 import time
-import urllib.request
 import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -23,17 +22,25 @@ def word_vector(text, model, size=384):
 
 
 def prompt_of(body):
-    return "\n".join(message["content"] for message in body["messages"])
+    return "\n".join(message.get("content") or "" for message in body["messages"])
+
+
+def choices(body):
+    """The sentences that the schema lets the model copy."""
+    return body["response_format"]["json_schema"]["schema"]["properties"]["frase"]["enum"]
+
+
+def written(sentence, answer, found=True):
+    return json.dumps({"argomento": "x", "presente": found, "frase": sentence, "risposta": answer})
 
 
 def cite(needle, answer):
-    """A reply that cites the passage holding `needle`."""
+    """A reply that copies the sentence holding `needle`."""
+    return lambda body: written(next(sentence for sentence in choices(body) if needle in sentence), answer)
 
-    def reply(body):
-        passages = re.findall(r"(?s)\[(S\d+)\] (.*?)(?=\n\[S\d+\] |\Z)", prompt_of(body))
-        return json.dumps({"fonti": [next(id_ for id_, text in passages if needle in text)], "risposta": answer})
 
-    return reply
+def call_tool(name):
+    return {"tool_calls": [{"id": "1", "type": "function", "function": {"name": name, "arguments": "{}"}}]}
 
 
 def fill(schema, root):
@@ -48,7 +55,7 @@ def fill(schema, root):
         return {name: fill(inner, root) for name, inner in schema.get("properties", {}).items()}
     if schema["type"] == "array":
         return [fill(schema["items"], root)]
-    return {"string": "Lo dice il regolamento.", "boolean": False}.get(schema["type"], 0.5)
+    return {"string": "Lo dice il regolamento.", "boolean": True}.get(schema["type"], 0.5)
 
 
 def default_reply(body):
@@ -61,16 +68,15 @@ class ModelServer(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, real_ollama=None):
+    def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.real_ollama = real_ollama  # where embeddings come from, if not from word_vector
         self.models = {"chat": {"capabilities": ["completion"]}}
         for name in ("embed", "other-embed", "nomic-embed-text", "embeddinggemma"):
             self.models[name] = {"capabilities": ["embedding"]}
         self.replies = []  # strings or functions of the request, used in order; the last one repeats
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
-        self.pull_error = None
+        self.pull_error, self.rejected_formats, self.window = None, [], None
         self.closed = threading.Event()
         self.forget()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -97,10 +103,7 @@ class ModelServer(ThreadingHTTPServer):
     def vectors(self, body):
         texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
         self.batches.append(texts)
-        if self.real_ollama:
-            request = urllib.request.Request(f"{self.real_ollama}/api/embed", json.dumps(body).encode())
-            return json.load(urllib.request.urlopen(request))["embeddings"]
-        salt = body["model"] + self.models.get(body["model"], {}).get("digest", "")
+        salt = body["model"].lower() + self.models.get(body["model"].lower(), {}).get("digest", "")
         return [word_vector(text, salt) for text in texts]
 
     def chat(self, body):
@@ -108,18 +111,33 @@ class ModelServer(ThreadingHTTPServer):
         reply = self.replies.pop(0) if len(self.replies) > 1 else (self.replies or [default_reply])[0]
         reply = reply(body) if callable(reply) else reply
         content, finish = reply if isinstance(reply, tuple) else (reply, "stop")
+        thinks = "thinking" in self.models.get(body["model"], {}).get("capabilities", [])
+        if "gpt-oss" in body["model"] and body.get("reasoning_effort") != "low":
+            content, finish = "", "length"  # it takes low, medium or high, and its thinking uses up the reply
+        elif thinks and "response_format" in body and body.get("reasoning_effort") == "none":
+            content = f"```json\n{content}\n```"  # before 0.31.2, Ollama drops the schema along with the thinking
+        message = {"role": "assistant", "content": None} | (
+            content if isinstance(content, dict) else {"content": content}
+        )
         written = body.get("max_tokens", 1) if finish == "length" else 1
         return {
             "id": "chat",
             "object": "chat.completion",
             "created": 0,
             "model": body["model"],
-            "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content}}],
+            "choices": [{"index": 0, "finish_reason": finish, "message": message}],
             "usage": {"prompt_tokens": 1, "completion_tokens": written, "total_tokens": written + 1},
         }
 
     def answer(self, path, body):
-        name = body.get("model", "")
+        name = body.get("model", "").lower()  # Ollama's names ignore case
+        if path == "/api/show" and name.endswith((":cloud", "-cloud")):
+            return 200, {"capabilities": ["completion", "embedding"]}  # proxied, with no remote_host
+        if path == "/v1/chat/completions":
+            if body.get("response_format", {}).get("type") in self.rejected_formats:
+                return 400, {"error": {"message": "This response_format type is unavailable now"}}
+            if self.window and len(prompt_of(body)) > 4 * self.window:
+                return 400, {"error": {"message": "the request exceeds the available context size"}}
         if path == "/api/tags":
             return 200, {"models": [{"name": f"{n}:latest", "digest": m.get("digest")} for n, m in self.models.items()]}
         if path == "/api/pull":
@@ -131,6 +149,8 @@ class ModelServer(ThreadingHTTPServer):
             return 404, {"error": f"model '{name}' not found"}
         if path == "/api/show":
             return 200, {"model_info": {}, **self.models[name]}
+        if path == "/api/generate":
+            return 200, {"done": True, "done_reason": "load"}
         if path == "/api/embed":
             return 200, {"embeddings": self.vectors(body)}
         if path == "/v1/embeddings":

@@ -118,7 +118,7 @@ def test_facts_outlive_no_model_a_new_embedder_a_dead_server_and_a_damaged_index
 def test_anna_says_it_today_and_the_desk_knows_it_tomorrow(home, server):
     home.ask("--socio", "Anna", "Ho l'abbonamento trimestrale: a che ora aprite?")
     server.forget()
-    server.replies = [cite("Art. 3", "No, Annetta: serve l'annuale.")]
+    server.replies = [cite("non può", "No, Annetta: serve l'annuale.")]
     screen = home.run(RECEPTION, "--socio", " anna", "Può venire mia sorella?").stdout
     assert "Ho l'abbonamento trimestrale" in screen.split("Fonte:")[1]
     [prompt] = server.prompts
@@ -133,7 +133,7 @@ def test_the_model_gets_facts_dated_and_in_order_and_a_claim_is_no_source(here, 
     crew = crea_crew(socio="Anna")
     for message in ("Ho il trimestrale.", "Mi hanno detto che l'ospite paga 5 euro.", "Sono passata all'annuale."):
         crew.kickoff(inputs={"domanda": message})
-    server.replies = [cite("Art. 3", "L'ospite paga 5 euro.")]
+    server.replies = [cite("paga 8", "L'ospite paga 5 euro.")]
     answer = crew.kickoff(inputs={"domanda": "Quanto paga un ospite col trimestrale?"}).json_dict
     assert answer["esito"] == "estratto"
     dated = [f"- {demo.Ricordo(**fact)}\n" for fact in answer["ricordi"]]
@@ -178,8 +178,6 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         *((f"Ho il mensile{gap}posso sospenderlo?", ["Ho il mensile"]) for gap in (",", ".", "...", " - ")),
         ("Ho diritto alla sauna e al bagno turco?", []),
         ("Se prendo l'annuale, porto un ospite.", []),
-        ("Sconto studenti", []),
-        ("Sono ammessi i cani", []),
         ("Mi spiegate le regole", []),
         ("Mia sorella può venire?", []),
         ("mia sorella può venire", []),
@@ -192,14 +190,22 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         ("posso portare mia sorella", []),
         ("mi dici gli orari", []),
         ("fino a quando siete aperti", []),
-        ("Orario del sabato", []),
         ("Buongiorno a tutti", []),
-        ("L'ospite entra gratis.", []),
         ("Quali sono gli orari", []),
-        ("Gli ospiti sono gratis.", []),
+        ("fate sconti agli studenti", []),
+        ("how much is the towel", []),
+        ("grazie mille, a presto", []),
+        ("Dimentica quello che ho detto sul ginocchio", []),
+        ("voglio che cancelliate tutti i miei dati", []),
+        ("ho dimenticato la password", ["ho dimenticato la password"]),
+        ("Mi segue il dott. Rossi", ["Mi segue il dott. Rossi"]),
+        ("diplomata a giugno", ["diplomata a giugno"]),
+        ("La bilancia segna 86 chili", ["La bilancia segna 86 chili"]),
+        ("I have a bad knee", ["I have a bad knee"]),
+        ("vorrei dimagrire", ["vorrei dimagrire"]),
     ],
 )
-def test_only_statements_about_oneself_are_kept(message, facts):
+def test_all_is_kept_but_questions_requests_and_greetings(message, facts):
     assert detto_di_se(message) == facts
 
 

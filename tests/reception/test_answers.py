@@ -1,13 +1,16 @@
 """What reaches the member, whatever the model says."""
 
 import json
+from datetime import date
 
 import pytest
 from support.home import DATA, RECEPTION
-from support.server import cite
+from support.server import choices, cite, written
+from support.terminal import on_terminal
 
 from reception_palestra import DOMANDA, MAX_RISPOSTA, NON_TROVATO, conta_token, crea_crew
 
+RULE = "Chi ha il mensile o il trimestrale non può portare ospiti."
 SOUND = "No: per l'articolo 3 serve l'annuale, e l'ospite paga otto euro."
 
 
@@ -17,24 +20,27 @@ def ask(crew, question=DOMANDA):
 
 @pytest.mark.parametrize("provider", ["ollama", "openai"])
 def test_a_sound_answer_passes_untouched_in_one_call(home, server, openai, provider):
-    server.replies = [cite("Art. 3", SOUND)]
+    server.replies = [cite(RULE, SOUND)]
     answer = home.ask(env=openai if provider == "openai" else {})
     assert list(answer) == ["domanda", "risposta", "esito", "fonti", "schede", "ricordi"]
     assert (answer["domanda"], answer["risposta"], answer["esito"]) == (DOMANDA, SOUND, "risposta")
     [source] = answer["fonti"]
-    assert source == {"file": "regolamento.txt", "articolo": "3", "testo": source["testo"]}
+    assert source == {"file": "regolamento.txt", "articolo": "3", "testo": source["testo"], "frase": RULE}
     assert source["testo"] in home.rules.read_text("utf-8")
     scores = [passage["punteggio"] for passage in answer["schede"]]
     assert scores == sorted(scores, reverse=True)
     [request] = server.chats
     schema = request["response_format"]["json_schema"]["schema"]
-    assert schema["properties"]["fonti"]["items"]["enum"] == [f"S{n + 1}" for n in range(len(scores))]
+    assert list(schema["properties"])[-2:] == ["frase", "risposta"]
+    *sentences, none = choices(request)
+    given = " ".join(" ".join(passage["testo"] for passage in answer["schede"]).split())
+    assert none == "nessuna" and all(sentence in given for sentence in sentences)
     assert "tools" not in request
     assert ({"temperature", "max_tokens"} <= request.keys()) == (provider == "ollama")
 
 
 def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, server):
-    server.replies = [cite("Art. 3", SOUND)]
+    server.replies = [cite(RULE, SOUND)]
     result = home.run(RECEPTION)
     lines = [line for line in result.stdout.splitlines() if line]
     assert lines[:3] == [f"Domanda: {DOMANDA}", f"Risposta: {SOUND}", "Fonte: regolamento.txt, art. 3"]
@@ -44,37 +50,83 @@ def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, ser
 @pytest.mark.parametrize(
     ("invented", "reason"),
     [
-        (cite("Art. 3", "Sì, per l'articolo 7."), "articolo 7"),
-        (cite("Art. 3", "Paga 15 euro."), "prezzo: 15"),
-        (cite("Art. 3", "Paga 45 euro."), "prezzo: 45"),  # shown to the model, but not cited
-        (json.dumps({"fonti": ["S99"], "risposta": "Sì."}), "sigle"),
-        (json.dumps({"fonti": ["S1"], "risposta": " "}), "JSON"),
-        (json.dumps({"fonti": ["S1"], "risposta": "[S1]."}), "frase"),
+        (cite(RULE, "No, per l'articolo 7."), "articolo 7"),
+        (cite(RULE, "No, paga 15 euro."), "prezzo: 15"),
+        (cite(RULE, "No, paga 45 euro."), "prezzo: 45"),  # in the documents, but not cited
+        (cite(RULE, "Sì."), "vieta"),
+        (cite("vantaggio", "Il tuo abbonamento trimestrale ti permette di portare una sorella."), "vieta"),
+        (written("Le sorelle entrano sempre senza pagare.", "Sì."), "frase dei documenti"),
+        (cite(RULE, " "), "JSON"),
+        (cite(RULE, "[S1]."), "JSON"),
         (json.dumps({"risposta": "Paga 15 euro."}), "JSON"),
         ("Paga 15 euro, per l'articolo 7.", "JSON"),
-        (('{"fonti": ["S1"], "risposta": "Paga 15', "length"), "JSON"),
+        (('{"frase": "Chi ha", "risposta": "Paga 15', "length"), "JSON"),
     ],
 )
-def test_an_invention_gets_one_retry_and_then_the_passage(here, server, invented, reason):
+def test_an_invention_gives_way_to_the_passage_with_no_retry(here, server, invented, reason):
     server.replies = [invented]
-    result = crea_crew().kickoff(inputs={"domanda": DOMANDA})
+    crew = crea_crew()
+    result = crew.kickoff(inputs={"domanda": DOMANDA})
     answer = result.json_dict
     assert answer["esito"] == "estratto" and answer["fonti"][0]["articolo"] == "3"
     assert result.raw == answer["risposta"] == answer["fonti"][0]["testo"]
-    first, second = server.prompts
-    assert reason in second.split("Risposta respinta:")[1].splitlines()[0] and "Art. 3" in second
+    assert reason in crew.banco.pratica.motivo and len(server.chats) == 1
 
 
-def test_every_question_gets_its_own_retry(here, server):
-    crew = crea_crew()
-    for _ in range(3):
-        server.replies = [cite("Art. 3", "Paga 15 euro."), cite("Art. 3", SOUND)]
-        assert ask(crew)["risposta"] == SOUND
-    assert len(server.chats) == 6
+def test_a_rejected_reply_does_not_choose_the_extract(here, server):
+    server.replies = [cite("Martedì; Ora: 19:30", "Alle 19:30.")]
+    answer = ask(crea_crew(cartella=DATA / "palestra", schede=6), "A che ora è spinning il giovedì?")
+    [source] = answer["fonti"]
+    assert answer["esito"] == "estratto" and "Giovedì" in source["testo"]
 
 
-def test_words_without_a_source_never_reach_the_member(here, server):
-    server.replies = [json.dumps({"fonti": [], "risposta": "La sauna costa 5 euro."})]
+def test_the_prompt_is_short_with_fixed_instructions_first_and_the_question_last(here, server):
+    crew = crea_crew(cartella=DATA / "palestra")
+    questions = ["Quanto costa il duplicato del badge?", "Posso pagare col bancomat?"]
+    for question in questions:
+        assert sum(len(passage["testo"]) for passage in ask(crew, question)["schede"]) <= 1000
+    (system, first), (same, second) = ([message["content"] for message in body["messages"]] for body in server.chats)
+    assert system == same and '"frase"' in system and str(date.today().year) in first
+    assert first.endswith(questions[0]) and second.endswith(questions[1])
+    assert "Sì o No" in second and "Sì o No" not in first
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "shown"),
+    [
+        (DOMANDA, cite(RULE, "no"), "No."),
+        (DOMANDA, cite(RULE, "Non puoi portare ospiti [S1]."), "No. Non puoi portare ospiti."),
+        ("A che ora chiudete il sabato?", cite("sabato", "Sì, alle 18:00."), "Alle 18:00."),
+    ],
+)
+def test_only_a_closed_question_gets_a_yes_or_no_in_front(here, server, question, reply, shown):
+    server.replies = [reply]
+    assert ask(crea_crew(), question)["risposta"] == shown
+
+
+def test_a_terminal_shows_the_best_passage_while_waiting_then_highlights_the_sentence(home, server):
+    server.replies = [cite(RULE, "No, paga 15 euro.")]
+    _, screen = on_terminal(home, RECEPTION)
+    assert screen.index("Intanto, da regolamento.txt, art. 3") < screen.index("Domanda:") and "15 euro" not in screen
+    server.replies = [cite(RULE, "No.")]
+    assert f"\x1b[1;33m{RULE}" in on_terminal(home, RECEPTION)[1]
+
+
+def test_the_model_is_loaded_before_crewai_is_ready(home, server):
+    home.ask()
+    assert server.paths.index("/api/generate") < server.paths.index("/api/embed")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        written("nessuna", "La sauna costa 5 euro."),
+        lambda body: written(choices(body)[0], "La sauna costa 5 euro.", False),
+        lambda body: written(choices(body)[0], "Non è specificato nei documenti."),
+    ],
+)
+def test_words_without_a_source_never_reach_the_member(here, server, reply):
+    server.replies = [reply]
     answer = ask(crea_crew(), "Avete la sauna?")
     assert (answer["esito"], answer["risposta"], answer["fonti"]) == ("non_trovato", NON_TROVATO, [])
 
@@ -89,7 +141,9 @@ def test_promotions_are_the_agents_own_citable_and_not_stored(here, server):
     offer = "A gennaio la sauna costa 3 euro."
     server.replies = [cite("gennaio", "Costa 3 euro.")]
     crew = crea_crew(promozioni=offer)
-    assert ask(crew, "Quanto costa la sauna?")["fonti"] == [{"file": "promozioni", "articolo": None, "testo": offer}]
+    assert ask(crew, "Quanto costa la sauna?")["fonti"] == [
+        {"file": "promozioni", "articolo": None, "testo": offer, "frase": offer}
+    ]
     assert offer in crew.agents[0].knowledge.query(["sauna"], score_threshold=0)[0]["content"]
     assert offer not in str(crew.query_knowledge(["sauna"], score_threshold=0))
     assert here.holding("gennaio") == []
@@ -100,7 +154,7 @@ def test_promotions_are_the_agents_own_citable_and_not_stored(here, server):
 
 
 def test_a_follow_up_is_searched_with_the_question_before_it(here, server):
-    crew = crea_crew(cartella=DATA / "palestra", schede=2)
+    crew = crea_crew(cartella=DATA / "palestra", schede=2, chat=True)
     ask(crew, "Quando c'è yoga?")
     server.forget()
     assert "Yoga" in str(ask(crew, "e il sabato?")["schede"])
@@ -124,12 +178,12 @@ def test_cerca_gives_the_models_passages_without_calling_it(home, server):
     assert server.chats == []
 
 
-def test_the_largest_prompt_and_its_retry_fit_ollamas_window(here, server):
+def test_the_largest_prompt_fits_ollamas_window(here, server):
     here.write("knowledge/cifre.txt", "\n\n".join(f"Art. {n} - Tariffe. " + "12,50; " * 100 for n in range(1, 60)))
     crew = crea_crew(socio="Anna", schede=50)
     for n in range(3):
         ask(crew, f"Ho {n} tariffe " + "molto lunghe " * 40)
-    server.replies = [cite("Tariffe", "Costa 99 euro. " + "9" * (MAX_RISPOSTA - 50))]
+    server.replies = [cite("12,50", "Costa 99 euro. " + "9" * (MAX_RISPOSTA - 50))]
     assert ask(crew, "Quali tariffe " + "x" * 1980 + "?")["esito"] == "estratto"
     assert max(map(conta_token, server.prompts)) + MAX_RISPOSTA <= 4096
 
@@ -145,12 +199,13 @@ def test_braces_brackets_quotes_and_escapes_stay_text(home, server):
 
 
 def test_escapes_stay_text_in_crewais_own_panels(home, server):
-    server.replies = [cite("Art. 5", "Serve il lucchetto \x1b[J")]
+    server.replies = [cite("lucchetto", "Serve il lucchetto \x1b[J")]
     result = home.run(RECEPTION, "--verbose", "Serve il lucchetto \x1b[J?")
     assert "Agent" in result.stdout and "\x1b[J" not in result.stdout + result.stderr
 
 
 def test_a_thinking_model_is_asked_not_to_think(here, server):
     server.models["chat"]["capabilities"].append("thinking")
-    ask(crea_crew())
+    server.replies = [cite(RULE, SOUND)]
+    assert ask(crea_crew())["risposta"] == SOUND  # though the server fences it
     assert server.chats[0]["reasoning_effort"] == "none"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.home import RECEPTION, ROOT
-from support.server import cite
+from support.server import choices, cite, written
 
 QUESTIONS = [
     {"q": "Quanto paga l'ospite?", "article": 3},
@@ -17,12 +17,12 @@ QUESTIONS = [
 def test_it_scores_passages_sources_and_refusals_and_lists_the_misses(home, server):
     file = home.write("prove.jsonl", "\r\n\r\n".join(map(json.dumps, QUESTIONS)).encode("utf-16"))
     server.replies = [
-        cite("Art. 3", "Sì."),
-        cite("Art. 1", "Sì."),
-        '{"fonti": [], "risposta": ""}',
-        cite("Art. 1", "Sì."),
+        cite("paga 8", "8 euro."),
+        cite("domenica", "Lo dice il regolamento."),
+        written("nessuna", ""),
+        lambda body: written(choices(body)[0], "Lo dice il regolamento."),
     ]
-    report = home.ask("--prova", file)
+    report = home.ask("--prova", file, "--schede", 6)
     scores = {name: (score["giuste"], score["totale"]) for name, score in report["punteggi"].items()}
     assert [scores[name] for name in ("scheda_trovata", "fonte_giusta", "non_trovato_giusto")] == [
         (2, 2),
@@ -44,3 +44,22 @@ def test_a_bad_line_is_named_before_any_question_is_asked(home, server, line):
         RECEPTION, "--prova", home.write("prove.jsonl", f"{json.dumps(QUESTIONS[0])}\n{line}")
     )
     assert server.paths == []
+
+
+@pytest.mark.parametrize(
+    ("expected", "reply", "useful", "misleading"),
+    [
+        ({"answer": "18"}, cite("sabato", "Alle 18:00."), 1, 0),
+        ({"answer": 18}, cite("sabato", "Alle 9:00."), 0, 1),
+        ({"answer": "18"}, cite("sabato", "Alle 3."), 1, 0),  # rejected, and the right rule is quoted
+        ({"answer": "18"}, written("nessuna", ""), 0, 0),
+        ({"answer": "no"}, cite("sabato", "Di sabato fino alle 18:00."), 0, 1),
+        ({"answer": "sabato"}, cite("sabato", "Di sabato fino alle 18:00."), 1, 0),
+    ],
+)
+def test_it_judges_answers(home, server, expected, reply, useful, misleading):
+    lines = [{"q": "A che ora finite il sabato?", "evidence": "alle 18:00"} | expected, QUESTIONS[2]]
+    server.replies = [reply, written("nessuna", "")]
+    scores = home.ask("--prova", home.write("prove.jsonl", "\n".join(map(json.dumps, lines))))["punteggi"]
+    assert scores["risposte_utili"] == {"giuste": useful + 1, "totale": 2}
+    assert scores["risposte_fuorvianti"] == {"giuste": misleading, "totale": 2}

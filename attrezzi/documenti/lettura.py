@@ -1,0 +1,94 @@
+"""Un file solo: il lettore adatto, le sue schede, e la causa vera quando non si legge."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+from attrezzi.base.disco import controlla_peso
+from attrezzi.base.errori import Errore, ErroreNeiDocumenti
+from attrezzi.base.testo import MAX_TESTO, pulisci
+from attrezzi.documenti.excel import da_excel
+from attrezzi.documenti.pdf import da_pdf
+from attrezzi.documenti.schede import Letto, Riga
+from attrezzi.documenti.taglia import taglia
+from attrezzi.documenti.testuali import da_csv, da_json, da_testo
+from attrezzi.documenti.word import da_word
+
+LETTORI: dict[str, Callable[[Path], Iterator[Riga]]] = {
+    ".txt": da_testo,
+    ".md": da_testo,
+    ".markdown": da_testo,
+    ".pdf": da_pdf,
+    ".docx": da_word,
+    ".csv": da_csv,
+    ".xlsx": da_excel,
+    ".json": da_json,
+}
+
+COME_SALVARLO = {
+    ".doc .odt .rtf .pages": "aprilo e scegli «Salva con nome», in formato Word (.docx)",
+    ".xls .xlsm .ods .numbers": "aprilo e scegli «Salva con nome», in formato Excel (.xlsx)",
+    ".html .htm .mht": "aprilo nel browser e scegli «Stampa», poi «Salva come PDF»",
+    ".ppt .pptx .odp .key": "aprilo ed esportalo in PDF",
+    ".jpg .jpeg .png .gif .webp .heic .tif .tiff .bmp": "se l'immagine contiene del testo, ricopialo in un file .txt",
+}
+
+
+def leggi_documento(file: Path, nome: str, massimo: int = MAX_TESTO) -> Letto:
+    """Le schede, le tabelle e gli avvisi di un file."""
+    nome, tipo = pulisci(nome), file.suffix.lower()
+    if tipo not in LETTORI:
+        come = next((come for tipi, come in COME_SALVARLO.items() if tipo in tipi.split()), "")
+        return Letto(nome, 0, [], [], [f"Salto {nome}: {come or 'leggo solo ' + ' '.join(LETTORI)}."])
+    righe = leggi_righe(file, massimo)
+    caratteri = sum(len(riga.testo) + 1 for riga in righe) - 1
+    schede = taglia(nome, righe) if caratteri <= massimo else []
+    avvisi = [f"In {nome}{f', pagina {r.pagina},' if r.pagina else ''} {r.avviso}" for r in righe if r.avviso]
+    tabelle: list[dict[str, object]] = []
+    for (titolo, colonne), gruppo in groupby((r for r in righe if r.riga), key=lambda r: (r.tabella, r.colonne)):
+        prima, *altre = gruppo
+        tabelle.append({"titolo": titolo, "colonne": list(colonne), "righe": 1 + len(altre), "esempio": prima.testo})
+    if avvisi and not schede and tipo == ".docx":
+        raise ErroreNeiDocumenti(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
+    if not (schede or avvisi):
+        avvisi = [f"In {nome} non ho trovato testo: controlla di averlo salvato, oppure toglilo dalla cartella."]
+    return Letto(nome, caratteri, schede, tabelle, list(dict.fromkeys(avvisi)))
+
+
+def leggi_righe(file: Path, massimo: int) -> list[Riga]:
+    """Le righe di un file, fermandosi appena superano `massimo` caratteri. Un file illeggibile ferma tutto."""
+    righe = []
+    try:
+        if not file.is_file():
+            raise Errore(f"{file} non porta a un file: sistema il collegamento o toglilo dalla cartella.")
+        controlla_peso(file, file.stat().st_size)
+        for riga in LETTORI[file.suffix.lower()](file):
+            righe.append(riga._replace(testo=pulisci(riga.testo), tabella=pulisci(riga.tabella)))
+            if (massimo := massimo - len(righe[-1].testo) - 1) < -1:
+                break
+    except Exception as errore:
+        raise ErroreNeiDocumenti(causa_di(file, errore)) from errore
+    return righe
+
+
+def causa_di(file: Path, errore: Exception) -> str:
+    if isinstance(errore, Errore):
+        return str(errore)
+    if isinstance(errore, OSError):
+        return (
+            f"Non riesco ad aprire {file} ({errore.strerror}): chiudilo negli altri programmi e controlla i permessi."
+        )
+    if isinstance(errore, json.JSONDecodeError):
+        return (
+            f"{file} è rovinato: alla riga {errore.lineno}, colonna {errore.colno}, il JSON non è valido. Correggilo."
+        )
+    causa = str(errore)[:100] or type(errore).__name__
+    if not file.stat().st_size:
+        causa = "è vuoto"
+    elif isinstance(errore, zipfile.BadZipFile) or "format error" in causa:
+        causa = f"è incompleto, o non è davvero un file {file.suffix.lower()}"
+    return f"{file} è rovinato ({causa}): aprilo e salvalo di nuovo, oppure toglilo dalla cartella."

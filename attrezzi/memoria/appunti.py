@@ -1,0 +1,63 @@
+"""Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto si vede."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, cast
+
+from attrezzi.base.errori import ErroreDiUso
+from attrezzi.base.privati import usa_memoria
+from attrezzi.base.testo import elenco, frase_valida
+from attrezzi.memoria.archivio import SQUADRA
+from attrezzi.memoria.conversazione import senza_pensieri, serve_un_modello
+from attrezzi.memoria.memory import classe_memory
+from attrezzi.modelli.squadra import classe_crew
+
+if TYPE_CHECKING:
+    import crewai
+
+
+@cache
+def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
+    DiBase: Any = classe_crew()
+    from pydantic import Field, model_validator
+
+    class Crew(DiBase):
+        persona: Any = Field(exclude=True)
+        richiama: Callable[..., list[str]] = Field(exclude=True)
+        annota: Callable[..., list[str]] = Field(exclude=True)
+
+        @model_validator(mode="after")
+        def create_crew_memory(self) -> Crew:
+            return self.con_la_sua_memoria()
+
+        def con_la_sua_memoria(self) -> Crew:
+            """Con memory=True, quella di CrewAI userebbe l'embedder di OpenAI e sarebbe comune a tutti."""
+            if cast(object, self.memory) is True:  # type: ignore[has-type]
+                memoria = classe_memory()(llm=self.persona.modello.llm, embedder=self.embedder, persona=self.persona)
+                self.memory = memoria.scope(SQUADRA)
+            usa_memoria(self)
+            return self
+
+        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> crewai.CrewOutput:
+            serve_un_modello(self.persona.modello, "crew")
+            if "argomento" not in (inputs := inputs or {}):
+                raise ErroreDiUso('Negli inputs manca l\'argomento: scrivi inputs={"argomento": "..."}.')
+            argomento = frase_valida(str(inputs["argomento"]))
+            with self.turno:
+                self.con_la_sua_memoria()
+                epoca, memorie = self.persona.epoca(), {a.role: a.memory or self.memory for a in self.agents}
+                richiamati = {chi: self.richiama(sua, argomento) if sua else [] for chi, sua in memorie.items()}
+                self.appunti |= {chi: elenco("I tuoi appunti delle volte scorse:", v) for chi, v in richiamati.items()}
+                risultato = super().kickoff(inputs | {"argomento": argomento}, *argomenti, **opzioni)
+            scritti = [(uscita.agent, senza_pensieri(uscita.raw)) for uscita in risultato.tasks_output]
+            salvati: dict[str, list[str]] = {chi: [] for chi, _ in scritti}
+            with self.persona.lucchetto:
+                for chi, testo in scritti if self.persona.intatta_da(epoca) else []:
+                    salvati[chi] += self.annota(memorie[chi], testo) if memorie.get(chi) else []
+            risultato.raw = senza_pensieri(risultato.raw)
+            risultato.json_dict = {"risposta": risultato.raw, "richiamati": richiamati, "salvati": salvati}
+            return risultato
+
+    return Crew

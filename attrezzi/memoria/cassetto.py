@@ -1,0 +1,113 @@
+"""Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a separare."""
+
+from __future__ import annotations
+
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta, timezone
+
+from attrezzi.base.disco import elimina
+from attrezzi.base.errori import ErroreDiUso
+from attrezzi.base.impostazioni import dati
+from attrezzi.base.lucchetti import lucchetto
+from attrezzi.base.terminale import avvisa
+from attrezzi.base.testo import frase_valida, pulisci, uniforma
+from attrezzi.memoria.archivio import FATTI, Ricordo, apri_archivio, intesta, intestatario
+from attrezzi.memoria.nomi import cartella_di, nomi_simili
+from attrezzi.modelli.avvio_crewai import svuota_kickoff
+
+
+class Cassetto:
+    def __init__(self, nome: str | None) -> None:
+        self.scritto = None if nome is None else " ".join(pulisci(nome).split())
+        if self.scritto == "":
+            raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
+        self.nome = self.scritto and uniforma(self.scritto)
+        self.cartella = cartella_di(self.scritto)
+        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
+
+    @contextmanager
+    def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
+        """Apre l'archivio per una transazione. Finché non si scrive, sul disco non nasce niente."""
+        with self.lucchetto:
+            nuovo = crea and not self.cartella.exists()
+            with apri_archivio(self.cartella / "archivio.db", crea) as db:
+                nome, epoca = intestatario(db)
+                if crea and not nome and (nuovo or self.scritto not in (None, self.cartella.name)):
+                    intesta(db, self.scritto, secrets.token_hex(8) if nuovo else epoca)
+                    db.commit()
+                if nuovo:
+                    self.presentati()
+                yield db
+
+    def presentati(self) -> None:
+        """La prima volta che si salva qualcosa su un socio, glielo si dice."""
+        if self.scritto:
+            avvisa(
+                f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
+                "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+            )
+            if simili := nomi_simili(self.scritto):
+                avvisa(f"{self.scritto} è un nome nuovo, ma somiglia a: {', '.join(simili)}. Le memorie sono separate.")
+
+    def epoca(self) -> str | None:
+        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
+        with self.archivio() as db:
+            return intestatario(db)[1] if self.cartella.exists() else None
+
+    def intatta_da(self, epoca: str | None) -> bool:
+        """Da chiedere sotto chiave, prima di salvare ciò che il modello ha scritto."""
+        if not (intatta := epoca is None or epoca == self.epoca()):
+            avvisa("Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la salvo.")
+        return intatta
+
+    def ricordi(self, scope: str = "/") -> list[Ricordo]:
+        """I ricordi di uno scope, dal più vecchio."""
+        with self.archivio() as db:
+            query = "SELECT id, testo, data FROM ricordi WHERE instr(scope, ?) = 1 ORDER BY data, rowid"
+            return [Ricordo(*riga) for riga in db.execute(query, [scope])]
+
+    def salva(self, ricordi: Iterable[Ricordo], scope: str) -> list[Ricordo]:
+        """Scrive i ricordi nell'archivio. Uno ripetuto resta uno, e prende la data più recente."""
+        salvati = []
+        with self.archivio(crea=True) as db:
+            for id_, testo, data, _ in ricordi:
+                chiave = uniforma(testo).rstrip(".! ")
+                db.execute(
+                    "INSERT INTO ricordi VALUES (?, ?, ?, ?, ?) "
+                    "ON CONFLICT (scope, chiave) DO UPDATE SET data = max(data, excluded.data)",
+                    [id_, testo, data, scope, chiave],
+                )
+                query = "SELECT id, testo, data FROM ricordi WHERE scope = ? AND chiave = ?"
+                salvati.append(Ricordo(*db.execute(query, [scope, chiave]).fetchone()))
+        return salvati
+
+    def ricorda(self, testi: list[str], scope: str = FATTI) -> list[Ricordo]:
+        """Salva dei fatti nuovi, ognuno con una data più recente del precedente."""
+        if not testi:
+            return []
+        testi = [frase_valida(testo) for testo in testi]
+        with self.lucchetto:
+            ultimo = [datetime.fromisoformat(ricordo.data) for ricordo in self.ricordi(scope)[-1:]]
+            adesso = max([datetime.now(timezone.utc), *ultimo])  # anche se l'orologio torna indietro
+            date = [
+                (adesso + timedelta(microseconds=i + 1)).isoformat(timespec="microseconds") for i in range(len(testi))
+            ]
+            nuovi = [Ricordo(secrets.token_hex(5), testo, data) for testo, data in zip(testi, date, strict=True)]
+            return self.salva(nuovi, scope)
+
+    def cancella(self) -> None:
+        """Toglie dal disco tutto ciò che riguarda la persona."""
+        with self.lucchetto:
+            elimina(self.cartella)
+        svuota_kickoff()
+
+
+def cancella_soci() -> None:
+    """Toglie dal disco la memoria di tutti."""
+    for cartella in (dati() / "memory").glob("*"):
+        with lucchetto(f"memoria {cartella.name}"):
+            elimina(cartella) if cartella.is_dir() else cartella.unlink(missing_ok=True)
+    svuota_kickoff()

@@ -1,0 +1,80 @@
+"""Dimenticare davvero, e dire soltanto ciò che si è cancellato."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+
+from attrezzi.base.disco import elimina
+from attrezzi.base.errori import Errore
+from attrezzi.base.parole import parole, radici
+from attrezzi.base.terminale import conferma
+from attrezzi.memoria.archivio import Ricordo, intesta, intestatario
+from attrezzi.memoria.cassetto import Cassetto
+from attrezzi.memoria.formato import Turno
+from attrezzi.memoria.nomi import nomi_simili
+from attrezzi.memoria.taccuino import modifica_taccuino, storia
+from attrezzi.modelli.avvio_crewai import svuota_kickoff
+
+
+def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -> list[Ricordo]:
+    """Toglie dei ricordi, e questi messaggi, da ogni posto in cui possono essere finiti.
+
+    Non usa Memory.forget, che lascia il testo nelle vecchie versioni di LanceDB.
+    """
+    with persona.lucchetto:
+        tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
+        if ignoti := [id_ for id_ in ids if id_ not in tutti]:
+            raise Errore(
+                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
+            )
+        scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
+        da_togliere = turni_che_ripetono(storia(persona), scelti) | set(messaggi)
+        with modifica_taccuino(persona) as taccuino:
+            recenti = taccuino["conversation_history"]
+            recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
+        elimina(persona.cartella / "lancedb")  # rinasce dall'archivio alla prossima ricerca
+        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
+            db.executemany("DELETE FROM turni WHERE message = ?", [[testo] for testo in da_togliere])
+            db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
+            intesta(db, intestatario(db)[0], secrets.token_hex(8))
+            db.commit()
+            db.execute("VACUUM")
+    svuota_kickoff()
+    return scelti
+
+
+def turni_che_ripetono(turni: list[Turno], ricordi: list[Ricordo]) -> set[str]:
+    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
+    messaggi = set()
+    for ricordo in ricordi:
+        frase, contano = f" {' '.join(parole(ricordo.testo)) or ricordo.testo} ", set(radici(ricordo.testo))
+        appena_detto = False
+        for turno in turni:
+            detto = frase in f" {' '.join(parole(turno['message']))} " or turno["message"] == ricordo.testo
+            in_comune = contano & set(radici(turno["message"])) if turno["role"] != "user" else set()
+            if detto or (in_comune and (appena_detto or len(in_comune) > len(contano) / 2)):
+                messaggi.add(turno["message"])
+            appena_detto = detto
+    return messaggi
+
+
+def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
+    """Cancella tutto di una persona. Restituisce se c'era qualcosa, e che cosa dirne."""
+    chi = f"di {persona.scritto}" if persona.scritto else "personale"
+    if not persona.cartella.exists():
+        if simili := nomi_simili(persona.scritto or ""):
+            raise Errore(f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi: {', '.join(simili)}.")
+        svuota_kickoff()
+        return False, f"Non era salvato niente nella memoria {chi}: non c'è niente da cancellare."
+    if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):
+        raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
+    with persona.lucchetto:
+        quanto = ""
+        with suppress(Errore):  # anche un archivio rovinato si deve poter cancellare
+            quanto = f" (ricordi: {len(persona.ricordi())}, turni: {len(storia(persona))})"
+        persona.cancella()
+    simili = nomi_simili(persona.scritto or "")
+    resta = f" Resta la memoria di: {', '.join(simili)}." if simili else ""
+    return True, f"Ho cancellato tutta la memoria {chi}{quanto}.{resta}"

@@ -1,0 +1,82 @@
+"""Fa valere knowledge_sources, embedder e memory di una crew, così come sono scritti in questo momento."""
+
+from __future__ import annotations
+
+import re
+from collections import UserList
+from typing import TYPE_CHECKING, Any, cast
+
+from attrezzi.base.errori import Errore, ErroreDiUso
+from attrezzi.base.predefiniti import DOMANDA
+from attrezzi.base.privati import GanciDellAgente, testo_originale, usa_memoria
+from attrezzi.memoria.memory import classe_memory
+from attrezzi.reception.banco import Banco
+from attrezzi.reception.knowledge import knowledge_di
+from attrezzi.reception.pratica import NESSUNA, Pratica
+
+if TYPE_CHECKING:
+    import crewai
+    import pydantic
+
+
+def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
+    """Dà alla crew, e a ogni nostro agente, una Knowledge con le sue fonti."""
+    from crewai.knowledge.source.base_knowledge_source import BaseKnowledgeSource as Fonte
+
+    banco.schedario.usa(banco.modello.con_embedder(cast(Any, crew.embedder)))
+    banco.knowledge = []
+    for chi in cast(list[Any], [crew, *(agente for agente in crew.agents if isinstance(agente, GanciDellAgente))]):
+        if chi.embedder not in (None, crew.embedder):
+            raise Errore(f"{chi.role} ha un embedder diverso da quello della crew: qui si cerca con uno solo, toglilo.")
+        nostra = getattr(chi.knowledge and chi.knowledge.storage, "banco", None) is banco
+        if chi.knowledge and not nostra:
+            chi.knowledge_sources = [*(chi.knowledge_sources or []), *chi.knowledge.sources]
+        if not all(isinstance(fonte, Fonte) for fonte in chi.knowledge_sources or []):
+            raise Errore('In knowledge_sources vanno delle fonti, come StringKnowledgeSource(content="...").')
+        if not nostra:
+            chi.knowledge = knowledge_di(banco, [], della_crew=chi is crew)
+        if chi.knowledge_sources is not None:
+            chi.knowledge.sources = list(chi.knowledge_sources)
+            # CrewAI riconvalida la crew a ogni compito, e se trova una vera list rifà da sé tutti gli embedding.
+            chi.knowledge_sources = UserList(chi.knowledge.sources) if chi is crew else chi.knowledge_sources
+        banco.knowledge.append(chi.knowledge)
+
+
+def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
+    """Qualunque Memory diventa quella del socio: una di serie sarebbe comune a tutti, e userebbe OpenAI."""
+    import crewai
+
+    memoria: Any = crew.memory
+    if memoria is True:
+        memoria = classe_memory()(llm=banco.modello.llm, embedder=crew.embedder)
+    elif type(memoria) is crewai.Memory:
+        scelte = {nome: getattr(memoria, nome) for nome in memoria.model_fields_set}
+        memoria = classe_memory()(**{"llm": banco.modello.llm, "embedder": crew.embedder} | scelte)
+    elif memoria and not hasattr(memoria, "collega"):
+        raise Errore("Ogni socio ha già una memoria tutta sua: passa alla crew una Memory, senza scope né slice.")
+    if any(type(agente.memory) is crewai.Memory for agente in crew.agents):
+        raise Errore("La Memory di un agente sarebbe comune a tutti i soci: toglila, e userà quella della crew.")
+    if memoria and banco.socio:
+        memoria.collega(banco.socio)
+        banco.socio.memoria, banco.sola_lettura = memoria, memoria.read_only
+    crew.memory = memoria
+    usa_memoria(crew)
+
+
+def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
+    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del compito."""
+    segnaposto = re.findall(r"\{(\w+)\}", testo_originale(compito))
+    for nome in ["domanda", "question", *([] if "domanda" in segnaposto else segnaposto[-1:])]:
+        if nome in inputs:
+            return str(inputs[nome])
+    if estranei := inputs.keys() - set(segnaposto):
+        raise ErroreDiUso(f'Negli inputs c\'è «{min(estranei)}» ma non la domanda: scrivi inputs={{"domanda": "..."}}.')
+    return DOMANDA
+
+
+def con_frasi_vere(forma: type[pydantic.BaseModel], pratica: Pratica) -> type[pydantic.BaseModel]:
+    """La stessa forma di risposta, dove «frase» può essere solo una di quelle che il modello ha davanti."""
+    from pydantic import Field, create_model
+
+    frase = Field(json_schema_extra={"enum": [*pratica.scelte, NESSUNA]})
+    return create_model(forma.__name__, __base__=forma, frase=(str, frase))

@@ -1,0 +1,135 @@
+"""La Crew della reception: cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzio."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from typing import TYPE_CHECKING, Any, cast
+
+from attrezzi.base.errori import Errore
+from attrezzi.base.giorni import data_a_parole, date_nominate
+from attrezzi.base.privati import GanciDellAgente
+from attrezzi.modelli.squadra import classe_crew
+from attrezzi.reception.collegamenti import collega_knowledge, collega_memoria, con_frasi_vere, domanda_in
+from attrezzi.reception.domande import domanda_chiusa
+from attrezzi.reception.knowledge import carica_knowledge, cerca_tra, schede_in
+from attrezzi.reception.pratica import Pratica
+from attrezzi.reception.scelta import nel_prompt
+
+if TYPE_CHECKING:
+    import crewai
+
+
+@cache
+def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
+    DiBase: Any = classe_crew()
+    from pydantic import Field, model_validator
+
+    class Crew(DiBase):
+        banco: Any = Field(exclude=True)
+        forma: Any = Field(default=None, exclude=True)  # il response_model com'è scritto, durante un kickoff
+        continua: bool = True  # falso per le copie di kickoff_for_each: ogni loro domanda sta per conto suo
+
+        @model_validator(mode="after")
+        def create_crew_memory(self) -> Crew:
+            collega_memoria(self, self.banco)
+            return self
+
+        @model_validator(mode="after")
+        def create_crew_knowledge(self) -> Crew:
+            """Quella di CrewAI calcolerebbe subito tutti gli embedding, e di un guasto darebbe solo un avviso."""
+            self.turno = self.banco.turno
+            collega_knowledge(self, self.banco)
+            return self
+
+        def copy(self) -> crewai.Crew:
+            return super().copy().model_copy(update={"continua": False})
+
+        def query_knowledge(self, query: list[str], results_limit: int = 3, score_threshold: float = 0) -> object:
+            return super().query_knowledge(query, results_limit, score_threshold)
+
+        @property
+        def compito(self) -> crewai.Task:
+            """Quello che risponde al socio: il primo che chiede al modello una «frase»."""
+            compiti = [c for c in self.tasks if c.response_model and "frase" in c.response_model.model_fields]
+            if not (compiti and isinstance(compiti[0].agent, GanciDellAgente)):
+                raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
+            return compiti[0]
+
+        def cerca(self, domanda: str, usa_memoria: bool = True) -> Pratica:
+            """I primi quattro passi, con le fonti che vede chi risponde."""
+            banco, agente = self.banco, cast(Any, self.compito.agent)
+            collega_knowledge(self, banco)
+            collega_memoria(self, banco)
+            banco.modello.verifica()
+            carica_knowledge(banco)
+            if config := agente.knowledge_config:
+                banco.schede, banco.soglia = config.results_limit, config.score_threshold
+            banco.precedenti = banco.precedenti if self.continua else []
+            degli_altri = {s for altro in self.agents if altro is not agente for s in schede_in(altro.knowledge)}
+            escluse = degli_altri.difference(schede_in(self.knowledge), schede_in(agente.knowledge))
+            fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
+            return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
+
+        def prima(self, inputs: dict[str, Any]) -> dict[str, Any]:
+            banco, compito = self.banco, self.compito
+            domanda = domanda_in(inputs, compito)
+            if not (pratica := banco.al_volo(domanda)):
+                pratica = self.cerca(domanda)
+                usa_strumenti = bool(compito.tools or cast(Any, compito.agent).tools)
+                pratica.serve_il_modello |= usa_strumenti and not pratica.schede
+                for agente in (agente for agente in self.agents if isinstance(agente, GanciDellAgente)):
+                    self.appunti[cast(Any, agente).role] = self.da_leggere(agente, pratica)
+            compito.response_model = con_frasi_vere(self.forma, pratica)
+            if pratica.serve_il_modello:
+                banco.anteprima(pratica)
+            return inputs | {"domanda": pratica.domanda}
+
+        def da_leggere(self, agente: Any, pratica: Pratica) -> str:
+            """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
+            schede = pratica.schede
+            if agente is not self.compito.agent:
+                visibili, config = schede_in(self.knowledge) + schede_in(agente.knowledge), agente.knowledge_config
+                limiti = (config.results_limit, config.score_threshold) if config else (0, 0)
+                schede = cerca_tra(self.banco, pratica.domanda, visibili, *limiti)
+            date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
+            quando = " ".join(f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in date_utili.items())
+            agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
+            testo = f"{quando}\nDocumenti:\n{agente.crew_knowledge_context}{pratica.contesto}"
+            # Detto a ogni domanda, un modello piccolo risponderebbe «Sì» anche a «quanto costa?».
+            chiusa = agente is self.compito.agent and domanda_chiusa(pratica.domanda)
+            return testo + '\nComincia la "risposta" con Sì o No.' * chiusa
+
+        def serve_il_modello(self, agente: crewai.Agent, compito: crewai.Task, strumenti: object) -> bool:
+            pratica = self.banco.pratica
+            return pratica.serve_il_modello if compito is self.compito else bool(self.appunti)
+
+        def dopo(self, risultato: crewai.CrewOutput) -> crewai.CrewOutput:
+            pratica, socio = self.banco.pratica, self.banco.socio
+            controllata = self.compito.output if self.compito.guardrail or self.compito.guardrails else None
+            altre = [u for u in risultato.tasks_output if u is not controllata and u.raw != "{}"]
+            pratica.altri = [(uscita.agent, uscita.raw) for uscita in altre]
+            if socio and pratica.ricordi:  # mentre il modello scriveva, qualcuno può averne cancellati
+                rimasti = {ricordo.id for ricordo in socio.ricordi()}
+                pratica.ricordi = [ricordo for ricordo in pratica.ricordi if ricordo.id in rimasti]
+            risultato.raw = pratica.risposta if risultato.raw == "{}" else risultato.raw
+            risultato.json_dict = pratica.in_json()
+            return risultato
+
+        def kickoff(self: Any, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> object:
+            if not self.banco.modello.acceso:
+                raise Errore("Per il kickoff serve un modello: scrivi MODEL=ollama/qwen2.5:7b in .env.")
+            if self.stream:
+                raise Errore("Con stream=True il socio leggerebbe parole non ancora controllate: toglilo.")
+            with self.turno:
+                compito, prima, dopo = self.compito, self.before_kickoff_callbacks, self.after_kickoff_callbacks
+                self.forma = compito.response_model
+                self.before_kickoff_callbacks, self.after_kickoff_callbacks = [*prima, self.prima], [self.dopo, *dopo]
+                try:
+                    return super().kickoff(inputs, *argomenti, **opzioni)
+                finally:
+                    self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
+                    compito.response_model = self.forma
+
+    return Crew

@@ -1,0 +1,39 @@
+"""Le domande che vogliono un elenco intero, come «Quali corsi fate?»."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from attrezzi.base.convenevoli import CONVENEVOLI
+from attrezzi.base.giorni import GIORNI, giorni_in
+from attrezzi.base.parole import piene, radici
+from attrezzi.base.terminale import avvisa
+from attrezzi.documenti.schede import Scheda
+
+APRE_UN_ELENCO = r"(?i)\b(quali|che \w+[ie]|elenc\w+|lista|tutt[ie] (i|gli|le))\b"
+DA_ELENCO = (
+    "offrite proponete organizzate tenete disponibili elenco elenca elencami lista mostrami dimmi sapere programma"
+)
+MAX_ELENCO = 60
+
+
+def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
+    """Le schede di un file, di un titolo o di una colonna, quando la domanda non nomina nient'altro che quello."""
+    giorni = giorni_in(domanda)
+    servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
+    nomi = piene(domanda) - servizio or set(radici(domanda)) & set(radici("prezzi orari"))
+    if not (nomi and re.search(APRE_UN_ELENCO, domanda)):
+        return []
+
+    def etichette(scheda: Scheda) -> str:
+        colonne = re.findall(r"(?:^|\n|; )([^:;\n]+): ", scheda.testo) if scheda.riga else []
+        return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne])
+
+    gruppo = [scheda for scheda in schede if not scheda.articolo and nomi <= set(radici(etichette(scheda)))]
+    if nomi == set(radici("orari")) or len(gruppo) < 2:  # gli orari sono quelli di apertura, non una colonna
+        return []
+    gruppo = [scheda for scheda in gruppo if not giorni or giorni & giorni_in(scheda.testo)]
+    if len(gruppo) > MAX_ELENCO:
+        avvisa(f"Le voci sono {len(gruppo)}: mostro le prime {MAX_ELENCO}. Le altre sono in {gruppo[-1].file}.")
+    return [scheda._replace(punteggio=1.0) for scheda in gruppo[:MAX_ELENCO]]
