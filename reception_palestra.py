@@ -2875,7 +2875,7 @@ DIMENTICA = r"(?:dimentic(?:a|hi|ate|hiate|are|ar)|scord(?:a|i|ate|iate|are|ar))
 CANCELLA = r"(?:cancell|elimin|rimuov|togli)(?:a|i|e|ate|ete|iate|are|ere)?(?:mi)?|delete|erase"
 # Che cosa si può cancellare della memoria: «cancella la prenotazione» parla d'altro.
 DELLA_MEMORIA = (
-    r"\b(dati|data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
+    r"\b(dati|my data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
 )
 PROPRIO_TUTTO = r"\b(tutt.|dati|data|ricordi|informazioni|profilo|everything|me|(la|mia) memoria)\b|\wmi\b"
 CORNICE = """quello cio cose tutto tutta tutti tutte dati data ricordo ricordi memoria informazione informazioni profilo
@@ -2914,7 +2914,7 @@ APRE_UNA_RICHIESTA = (
 )
 RICHIESTA = (
     rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
-    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho diritto)\b)"
+    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho (?:\w+ )?diritto)\b)"
 )
 APRE_UNA_DOMANDA = (
     rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
@@ -2926,7 +2926,8 @@ def detto_di_se(messaggio: str) -> list[str]:
     """Le frasi in cui chi scrive afferma qualcosa, con le sue parole."""
     frasi = [frase for riga in messaggio.split("\n") for frase in frasi_di(riga) if not richiesta_di_oblio(frase)]
     fatti = [fatto for frase in frasi for fatto in affermazioni(frase)]
-    return [fatto for fatto in fatti if len(parole(fatto)) > 1 and radici(fatto) and not convenevole(fatto)]
+    di_cortesia = set(" ".join(CONVENEVOLI.values()).split())
+    return [f for f in fatti if len(set(parole(f)) - di_cortesia) > 1 and radici(f) and not convenevole(f)]
 
 
 def affermazioni(frase: str) -> list[str]:
@@ -4701,11 +4702,12 @@ def frase_vera(frase: str, pratica: Pratica) -> tuple[Scheda, str] | None:
 
 
 def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:
-    """La scheda citata non ha nessuna delle parole della domanda, o un altro giorno, mentre la prima sì."""
+    """La prima scheda parla della domanda più di quella citata: ne ha almeno due parole in più, o il giorno."""
     citata, prima = (per_esteso(s.da_indicizzare) for s in (scheda, pratica.schede[0]))
-    chieste, giorni = piene(pratica.capita), giorni_in(pratica.capita)
+    giorni = giorni_in(pratica.capita)
     altro_giorno = giorni & giorni_in(prima) and giorni_in(citata) and not giorni & giorni_in(citata)
-    return bool(altro_giorno or (len(chieste & piene(prima)) > 1 and not chieste & piene(citata)))
+    nella_citata, nella_prima = (piene(pratica.capita) & piene(testo) for testo in (citata, prima))
+    return bool(altro_giorno) or (len(nella_prima - nella_citata) > 1 and len(nella_prima) > len(nella_citata))
 
 
 def con_si_o_no(risposta: str, domanda: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from attrezzi.base.convenevoli import convenevole
+from attrezzi.base.convenevoli import CONVENEVOLI, convenevole
 from attrezzi.base.parole import frasi_di, parole, radici
 from attrezzi.memoria.richieste import richiesta_di_oblio
 
@@ -17,7 +17,7 @@ APRE_UNA_RICHIESTA = (
 )
 RICHIESTA = (
     rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
-    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho diritto)\b)"
+    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho (?:\w+ )?diritto)\b)"
 )
 APRE_UNA_DOMANDA = (
     rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
@@ -29,7 +29,8 @@ def detto_di_se(messaggio: str) -> list[str]:
     """Le frasi in cui chi scrive afferma qualcosa, con le sue parole."""
     frasi = [frase for riga in messaggio.split("\n") for frase in frasi_di(riga) if not richiesta_di_oblio(frase)]
     fatti = [fatto for frase in frasi for fatto in affermazioni(frase)]
-    return [fatto for fatto in fatti if len(parole(fatto)) > 1 and radici(fatto) and not convenevole(fatto)]
+    di_cortesia = set(" ".join(CONVENEVOLI.values()).split())
+    return [f for f in fatti if len(set(parole(f)) - di_cortesia) > 1 and radici(f) and not convenevole(f)]
 
 
 def affermazioni(frase: str) -> list[str]:

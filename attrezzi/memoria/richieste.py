@@ -18,7 +18,7 @@ DIMENTICA = r"(?:dimentic(?:a|hi|ate|hiate|are|ar)|scord(?:a|i|ate|iate|are|ar))
 CANCELLA = r"(?:cancell|elimin|rimuov|togli)(?:a|i|e|ate|ete|iate|are|ere)?(?:mi)?|delete|erase"
 # Che cosa si può cancellare della memoria: «cancella la prenotazione» parla d'altro.
 DELLA_MEMORIA = (
-    r"\b(dati|data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
+    r"\b(dati|my data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
 )
 PROPRIO_TUTTO = r"\b(tutt.|dati|data|ricordi|informazioni|profilo|everything|me|(la|mia) memoria)\b|\wmi\b"
 CORNICE = """quello cio cose tutto tutta tutti tutte dati data ricordo ricordi memoria informazione informazioni profilo

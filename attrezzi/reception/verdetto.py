@@ -75,11 +75,12 @@ def frase_vera(frase: str, pratica: Pratica) -> tuple[Scheda, str] | None:
 
 
 def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:
-    """La scheda citata non ha nessuna delle parole della domanda, o un altro giorno, mentre la prima sì."""
+    """La prima scheda parla della domanda più di quella citata: ne ha almeno due parole in più, o il giorno."""
     citata, prima = (per_esteso(s.da_indicizzare) for s in (scheda, pratica.schede[0]))
-    chieste, giorni = piene(pratica.capita), giorni_in(pratica.capita)
+    giorni = giorni_in(pratica.capita)
     altro_giorno = giorni & giorni_in(prima) and giorni_in(citata) and not giorni & giorni_in(citata)
-    return bool(altro_giorno or (len(chieste & piene(prima)) > 1 and not chieste & piene(citata)))
+    nella_citata, nella_prima = (piene(pratica.capita) & piene(testo) for testo in (citata, prima))
+    return bool(altro_giorno) or (len(nella_prima - nella_citata) > 1 and len(nella_prima) > len(nella_citata))
 
 
 def con_si_o_no(risposta: str, domanda: str) -> str:

@@ -8,25 +8,26 @@ from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).parents[1]), str(Path(__file__).parents[2])]
 
-from benchmark import quality, speed  # noqa: E402
+from benchmark import answers, quality, speed  # noqa: E402
+from benchmark.real import RealServer  # noqa: E402
 from support.home import DATA, Home  # noqa: E402
 from support.server import ModelServer  # noqa: E402
 
-from reception_palestra import indirizzo  # noqa: E402
+from attrezzi.base.impostazioni import indirizzo  # noqa: E402
 
-PARTS = ["quality", "speed", "scale"]
+PARTS = ["quality", "memory", "answers", "real-speed", "speed", "start-up", "scale"]
+# CREWAI_TESTING spares the plain crew its tracing prompt, which would be timed.
+QUIET = dict.fromkeys(["CREWAI_DISABLE_TELEMETRY", "CREWAI_DISABLE_VERSION_CHECK", "CREWAI_TESTING"], "true")
 
 
-def rows(work, parts, embedder, squad):
-    real, scripted = ModelServer(real_ollama=indirizzo("OLLAMA_HOST", 11434)), ModelServer()
-    real.models[embedder] = {"capabilities": ["embedding"]}
+def rows(work, options):
+    ollama, parts, scripted = indirizzo("OLLAMA_HOST", 11434), options.only, ModelServer()
+    real = RealServer(ollama, options.embedder, options.chat, options.record)
 
-    def homes(name):
-        settings = {"MODEL": "ollama/chat", "EMBEDDER": embedder, "OLLAMA_HOST": real.url}
+    def homes(name, chat="chat", url=real.url):
+        settings = {"MODEL": f"ollama/{chat}", "EMBEDDER": options.embedder, "OLLAMA_HOST": url}
         plain = work / f"{name}-plain"
-        # CREWAI_TESTING spares the plain crew its tracing prompt, which would be timed.
-        quiet = dict.fromkeys(["CREWAI_DISABLE_TELEMETRY", "CREWAI_DISABLE_VERSION_CHECK", "CREWAI_TESTING"], "true")
-        return Home(work / name, **settings), Home(plain, CREWAI_STORAGE_DIR=str(plain / "data"), **settings, **quiet)
+        return Home(work / name, **settings), Home(plain, CREWAI_STORAGE_DIR=str(plain / "data"), **settings, **QUIET)
 
     def scripted_home(name):
         return Home(work / name, MODEL="ollama/chat", EMBEDDER="embed", OLLAMA_HOST=scripted.url)
@@ -36,21 +37,41 @@ def rows(work, parts, embedder, squad):
         questions = quality.gym_questions()
         asked, evidence = [row["q"] for row in questions], [[row["evidence"]] for row in questions]
         plain = quality.plain_share(plain_home, DATA / "palestra", asked, evidence)
-        first, within_1000, within_3000 = quality.gym_shares(home)
+        first, within_1000, within_3000, given = quality.gym_shares(home)
         yield "Right passage first, gym", "", f"{first:.3f}", "at least 0.60"
-        yield "Within 1,000 characters, gym", "", f"{within_1000:.3f}", "at least 0.85"
+        yield "Within 1,000 characters, gym", "", f"{within_1000:.3f}", "at least 0.90"
         yield "Within 3,000 characters, gym", f"{plain:.3f}", f"{within_3000:.3f}", "at least 0.96"
-        text_only = quality.gym_shares(home, (".txt", ".md"))[2]
-        yield "Within 3,000 characters, gym's text and Markdown", "", f"{text_only:.3f}", "at least 0.95"
-        answerable, right, stale_alone, foreign = quality.recall_counts(home)
-        yield "Right fact among the first five", "", f"{right} of {answerable}", "at least 95%"
-        yield "Old facts without the new; other members' facts", "", f"{stale_alone}; {foreign}", "0; 0"
-    if squad:
-        ours, plain = quality.squad_shares(*homes("squad"), squad)
-        yield "Within 3,000 characters, SQuAD-it", f"{plain:.3f}", f"{ours:.3f}", "at least 0.90"
+        yield "Among those given to a local model, gym", "", f"{given:.3f}", ""
+        right, wrong = answers.written_replies()
+        yield "Written replies passed: right; wrong", "", f"{right:.2f}; {wrong:.2f}", "at least 0.85; at most 0.35"
+    if options.squad:
+        (_, _, within_3000, given), plain = quality.squad_shares(*homes("squad"), options.squad)
+        yield "Within 3,000 characters, SQuAD-it", f"{plain:.3f}", f"{within_3000:.3f}", "at least 0.90"
+        yield "Among those given to a local model, SQuAD-it", "", f"{given:.3f}", ""
+    if "memory" in parts:
+        queries, current, changes, stale, most = quality.story_counts(homes("stories")[0])
+        yield "Stories: today's fact given", "", f"{current} of {queries}", "at least 90%"
+        yield "Stories: the outdated fact alone", "", f"{stale} of {changes}", "at most 1"
+        yield "Stories: most facts in a prompt", "", most, "at most 10"
+        answerable, right, stale_alone, foreign = quality.recall_counts(homes("facts")[0])
+        yield "`cerca`: right fact among the first five", "", f"{right} of {answerable}", "at least 95%"
+        yield "`cerca`: old facts without the new; other members' facts", "", f"{stale_alone}; {foreign}", "0; 0"
+    if "answers" in parts:
+        given = list(answers.real_answers(homes("answers", options.chat)[0]))
+        own = [answer["esito"] == "risposta" for answer in given if answer["answerable"]]
+        course = f"{given[0]['risposta']} (art. {', '.join(str(source['articolo']) for source in given[0]['fonti'])})"
+        yield "The course's question", "", course, "No (art. 3)"
+        yield "Useful answers", "", f"{sum(answer['useful'] for answer in given)} of {len(given)}", "at least 80%"
+        yield "Misleading answers", "", sum(answer["misleading"] for answer in given), "at most 1"
+        yield "Answerable, and answered in the model's words", "", f"{sum(own)} of {len(own)}", "at least half"
+    if "real-speed" in parts:
+        yield from speed.with_a_real_model(*homes("real-speed", options.chat, ollama))
     if "speed" in parts:
+        real.replay = False
         yield from speed.against_plain(*homes("speed"), real)
         yield from speed.against_import(scripted_home("import"), scripted)
+    if "start-up" in parts:
+        yield from speed.against_release(scripted_home("new"), scripted_home("old"), options.release)
     if "scale" in parts:
         yield from speed.at_ten_times(scripted_home("scale"), scripted)
 
@@ -58,9 +79,11 @@ def rows(work, parts, embedder, squad):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="the parts to run")
 parser.add_argument("--embedder", default=os.environ.get("EMBEDDER", "minilm-multi"), help="a model of your Ollama")
+parser.add_argument("--chat", default="smollm3", help="a chat model of your Ollama")
+parser.add_argument("--record", default=":memory:", help="a file that keeps the models' replies, for the next run")
+parser.add_argument("--release", default="6cc30d4", help="the git revision that start-up is compared with")
 parser.add_argument("--squad", type=Path, help="SQuAD-it, in the shape that docs/benchmarks.md gives")
-options = parser.parse_args()
 print("| Measure | Plain CrewAI | Ours | Target |\n|---|---|---|---|")
 with tempfile.TemporaryDirectory() as scratch:
-    for row in rows(Path(scratch), options.only, options.embedder, options.squad):
+    for row in rows(Path(scratch), parser.parse_args()):
         print("|", " | ".join(map(str, row)), "|", flush=True)

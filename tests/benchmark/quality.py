@@ -2,8 +2,13 @@
 
 import json
 import re
+from itertools import accumulate
+from math import inf
 
 from support.home import DATA, RECEPTION, ROOT
+
+from attrezzi.documenti.schede import Scheda
+from attrezzi.uscita.prova import giusta
 
 PLAIN = ROOT / "tests" / "benchmark" / "plain_crew.py"
 
@@ -21,20 +26,35 @@ def plain_share(home, folder, questions, evidence):
     )
 
 
-def gym_questions(suffixes=(".txt", ".md", ".csv")):
+def gym_questions():
     rows = map(json.loads, (DATA / "palestra.domande.jsonl").read_text("utf-8").splitlines())
-    return [row for row in rows if row["evidence"] and row["file"].endswith(suffixes)]
+    return [row for row in rows if row["evidence"]]
 
 
-def gym_shares(home, suffixes=(".txt", ".md", ".csv")):
-    """Our own `--prova` on the gym's files of these types: first, within 1,000 and within 3,000 characters."""
-    folder = "gym" + "".join(suffixes)
-    for file in (DATA / "palestra").iterdir():
-        if file.suffix in suffixes:
-            home.write(f"{folder}/{file.name}", file.read_bytes())
-    questions = home.write("questions.jsonl", "\n".join(map(json.dumps, gym_questions(suffixes))))
-    scores = home.ask("--cartella", folder, "--cerca", "--prova", questions)["punteggi"]
-    return [score["giuste"] / score["totale"] for score in scores.values()]
+def passage_shares(home, folder, questions, is_right):
+    """Of the search's ranking: the shares with the right passage first, within 1,000 and 3,000 characters; and among
+    the passages that the model is given by default."""
+
+    def reach(*options):
+        asked = "\n".join(questions)
+        answers = home.lines(RECEPTION, "--cartella", folder, "--cerca", "--chat", *options, stdin=asked, timeout=3600)
+        for n, passages in enumerate(answer["schede"] for answer in answers):
+            lengths = accumulate(len(passage["testo"]) for passage in passages)
+            places = zip(range(len(passages)), lengths, passages, strict=True)
+            yield next(((rank, length) for rank, length, passage in places if is_right(n, passage)), (inf, inf))
+
+    ranked, given = list(reach("--schede", 25)), list(reach())
+    hits = [(r == 0, n <= 1000, n <= 3000, g < inf) for (r, n), (g, _) in zip(ranked, given, strict=True)]
+    return [sum(column) / len(questions) for column in zip(*hits, strict=True)]
+
+
+def gym_shares(home):
+    rows = gym_questions()
+
+    def is_right(n, passage):
+        return giusta(Scheda(**passage), {key: value for key, value in rows[n].items() if value})
+
+    return passage_shares(home, DATA / "palestra", [row["q"] for row in rows], is_right)
 
 
 def squad_shares(home, plain_home, file):
@@ -54,14 +74,23 @@ def squad_shares(home, plain_home, file):
         ]
         for question in squad["questions"]
     ]
-    answers = home.lines(
-        RECEPTION, "--cartella", "squad", "--cerca", "--chat", stdin="\n".join(questions), timeout=3600
-    )
-    hits = [
-        any(flat(e) in flat(passage["testo"]) for passage in answer["schede"] for e in wanted)
-        for answer, wanted in zip(answers, evidence, strict=True)
-    ]
-    return sum(hits) / len(hits), plain_share(plain_home, home.path / "squad", questions, evidence)
+    ours = passage_shares(home, "squad", questions, lambda n, p: any(flat(e) in flat(p["testo"]) for e in evidence[n]))
+    return ours, plain_share(plain_home, home.path / "squad", questions, evidence)
+
+
+def story_counts(home, file=DATA / "storie.json"):
+    """Queries, and those given today's fact; changes, and those given the outdated fact alone; the most facts given."""
+    queries = current = changes = stale = most = 0
+    for member in json.loads(file.read_text("utf-8"))["members"]:
+        lines = [message["text"] for message in member["messages"]] + [query["q"] for query in member["queries"]]
+        answers = home.lines(RECEPTION, "--chat", "--socio", member["name"], stdin="\n".join(lines), timeout=900)
+        for query, answer in zip(member["queries"], answers[len(member["messages"]) :], strict=True):
+            given = " ".join(fact["testo"] for fact in answer["ricordi"])
+            queries, current = queries + 1, current + (query["current"] in given)
+            changes += bool(query["outdated"])
+            stale += bool(query["outdated"]) and query["outdated"] in given and query["current"] not in given
+            most = max(most, len(answer["ricordi"]))
+    return queries, current, changes, stale, most
 
 
 def recall_counts(home):

@@ -2,12 +2,13 @@
 
 import os
 import random
+import subprocess
 import time
 from itertools import accumulate
 from statistics import median
 
 from benchmark.quality import PLAIN, gym_questions
-from support.home import DATA, MEMORY, RECEPTION, reply
+from support.home import DATA, MEMORY, RECEPTION, ROOT, reply
 
 QUESTION = "Ho il trimestrale: posso portare un ospite in sala pesi?"
 
@@ -45,7 +46,12 @@ def against_plain(home, plain_home, server):
     (plain_time, plain_peak), (our_time, our_peak) = (
         map(median, zip(*side, strict=True)) for side in zip(*runs, strict=True)
     )
-    yield "Warm question, whole process", f"1 ({plain_time:.1f} s)", f"{our_time / plain_time:.2f}", "at most 0.2"
+    yield (
+        "Whole process, a chat model that answers at once",
+        f"1 ({plain_time:.1f} s)",
+        f"{our_time / plain_time:.2f}",
+        "at most 0.2",
+    )
     yield "Peak memory, warm question", "1", f"{our_peak / plain_peak:.2f}", "at most 1.2"
 
     def calls(where, *arguments):
@@ -56,6 +62,36 @@ def against_plain(home, plain_home, server):
     yield "Chat calls a question", calls(plain_home, PLAIN, "ask", folder, QUESTION), calls(home, *ours), "1"
     with_memory = calls(plain_home, PLAIN, "remember", folder, QUESTION), calls(home, *ours, "--socio", "Anna")
     yield "Chat calls a question, with memory", *with_memory, "1"
+
+
+def with_a_real_model(home, plain_home):
+    """Three different questions a side, each a new process, after one that is not timed."""
+    folder = home.write("rules/regolamento.txt", (DATA / "palestra" / "regolamento.txt").read_bytes()).parent
+    questions = [
+        "Serve il lucchetto?",
+        QUESTION,
+        "Quanto costa il duplicato del badge?",
+        "A che ora aprite la domenica?",
+    ]
+    ours = [measure(home, RECEPTION, "--cartella", folder, question)[0] for question in questions]
+    plain = median([measure(plain_home, PLAIN, "ask", folder, question)[0] for question in questions][1:])
+    yield "Whole process, real chat model", f"1 ({plain:.0f} s)", f"{median(ours[1:]) / plain:.2f}", "at most 0.2"
+    yield "The same, first question: nothing indexed or cached", "", f"{ours[0] / plain:.2f}", ""
+
+
+def against_release(home, old_home, revision):
+    """Start-up of today's scripts and of those of a git revision, in alternating runs."""
+    for script in (RECEPTION, MEMORY):
+        old_home.write(script, subprocess.check_output(["git", "show", f"{revision}:{script}"], cwd=ROOT))
+    for name, arguments, env, runs in [
+        ("`--help`", [RECEPTION, "--help"], {}, 21),
+        ("An answer without a model", [RECEPTION], {"MODEL": "nessuno"}, 21),
+        ("An answer with a scripted model", [RECEPTION], {}, 8),
+        ("`memoria_demo.py preferenze`", [MEMORY, "preferenze"], {}, 21),
+    ]:
+        times = [[measure(where, *arguments, env=env)[0] for where in (home, old_home)] for _ in range(runs)][1:]
+        new, old = map(median, zip(*times, strict=True))
+        yield f"{name}, against {revision}", "", f"{new / old:.2f} ({new:.2f} s)", "at most 1"
 
 
 def against_import(home, server):

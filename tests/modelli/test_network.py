@@ -5,25 +5,11 @@ import re
 
 import pytest
 from support.home import MEMORY, RECEPTION
+from support.network import watched
 from support.server import ModelServer
 from support.terminal import on_terminal
 
 import reception_palestra as reception
-
-# Records every look-up and connection that Python makes, and lets only loopback through.
-WATCH = """
-import sys
-
-def watch(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo"):
-        host, port = (arguments[1] if event == "socket.connect" else arguments)[:2]
-        with open({log!r}, "a") as log:
-            print(f"http://{{host}}:{{port}}", file=log)
-        if host != "127.0.0.1":
-            raise OSError("not loopback")
-
-sys.addaudithook(watch)
-"""
 
 
 @pytest.mark.parametrize(
@@ -31,13 +17,13 @@ sys.addaudithook(watch)
     [[RECEPTION, "--socio", "Anna", "--promozioni", "Sconti."], [RECEPTION, "--verbose"], [MEMORY, "crew", "nuoto"]],
 )
 def test_every_connection_goes_to_ollama(home, server, command):
-    decoy, log = ModelServer(), home.path / "connections"
-    watcher = home.write("watch/sitecustomize.py", WATCH.format(log=str(log)))
+    decoy = ModelServer()
     temptations = dict.fromkeys(["HTTP_PROXY", "https_proxy", "ALL_PROXY", "OPENAI_BASE_URL"], decoy.url)
     temptations |= {"OPENAI_API_KEY": "sk-test", "CREWAI_TRACING_ENABLED": "true", "MODEL": "OLLAMA_CHAT/chat"}
-    code, screen = on_terminal(home, *command, env=temptations | {"PYTHONPATH": str(watcher.parent)})
+    with watched(home) as (settings, contacted):
+        code, screen = on_terminal(home, *command, env=temptations | settings)
     decoy.stop()
-    assert code == 0 and set(log.read_text().split()) == {server.url} and decoy.paths == []
+    assert code == 0 and contacted == {server.url} and decoy.paths == []
     assert ("Crew Execution" in screen) == ("--verbose" in command)
     assert "--verbose" in command or not re.search("(?i)trac(e|ing)|╭", screen)
 
@@ -71,6 +57,9 @@ def test_an_env_that_notepad_saved_as_txt_is_pointed_out(bare):
         ("http://localhost:1/v1/", "http://localhost:1"),
         ("https://localhost", "https://localhost:443"),
         ("[::1]:5", "http://[::1]:5"),
+        ("::1", "http://[::1]:11434"),
+        ('"localhost:5"', "http://localhost:5"),
+        (" ' ::1 ' ", "http://[::1]:11434"),
     ],
 )
 def test_ollama_host_as_people_write_it(here, written, url):
@@ -92,3 +81,25 @@ def test_model_picks_the_provider_and_the_embedder(here, model, key, expected):
     os.environ.update(MODEL=model, OPENAI_API_KEY=key, EMBEDDER="")
     chosen = reception.Modello()
     assert (chosen.acceso, chosen.fornitore, chosen.nome, chosen.embedder)[: len(expected)] == expected
+
+
+def test_nothing_leaves_when_the_host_program_imported_crewai_first(home, server):
+    program = "import crewai, reception_palestra as r; r.crea_crew(socio='Anna').kickoff({'domanda': 'Ho il mensile.'})"
+    with watched(home) as (settings, contacted):
+        home.run("-c", program, env=settings | {"XDG_DATA_HOME": str(home.path / "user")})
+    assert contacted == {server.url}
+
+
+@pytest.mark.parametrize("command", [[RECEPTION], [MEMORY, "chat"]])
+@pytest.mark.parametrize(
+    "settings", [{"MODEL": "ollama/gpt-oss:120b-cloud"}, {"MODEL": "ollama/glm:CLOUD"}, {"EMBEDDER": "embed:Cloud"}]
+)
+def test_a_cloud_name_is_refused_without_asking_ollama(home, server, command, settings):
+    assert "cloud" in home.fails(*command, env=settings, stdin="Ciao") and server.paths == []
+
+
+def test_openai_api_base_is_honoured_and_your_own_server_needs_no_key(home, server, openai):
+    own = openai | {"OPENAI_BASE_URL": None, "OPENAI_API_KEY": None, "OPENAI_API_BASE": f"{server.url}/v1"}
+    with watched(home) as (settings, contacted):
+        assert home.ask(env=own | settings)["schede"]
+    assert contacted == {server.url} and set(server.paths) == {"/v1/embeddings", "/v1/chat/completions"}

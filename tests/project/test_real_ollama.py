@@ -37,9 +37,11 @@ def measured(real):
 def test_the_real_model_gets_the_passage_and_invents_nothing(real, options, article):
     answer = real.ask(*options)
     assert article in [passage["articolo"] for passage in answer["schede"][:3]]
-    sources = [reception.Scheda(**source) for source in answer["fonti"]]
+    assert all(source["frase"] in source["testo"] for source in answer["fonti"])
+    sources = [reception.Scheda(source["file"], source["articolo"], source["testo"]) for source in answer["fonti"]]
     if answer["esito"] == "risposta":
-        assert sources and reception.invenzioni(answer["risposta"], sources, answer["domanda"]) == ""
+        texts = [source.testo for source in sources]
+        assert texts and reception.cifre_inventate(answer["risposta"], texts, answer["domanda"]) == ""
     else:
         assert answer["risposta"] == (sources[0].testo if sources else reception.NON_TROVATO)
 
@@ -77,9 +79,8 @@ def test_the_token_estimate_is_not_below_ollamas_count(real):
 
 
 def test_the_gyms_floors(measured):
-    first, within_1000, within_3000 = quality.gym_shares(measured)
-    assert first >= 0.60 and within_1000 >= 0.85 and within_3000 >= 0.96
-    assert quality.gym_shares(measured, (".txt", ".md"))[2] >= 0.95
+    first, within_1000, within_3000, _ = quality.gym_shares(measured)
+    assert first >= 0.60 and within_1000 >= 0.90 and within_3000 >= 0.96
 
 
 def test_the_members_floors(measured):

@@ -1,10 +1,15 @@
-"""The check on articles, numbers, prices and times."""
+"""The check on articles, numbers, prices and times, and on meaning."""
 
 import random
 
 import pytest
+from benchmark.answers import written_replies
 
-from reception_palestra import Scheda, articoli_nominati, invenzioni, valore
+from attrezzi.base.numeri import articoli_nominati, valore
+from attrezzi.base.punteggi import IndiceParole
+from attrezzi.documenti.frasi import frasi_della_scheda
+from attrezzi.documenti.schede import Scheda
+from attrezzi.reception.controllo import invenzioni
 
 SOURCE = Scheda(
     "regole_2026.txt",
@@ -129,3 +134,60 @@ def test_any_price_equals_its_other_spellings_and_no_other_price():
 )
 def test_articles_named_in_a_text(text, numbers):
     assert articoli_nominati(text) == numbers
+
+
+PLANS = [
+    "Art. 1 - Piani. Ci sono il piano base, il piano famiglia e il piano premium.",
+    "Art. 2 - Piscina. La piscina è inclusa nel piano premium. Apre dal lunedì al giovedì dalle 9:00 alle 19:00, "
+    "il venerdì dalle 10:00 alle 14:00. Una corsia costa 6 euro per 30 minuti. È vietato tuffarsi. "
+    "Si entra con almeno 12 anni. Chiude il 25 dicembre. Solo gli istruttori aprono il magazzino.",
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "sentence", "answer", "passes"),
+    [
+        ("Ho il piano base, ho la piscina?", "inclusa", "Sì.", False),
+        ("Ho il piano premium, ho la piscina?", "inclusa", "Sì.", True),
+        ("Ho il piano premium, ho la piscina?", "inclusa", "No.", False),
+        ("Ho il piano base, ho la piscina?", "inclusa", "No, è nel piano premium.", True),
+        ("Quando apre il martedì?", "Apre", "Il martedì dalle 9 alle 7 di sera.", True),
+        ("Quando apre il venerdì?", "Apre", "Dalle 9:00.", False),
+        ("Quando apre il sabato?", "Apre", "Dalle 10:00.", False),
+        ("Una corsia costa 4 euro, vero?", "corsia", "Sì.", False),
+        ("Una corsia costa 4 euro, vero?", "corsia", "Costa 4 euro.", False),
+        ("Una corsia costa 4 euro, vero?", "corsia", "No, non 4 euro: 6 euro per mezz'ora.", True),
+        ("Quanto costa una corsia?", "corsia", "6 euro per 30 giorni.", False),
+        ("Quanto costa il solarium?", "corsia", "Il solarium costa 6 euro.", False),
+        ("Quanto costa una corsia?", "corsia", "6 euro, su www.piscina.example.com.", False),
+        ("Quanto costa una corsia?", "corsia", "6 euro, in Via Verdi.", False),
+        ("Quanto costa una corsia?", "corsia", "6 euro, ma serve la tessera sanitaria.", False),
+        ("Quanto costa una corsia?", "corsia", "1. Una corsia: 6 euro\n2. Per 30 minuti", True),
+        ("Posso tuffarmi?", "vietato", "Sì.", False),
+        ("Posso tuffarmi?", "vietato", "No.", True),
+        ("Ho 10 anni, posso entrare?", "almeno", "Sì.", False),
+        ("Ho 13 anni, posso entrare?", "almeno", "Sì.", True),
+        ("Quando chiude?", "Chiude", "Il 25/12.", True),
+        ("Quando chiude?", "Chiude", "Il 25/11.", False),
+        ("Posso aprire il magazzino?", "Solo", "Sì.", False),
+    ],
+)
+def test_the_check_on_meaning(question, sentence, answer, passes):
+    source = Scheda("f.txt", "2", PLANS[1])
+    sentence = next(whole for whole in frasi_della_scheda(source) if sentence in whole)
+    assert (invenzioni(answer, [source], question, sentence, IndiceParole(PLANS)) == "") == passes
+
+
+def test_the_floors_on_written_replies():
+    right, wrong = written_replies()
+    assert right >= 0.85 and wrong <= 0.35
+
+
+def test_any_text_is_checked_without_a_crash_and_every_sentence_is_in_its_passage():
+    rng = random.Random(2)
+    bits = 'sì no non solo 3 8,50 25/12 euro anni alle lunedì art. - . , ; : ( " \n \n\n e mezza dott. @ ９'.split(" ")
+    for _ in range(500):
+        text, answer, question = (" ".join(rng.choices(bits, k=rng.randint(1, 14))).strip() or "x" for _ in range(3))
+        source = Scheda("f.txt", rng.choice([None, "3"]), text)
+        assert all(sentence in text for sentence in frasi_della_scheda(source))
+        assert isinstance(invenzioni(answer, [source], question, "", IndiceParole([text])), str)

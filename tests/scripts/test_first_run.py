@@ -1,6 +1,7 @@
 """A lone copy of each script, with no key, no Ollama and no .env."""
 
 import json
+import re
 
 import pytest
 from support.home import MEMORY, RECEPTION, ROOT
@@ -38,6 +39,7 @@ def test_spiega_shows_the_five_steps_the_prompt_and_the_check(home):
     cold = home.run(RECEPTION, "--spiega").stdout
     marks = [cold.index(text) for text in [*STEPS, "Il prompt", "Controllo: superato", "Risposta:"]]
     assert marks == sorted(marks) and "6 calcolate ora, 0 riusate" in cold and "━" in cold
+    assert re.search(r"coseno .*\n *\* +0\.\d\d +\S+ +\+0\.\d\d +Art", cold)
     warm = home.run(RECEPTION, "--spiega", "--json")
     assert json.loads(warm.stdout)["esito"] == "risposta" and "0 calcolate ora, 6 riusate" in warm.stderr
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import shutil
 import sys
 from importlib.metadata import packages_distributions
 
@@ -16,13 +17,13 @@ def source(script):
     return (ROOT / script).read_text("utf-8")
 
 
-@pytest.mark.parametrize("script", [RECEPTION, MEMORY])
+@pytest.mark.parametrize("script", [RECEPTION, MEMORY, *sorted(f"lezioni/{f.name}" for f in ROOT.glob("lezioni/*.py"))])
 def test_the_header_lists_what_is_imported_and_agrees_with_pyproject(script):
     header = tomli.loads(re.sub(r"(?m)^# ", "", source(script).split("# ///")[1].removeprefix(" script")))
     assert header["requires-python"] == PROJECT["project"]["requires-python"]
     assert header["tool"]["uv"]["exclude-newer"] == PROJECT["tool"]["uv"]["exclude-newer"]
     assert "crewai[tools]==1.15.21" in header["dependencies"]
-    assert set(header["dependencies"]) <= set(PROJECT["project"]["dependencies"])
+    assert set(header["dependencies"]) <= {*PROJECT["project"]["dependencies"], *PROJECT["dependency-groups"]["dev"]}
     listed = {re.match(r"[\w-]+", name)[0] for name in header["dependencies"]}
     imported = {module.split(".")[0] for module in re.findall(r'importa_modulo\("(.+?)"', source(script))}
     for node in ast.walk(ast.parse(source(script))):
@@ -41,10 +42,52 @@ def test_importing_has_no_side_effect(bare):
     assert (result.stdout, result.stderr) == ("True\n", "") and set(bare.path.iterdir()) == before
 
 
-@pytest.mark.parametrize("script", [RECEPTION, MEMORY])
-def test_a_reader_meets_the_crew_in_the_first_150_lines(script):
-    opening = "\n".join(source(script).splitlines()[:150])
-    assert all(f"= {name}(" in opening for name in ("Agent", "Task", "Crew"))
+@pytest.mark.parametrize(
+    ("script", "order"),
+    [
+        (RECEPTION, ["MODELLO =", "if modello.startswith", "= TextFileKnowledgeSource(", "= Agent(", "= Task(",
+                     "= Crew(", "knowledge_sources=[regolamento]", "memory=Memory(llm=", "crew.kickoff("]),
+        (MEMORY, ["MODELLO =", "def leggi_taccuino", "def modifica_taccuino", "= Memory(llm=", "= Agent(", "= Crew("]),
+    ],
+)  # fmt: skip
+def test_the_top_is_short_and_in_the_chapters_order(script, order):
+    top = source(script).split("# region")[0]
+    places = [top.rindex(text) for text in order]
+    assert places == sorted(places) and len(top.splitlines()) <= 220
+
+
+@pytest.fixture
+def paste(bare):
+    shutil.copytree(ROOT / "attrezzi", bare.path / "attrezzi")
+    shutil.copy(ROOT / "pyproject.toml", bare.path)
+
+    def paste(module="", added="", *flags, code=0):
+        if module:
+            bare.write(module, (bare.path / module).read_text("utf-8") + added)
+        return bare.run("-m", "attrezzi.incolla", *flags, code=code).stderr
+
+    return paste
+
+
+def test_the_feet_are_fresh_and_a_stale_one_is_caught_and_mended(bare, paste):
+    paste("", "", "--controlla")
+    assert "vecchio" in paste("attrezzi/base/testo.py", "\nNUOVO = 1\n", "--controlla", code=1)
+    paste()
+    assert all("\nNUOVO = 1\n" in (bare.path / script).read_text("utf-8") for script in (RECEPTION, MEMORY))
+    assert "def da_pdf" not in source(MEMORY)
+
+
+@pytest.mark.parametrize(
+    ("module", "added", "message"),
+    [
+        ("attrezzi/base/disco.py", "\ndef pulisci(): ...\n", "«pulisci» è definito due volte"),
+        (MEMORY, "\ndef pulisci(): ...\n", "«pulisci» è definito due volte"),
+        ("attrezzi/base/disco.py", "\nfrom datetime import time\n", "«time» è definito due volte"),
+        ("attrezzi/base/disco.py", "\nfrom attrezzi.reception.banco import Banco\n", "un verso solo"),
+    ],
+)
+def test_a_name_defined_twice_or_an_import_the_wrong_way_fails(paste, module, added, message):
+    assert message in paste(module, added, code=1)
 
 
 def test_usage_errors_are_in_italian(bare):

@@ -9,11 +9,11 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-import reception_palestra as reception
+from attrezzi.documenti.lettura import leggi_documento
 
 
 def passages(file):
-    return reception.taglia(file.name, reception.leggi_righe(file, reception.MAX_TESTO))
+    return leggi_documento(file, file.name).schede
 
 
 def pdf(file, *pages, **options):

@@ -153,6 +153,8 @@ class ModelServer(ThreadingHTTPServer):
             return 200, {"done": True, "done_reason": "load"}
         if path == "/api/embed":
             return 200, {"embeddings": self.vectors(body)}
+        if path == "/v1/embeddings" and not (name in self.models or name.startswith("text-embedding-")):
+            return 404, {"error": {"message": f"The model `{name}` does not exist", "code": "model_not_found"}}
         if path == "/v1/embeddings":
             data = [{"object": "embedding", "index": i, "embedding": v} for i, v in enumerate(self.vectors(body))]
             return 200, {"object": "list", "model": name, "data": data}
