@@ -1623,7 +1623,8 @@ APRE_UNA_RICHIESTA = (
 )
 RICHIESTA = (
     rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
-    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho (?:\w+ )?diritto)\b)"
+    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi)\b"
+    r"|\bho (?:\w+ )?diritto\b)"
 )
 APRE_UNA_DOMANDA = (
     rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
@@ -2258,7 +2259,11 @@ class Persona(CassettoConVettori):
         self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole, quanti: int = MAX_RICORDI
     ) -> list[int]:
         """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
-        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
+        # Ha un vantaggio chi annuncia un cambiamento, e chi è tra gli ultimi venti, che è più facile valga ancora.
+        vantaggi = [
+            0.3 * bool(CAMBIAMENTO.search(ricordo.testo)) + 0.4 * max(0, 1 - (len(ricordi) - 1 - i) / 20)
+            for i, ricordo in enumerate(ricordi)
+        ]
 
         @cache
         def successivi(vecchio: int) -> list[int]:
@@ -2268,7 +2273,7 @@ class Persona(CassettoConVettori):
             per_significato = {} if suo is None else {i: float(suo @ altro) for i, altro in vettori.items()}
             in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
             affinita = fondi(per_significato, in_comune)
-            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
+            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + vantaggi[i], i), reverse=True)
 
         presi, coda = list(scelti), list(scelti)
         while coda and len(presi) < quanti:

@@ -2914,7 +2914,8 @@ APRE_UNA_RICHIESTA = (
 )
 RICHIESTA = (
     rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
-    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho (?:\w+ )?diritto)\b)"
+    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi)\b"
+    r"|\bho (?:\w+ )?diritto\b)"
 )
 APRE_UNA_DOMANDA = (
     rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
@@ -3588,7 +3589,11 @@ class Persona(CassettoConVettori):
         self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole, quanti: int = MAX_RICORDI
     ) -> list[int]:
         """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
-        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
+        # Ha un vantaggio chi annuncia un cambiamento, e chi è tra gli ultimi venti, che è più facile valga ancora.
+        vantaggi = [
+            0.3 * bool(CAMBIAMENTO.search(ricordo.testo)) + 0.4 * max(0, 1 - (len(ricordi) - 1 - i) / 20)
+            for i, ricordo in enumerate(ricordi)
+        ]
 
         @cache
         def successivi(vecchio: int) -> list[int]:
@@ -3598,7 +3603,7 @@ class Persona(CassettoConVettori):
             per_significato = {} if suo is None else {i: float(suo @ altro) for i, altro in vettori.items()}
             in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
             affinita = fondi(per_significato, in_comune)
-            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
+            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + vantaggi[i], i), reverse=True)
 
         presi, coda = list(scelti), list(scelti)
         while coda and len(presi) < quanti:
@@ -4655,13 +4660,13 @@ def giudica(pratica: Pratica, testo: str, strumenti: list[Scheda], documenti: In
     scritta = oggetto_json(testo) or ({"frase": "", "risposta": testo} if strumenti else {})
     frase, risposta = (pulisci(v) if isinstance(v := scritta.get(k), str) else None for k in ("frase", "risposta"))
     risposta = re.sub(r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b(?!\w)", senza_sigle(pratica), risposta or "").strip()
-    scelta = frase_vera(frase or "", pratica)
+    scelta = frase_vera(frase or "", pratica) or per_sigla(scritta.get("fonti"), risposta, pratica)
     usati = [strumento for strumento in strumenti if set(radici(strumento.testo)) & set(radici(risposta))]
     pratica.schede = pratica.schede + strumenti
     fonti = ([scelta[0]] if scelta else []) + usati
     # Un modello piccolo scrive «presente: false» anche per dire di no: conta se i documenti ignorano davvero la cosa.
     dubita = scritta.get("presente") is False and nomi_ignoti(pratica.capita, documenti)
-    si_astiene = dubita or parole(frase or "") == [NESSUNA]
+    si_astiene = dubita or parole(frase or "") == [NESSUNA] or scritta.get("fonti") == []
     if not usati and (si_astiene or NON_LO_DICE.search(risposta)):
         # Se la prima scheda ha tutte le parole della domanda, il dubbio vale un estratto.
         chieste = piene(pratica.capita)
@@ -4699,6 +4704,12 @@ def frase_vera(frase: str, pratica: Pratica) -> tuple[Scheda, str] | None:
     scelte = {" ".join(parole(scritta)): scelta for scritta, scelta in reversed(pratica.scelte.items())}
     simili = [s for s in reversed(scelte) if min(len(s), len(copiata)) > 15 and (s in copiata or copiata in s)]
     return pratica.scelte.get(frase) or scelte.get(copiata) or (scelte[simili[0]] if simili else None)
+
+
+def per_sigla(sigle: object, risposta: str, pratica: Pratica) -> tuple[Scheda, str] | None:
+    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"], "risposta": "..."}."""
+    scheda = pratica.sigle.get(str(sigle[0])) if isinstance(sigle, list) and sigle else None
+    return (scheda, frase_piu_vicina(scheda, f"{risposta} {pratica.capita}")) if scheda else None
 
 
 def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:
@@ -4826,7 +4837,7 @@ class Banco(Raccolta):
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
         """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
         pratica = self.pratica
-        risultati = [messaggio for messaggio in uscita.messages if messaggio["role"] == "tool"]
+        risultati = [messaggio for messaggio in getattr(uscita, "messages", []) if messaggio["role"] == "tool"]
         strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
         if pratica.serve_il_modello and self.ricerca and (pratica.schede or strumenti):
             giudica(pratica, uscita.raw, strumenti, self.ricerca.per_parole)

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 ROOT = Path(__file__).parents[1]
-ARGUMENTS = ["reception_palestra.py", "--spiega", "--schede", "1", "A che ora chiudete il sabato?"]
+ARGUMENTS = ["reception_palestra.py", "--spiega", "--schede", "1"]
 WIDTH = 120
 
 

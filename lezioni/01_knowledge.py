@@ -46,9 +46,10 @@ os.environ.update(CREWAI_STORAGE_DIR=str(DATI), CREWAI_DISABLE_TELEMETRY="true",
 os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 
 # ── La lezione ──
-from crewai import Agent, Crew, Task
+from crewai import LLM, Agent, Crew, Task
 from crewai.knowledge.source.text_file_knowledge_source import TextFileKnowledgeSource
 
+llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 REGOLAMENTO = """Art. 1 - Orari. Apriamo alle 7:00 e chiudiamo alle 22:00. Di domenica si resta chiusi.
 Art. 2 - Prezzi. Il mensile costa 45 euro, il trimestrale 120 euro, l'annuale 400 euro.
 Art. 3 - Ospiti. Solo con l'annuale si può portare un ospite, che paga 8 euro."""  # dati di esempio
@@ -64,7 +65,7 @@ for titolo, fonti in [("SENZA KNOWLEDGE", []), ("CON LA KNOWLEDGE", [regolamento
         role="Addetto alla reception della palestra",
         goal="Rispondere ai soci secondo il regolamento",
         backstory="Sei cortese e vai dritto al punto.",
-        llm=MODELLO,
+        llm=llm,
     )
     risposta = Task(description="Un socio chiede: {domanda}", expected_output="Due frasi in italiano.", agent=addetto)
     crew = Crew(agents=[addetto], tasks=[risposta], knowledge_sources=fonti, embedder=EMBEDDER)

@@ -46,11 +46,12 @@ os.environ.update(CREWAI_STORAGE_DIR=str(DATI), CREWAI_DISABLE_TELEMETRY="true",
 os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 
 # ── La lezione ──
-from crewai import Agent, Crew, Knowledge, Task
+from crewai import LLM, Agent, Crew, Knowledge, Task
 from crewai.knowledge.knowledge_config import KnowledgeConfig
 from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 from crewai.knowledge.source.text_file_knowledge_source import TextFileKnowledgeSource
 
+llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 REGOLAMENTO = """Art. 1 - Orari. Apriamo alle 7:00 e chiudiamo alle 22:00. Di domenica si resta chiusi.
 Art. 2 - Prezzi. Il mensile costa 45 euro, il trimestrale 120 euro, l'annuale 400 euro.
 Art. 3 - Ospiti. Solo con l'annuale si può portare un ospite, che paga 8 euro."""  # dati di esempio
@@ -82,7 +83,7 @@ mostra("DOPO LA MODIFICA: CrewAI aggiunge, ma non toglie", per_articolo(NUOVO))
 per_articolo(NUOVO).reset()  # il rimedio: svuotare la raccolta, e riempirla di nuovo
 mostra("DOPO IL RESET", knowledge := per_articolo(NUOVO))
 
-addetto = Agent(role="Addetto alla reception", goal="Aiutare i soci", backstory="Sei breve.", llm=MODELLO)
+addetto = Agent(role="Addetto alla reception", goal="Aiutare i soci", backstory="Sei breve.", llm=llm)
 addetto.knowledge_config = KnowledgeConfig(results_limit=1, score_threshold=0)  # va sull'agente, non sulla crew
 risposta = Task(description=DOMANDA, expected_output="Una frase in italiano.", agent=addetto)
 risultato = Crew(agents=[addetto], tasks=[risposta], knowledge=knowledge).kickoff()

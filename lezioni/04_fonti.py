@@ -48,7 +48,7 @@ os.environ.update(CREWAI_STORAGE_DIR=str(DATI), CREWAI_DISABLE_TELEMETRY="true",
 os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 
 # ── La lezione ──
-from crewai import Agent, Crew, Task
+from crewai import LLM, Agent, Crew, Task
 from crewai.knowledge.knowledge_config import KnowledgeConfig
 from crewai.knowledge.source.csv_knowledge_source import CSVKnowledgeSource
 from crewai.knowledge.source.excel_knowledge_source import ExcelKnowledgeSource
@@ -56,6 +56,7 @@ from crewai.knowledge.source.json_knowledge_source import JSONKnowledgeSource
 from crewai.knowledge.source.pdf_knowledge_source import PDFKnowledgeSource
 from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
+llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 # Quattro file di esempio, uno per formato.
 pdf = pymupdf.open()
 pdf.new_page().insert_text((50, 50), "In sauna si entra con il telo.")
@@ -72,7 +73,7 @@ di_tutti: Any = [
 ]
 sconto = StringKnowledgeSource(content="Con il codice VAPORE la sauna costa 6 euro.")
 
-comuni: Any = {"llm": MODELLO, "backstory": "Sei breve.", "knowledge_config": KnowledgeConfig(score_threshold=0)}
+comuni: Any = {"llm": llm, "backstory": "Sei breve.", "knowledge_config": KnowledgeConfig(score_threshold=0)}
 addetto = Agent(role="Addetto", goal="Informare i soci", knowledge_sources=[sconto], **comuni)
 istruttore = Agent(role="Istruttore", goal="Allenare i soci", **comuni)
 compiti = [

@@ -8,6 +8,7 @@
 Prima di lanciarla, prevedi: con un embedder che non esiste, la crew si ferma o risponde lo stesso?
 """
 
+import logging
 import os
 import re
 import shutil
@@ -47,16 +48,18 @@ os.environ.update(CREWAI_STORAGE_DIR=str(DATI), CREWAI_DISABLE_TELEMETRY="true",
 os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 
 # ── La lezione ──
-from crewai import Agent, Crew, Knowledge, Task, TaskOutput
+from crewai import LLM, Agent, Crew, Knowledge, Task, TaskOutput
 from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
+llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 REGOLA = "Art. 3 - Ospiti. Solo con l'annuale si può portare un ospite, che paga 8 euro."  # dati di esempio
 DOMANDA = "Quanti euro paga un ospite?"
+logging.disable(logging.ERROR)  # toglie un lungo traceback, che CrewAI scrive e poi ignora
 ROTTO = {**EMBEDDER, "config": {**config, "model_name": "inesistente"}}
 
 
 def chiedi(guardrail: Any = None, **knowledge: Any) -> None:
-    addetto = Agent(role="Addetto alla reception", goal="Aiutare i soci", backstory="Sei breve.", llm=MODELLO)
+    addetto = Agent(role="Addetto alla reception", goal="Aiutare i soci", backstory="Sei breve.", llm=llm)
     risposta = Task(description=DOMANDA, expected_output="Una frase in italiano.", agent=addetto, guardrail=guardrail)
     risultato = Crew(agents=[addetto], tasks=[risposta], **knowledge).kickoff()
     print("Il modello ha ricevuto:", addetto.crew_knowledge_context or "nessun documento!")

@@ -45,8 +45,9 @@ os.environ.update(CREWAI_STORAGE_DIR=str(DATI), CREWAI_DISABLE_TELEMETRY="true",
 os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 
 # ── La lezione ──
-from crewai import Agent, Crew, Task
+from crewai import LLM, Agent, Crew, Task
 
+llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 FILE = Path("agent_memory.json")
 
 
@@ -68,7 +69,7 @@ turni = taccuino["conversation_history"]
 predefinito = "Che sport faccio?" if turni else "Ciao! Il mio sport è il canottaggio."
 messaggio = " ".join(sys.argv[1:]) or predefinito  # puoi scrivere il tuo, dopo il nome dello script
 
-assistente = Agent(role="Assistente", goal="Ricordare chi hai davanti", backstory="Non inventi nulla.", llm=MODELLO)
+assistente = Agent(role="Assistente", goal="Ricordare chi hai davanti", backstory="Non inventi nulla.", llm=llm)
 risposta = Task(
     description="Conversazione fin qui:\n{storia}\n\nRispondi al nuovo messaggio dell'utente: {messaggio}",
     expected_output="Un testo {lunghezza}, in italiano.",

@@ -46,11 +46,12 @@ os.environ.update(CREWAI_STORAGE_DIR=str(DATI), CREWAI_DISABLE_TELEMETRY="true",
 os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 
 # ── La lezione ──
-from crewai import Agent, Crew, Memory, Task
+from crewai import LLM, Agent, Crew, Memory, Task
 
+llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 # Senza llm ed embedder, Memory userebbe OpenAI anche se gli agenti girano su Ollama.
-memoria = Memory(llm=MODELLO, embedder=EMBEDDER)
-addetto = Agent(role="Addetto alla reception", goal="Aiutare i soci", backstory="Sei breve.", llm=MODELLO)
+memoria = Memory(llm=llm, embedder=EMBEDDER)
+addetto = Agent(role="Addetto alla reception", goal="Aiutare i soci", backstory="Sei breve.", llm=llm)
 risposta = Task(description="Che abbonamento ha Rossi?", expected_output="Una frase in italiano.", agent=addetto)
 crew = Crew(agents=[addetto], tasks=[risposta], memory=memoria)
 
@@ -76,8 +77,10 @@ cerca("Ha problemi di salute?", scope="/socio/rossi")  # la trappola: uno scope 
 # In una crew, la memoria viene letta prima di ogni compito. Dopo, CrewAI vi salverebbe anche ciò che ha detto il
 # modello, vero o no, con altre chiamate: read_only lo impedisce.
 memoria.read_only = True
+print("\n=== NELLA CREW ===")
+print("CrewAI offre al modello anche uno strumento di ricerca. Se lo rifiuta leggerai ERROR, ma si va avanti.")
 risultato = crew.kickoff()
-print("\n=== NELLA CREW ===\nIl modello ha ricevuto:", addetto.last_messages[1]["content"])
+print("Il modello ha ricevuto:", addetto.last_messages[1]["content"])
 print("\nRisposta:", risultato)
 
 crew.reset_memories(command_type="memory")

@@ -45,9 +45,10 @@ os.environ.update(CREWAI_STORAGE_DIR=str(DATI), CREWAI_DISABLE_TELEMETRY="true",
 os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 
 # ── La lezione ──
-from crewai import Agent, Crew, Knowledge, Memory, Task
+from crewai import LLM, Agent, Crew, Knowledge, Memory, Task
 from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
+llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 ATTIVITA = "pizzeria"
 SCHEDE = [  # dati di esempio: una regola per scheda
     "La margherita costa 7 euro, la diavola 9 euro.",
@@ -64,7 +65,7 @@ def sigla(*cose: object) -> str:
 knowledge = Knowledge(sigla(SCHEDE, EMBEDDER), [StringKnowledgeSource(content=s) for s in SCHEDE], embedder=EMBEDDER)
 knowledge.add_sources()  # se fallisce, lo script si ferma qui
 
-addetto = Agent(role=f"Addetto della {ATTIVITA}", goal="Aiutare i clienti", backstory="Non inventi.", llm=MODELLO)
+addetto = Agent(role=f"Addetto della {ATTIVITA}", goal="Aiutare i clienti", backstory="Non inventi.", llm=llm)
 risposta = Task(
     description="Documenti:\n{schede}\n\nIl cliente aveva detto:\n{ricordi}\n\nOra dice: {messaggio}",
     expected_output="Una frase in italiano, basata sui documenti. Se non bastano, dillo.",
@@ -74,7 +75,7 @@ crew = Crew(agents=[addetto], tasks=[risposta])  # né knowledge né memory: le 
 
 
 def rispondi(cliente: str, messaggio: str) -> None:
-    memoria = Memory(llm=MODELLO, embedder=EMBEDDER, storage=f"clienti/{sigla(cliente, EMBEDDER)}")  # una a testa
+    memoria = Memory(llm=llm, embedder=EMBEDDER, storage=f"clienti/{sigla(cliente, EMBEDDER)}")  # una a testa
     ricordi = [trovato.record.content for trovato in memoria.recall(messaggio, limit=5, depth="shallow")]
     schede = [s["content"] for s in knowledge.query([" ".join([*ricordi, messaggio])], 2, score_threshold=0)]
     if not schede:  # è così che si vede una ricerca fallita

@@ -17,7 +17,8 @@ APRE_UNA_RICHIESTA = (
 )
 RICHIESTA = (
     rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
-    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi|ho (?:\w+ )?diritto)\b)"
+    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi)\b"
+    r"|\bho (?:\w+ )?diritto\b)"
 )
 APRE_UNA_DOMANDA = (
     rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"

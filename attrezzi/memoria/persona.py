@@ -57,7 +57,11 @@ class Persona(CassettoConVettori):
         self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole, quanti: int = MAX_RICORDI
     ) -> list[int]:
         """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
-        cambiamenti = {i for i, ricordo in enumerate(ricordi) if CAMBIAMENTO.search(ricordo.testo)}
+        # Ha un vantaggio chi annuncia un cambiamento, e chi è tra gli ultimi venti, che è più facile valga ancora.
+        vantaggi = [
+            0.3 * bool(CAMBIAMENTO.search(ricordo.testo)) + 0.4 * max(0, 1 - (len(ricordi) - 1 - i) / 20)
+            for i, ricordo in enumerate(ricordi)
+        ]
 
         @cache
         def successivi(vecchio: int) -> list[int]:
@@ -67,7 +71,7 @@ class Persona(CassettoConVettori):
             per_significato = {} if suo is None else {i: float(suo @ altro) for i, altro in vettori.items()}
             in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
             affinita = fondi(per_significato, in_comune)
-            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + 0.15 * (i in cambiamenti), i), reverse=True)
+            return sorted(dopo, key=lambda i: (affinita.get(i, 0) + vantaggi[i], i), reverse=True)
 
         presi, coda = list(scelti), list(scelti)
         while coda and len(presi) < quanti:

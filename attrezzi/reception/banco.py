@@ -131,7 +131,7 @@ class Banco(Raccolta):
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
         """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
         pratica = self.pratica
-        risultati = [messaggio for messaggio in uscita.messages if messaggio["role"] == "tool"]
+        risultati = [messaggio for messaggio in getattr(uscita, "messages", []) if messaggio["role"] == "tool"]
         strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
         if pratica.serve_il_modello and self.ricerca and (pratica.schede or strumenti):
             giudica(pratica, uscita.raw, strumenti, self.ricerca.per_parole)

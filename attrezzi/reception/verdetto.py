@@ -9,6 +9,7 @@ from attrezzi.base.giorni import giorni_in, per_esteso
 from attrezzi.base.parole import parole, piene, radici
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.base.testo import pulisci
+from attrezzi.documenti.frasi import frase_piu_vicina
 from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.chat import oggetto_json
 from attrezzi.reception.controllo import invenzioni
@@ -28,13 +29,13 @@ def giudica(pratica: Pratica, testo: str, strumenti: list[Scheda], documenti: In
     scritta = oggetto_json(testo) or ({"frase": "", "risposta": testo} if strumenti else {})
     frase, risposta = (pulisci(v) if isinstance(v := scritta.get(k), str) else None for k in ("frase", "risposta"))
     risposta = re.sub(r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b(?!\w)", senza_sigle(pratica), risposta or "").strip()
-    scelta = frase_vera(frase or "", pratica)
+    scelta = frase_vera(frase or "", pratica) or per_sigla(scritta.get("fonti"), risposta, pratica)
     usati = [strumento for strumento in strumenti if set(radici(strumento.testo)) & set(radici(risposta))]
     pratica.schede = pratica.schede + strumenti
     fonti = ([scelta[0]] if scelta else []) + usati
     # Un modello piccolo scrive «presente: false» anche per dire di no: conta se i documenti ignorano davvero la cosa.
     dubita = scritta.get("presente") is False and nomi_ignoti(pratica.capita, documenti)
-    si_astiene = dubita or parole(frase or "") == [NESSUNA]
+    si_astiene = dubita or parole(frase or "") == [NESSUNA] or scritta.get("fonti") == []
     if not usati and (si_astiene or NON_LO_DICE.search(risposta)):
         # Se la prima scheda ha tutte le parole della domanda, il dubbio vale un estratto.
         chieste = piene(pratica.capita)
@@ -72,6 +73,12 @@ def frase_vera(frase: str, pratica: Pratica) -> tuple[Scheda, str] | None:
     scelte = {" ".join(parole(scritta)): scelta for scritta, scelta in reversed(pratica.scelte.items())}
     simili = [s for s in reversed(scelte) if min(len(s), len(copiata)) > 15 and (s in copiata or copiata in s)]
     return pratica.scelte.get(frase) or scelte.get(copiata) or (scelte[simili[0]] if simili else None)
+
+
+def per_sigla(sigle: object, risposta: str, pratica: Pratica) -> tuple[Scheda, str] | None:
+    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"], "risposta": "..."}."""
+    scheda = pratica.sigle.get(str(sigle[0])) if isinstance(sigle, list) and sigle else None
+    return (scheda, frase_piu_vicina(scheda, f"{risposta} {pratica.capita}")) if scheda else None
 
 
 def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:

@@ -4,6 +4,7 @@ import importlib
 import json
 import operator
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from support.home import DATA, RECEPTION
@@ -99,6 +100,8 @@ def test_the_released_steps_work_one_by_one(here):
     desk.indicizza()
     case = desk.prepara("Serve il lucchetto?")
     assert case is desk.pratica and case.in_json()["fonti"][0]["articolo"] == "5"
+    cited = SimpleNamespace(raw='{"fonti": ["S1"], "risposta": "Sì, il proprio lucchetto."}')
+    assert desk.controlla(cited) == (True, "Sì, il proprio lucchetto.") and case.esito == "risposta"
     assert reception.scegli(desk.ricerca.classifica("lucchetto"), 1, 0, 1000)[0].articolo == "5"
     documents, _ = reception.crea_knowledge(desk)
     documents.add_sources()
