@@ -180,6 +180,7 @@ import io
 import itertools
 import logging
 import math
+import operator
 import os
 import re
 import secrets
@@ -353,7 +354,7 @@ LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo
     servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
     venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
     costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
-    regolamento regola regole documento documenti articolo art secondo base risposta no certo esatto vero giusto
+    regolamento regola regole documento documenti articolo art secondo risposta no certo esatto vero giusto
     purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
     bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
 
@@ -368,6 +369,7 @@ def piene(testo: str) -> set[str]:
 
 Voce = TypeVar("Voce")
 
+DA_COMANDO = threading.Event()  # acceso se lo script è stato lanciato, e non importato da un altro programma
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
@@ -572,6 +574,7 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)
 
+    DA_COMANDO.set()
     signal.signal(signal.SIGINT, interrompi)
     for flusso in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, flusso).reconfigure(errors="replace")  # per le console non UTF-8
@@ -1737,6 +1740,7 @@ class Cassetto:
         self.nome = self.scritto and uniforma(self.scritto)
         self.cartella = cartella_di(self.scritto)
         self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
+        self.da_dire: list[str] = []  # gli avvisi per la persona, quando a mostrarli è il programma che ci importa
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
@@ -1754,13 +1758,16 @@ class Cassetto:
 
     def presentati(self) -> None:
         """La prima volta che si salva qualcosa su un socio, glielo si dice."""
-        if self.scritto:
-            avvisa(
-                f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
-                "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
-            )
-            if simili := nomi_simili(self.scritto):
-                avvisa(f"{self.scritto} è un nome nuovo, ma somiglia a: {', '.join(simili)}. Le memorie sono separate.")
+        if not self.scritto:
+            return
+        self.da_dire = [
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
+            "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+        ]
+        if simili := ", ".join(nomi_simili(self.scritto)):
+            self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
+        while self.da_dire and DA_COMANDO.is_set():
+            avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
         """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
@@ -2044,46 +2051,55 @@ class CassettoConVettori(Cassetto):
         self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
 
     def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Aggiunge a LanceDB i ricordi che mancano. Mentre l'embedder lavora, il lucchetto resta aperto."""
+        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se è rovinato, o non torna con l'archivio, lo rifà."""
+        return self.usa_indice(lambda indice: indice, riprova)
+
+    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
+        return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
+
+    def usa_indice(self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione. Mentre l'embedder lavora, il lucchetto resta aperto."""
         self.modello.verifica()
         prepara_crewai()
         importa_modulo("lancedb")
+        try:
+            while True:
+                with self.lucchetto:
+                    indice, tutti = self.apri_indice()
+                    if not (mancanti := [i for i in tutti if i not in self.vettori and i not in self.rifiutati]):
+                        return operazione(indice) if indice else None
+                for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
+                    self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
+        except (RuntimeError, ValueError, OSError) as errore:
+            if not riprova:
+                raise OSError(f"{self.cartella}: {errore}") from errore
+        with self.lucchetto:
+            elimina(self.cartella / "lancedb")
+        return self.usa_indice(operazione, riprova=False)
+
+    def aggiungi(self, calcolati: dict[str, list[float]]) -> None:
+        """Salva i vettori dei ricordi che, nel frattempo, nessuno ha cancellato o già aggiunto."""
         from crewai.memory.types import MemoryRecord
 
         with self.lucchetto:
-            indice, tutti = self.apri_indice(riprova)
-        mancanti = [id_ for id_ in tutti if id_ not in self.vettori and id_ not in self.rifiutati]
-        for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
-            calcolati = self.calcola({id_: tutti[id_][0] for id_ in ids})
-            with self.lucchetto:  # nel frattempo qualcuno può averli cancellati, o già aggiunti
-                indice, adesso = self.apri_indice(riprova)
-                nuovi = [id_ for id_ in calcolati if id_ in adesso and id_ not in self.vettori]
-                if indice and nuovi:
-                    voci = [(id_, *adesso[id_], calcolati[id_]) for id_ in nuovi]
-                    indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
-                    compatta(indice)
-        return indice
+            indice, tutti = self.apri_indice()
+            voci = [(i, *tutti[i], vettore) for i, vettore in calcolati.items() if i in tutti and i not in self.vettori]
+            if indice and voci:
+                indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                compatta(indice)
 
-    def apri_indice(self, riprova: bool = True) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
-        """L'indice, con testo e scope di ogni ricordo dell'archivio. Se i due non tornano, l'indice si butta."""
+    def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
+        """L'indice, con testo e scope di ogni ricordo dell'archivio."""
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
         with self.archivio() as db:
             tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
-        self.vettori = {}
-        if not tutti:
-            return None, {}
-        try:
-            indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0)
-            self.vettori = vettori_in(indice)
-            if self.vettori.keys() - tutti.keys():
-                raise ValueError("l'indice ha ricordi che l'archivio non ha")
-            return indice, tutti
-        except (RuntimeError, ValueError, OSError) as errore:
-            if not riprova:
-                raise OSError(f"{self.cartella}: {errore}") from errore
-        elimina(self.cartella / "lancedb")
-        return self.apri_indice(riprova=False)
+        indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0) if tutti else None
+        self.vettori = vettori_in(indice) if indice else {}
+        if self.vettori.keys() - tutti.keys():
+            raise ValueError("l'indice ha ricordi che l'archivio non ha")
+        return indice, tutti
 
     def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
         """Il vettore di ogni testo che l'embedder accetta."""
@@ -2098,15 +2114,6 @@ class CassettoConVettori(Cassetto):
         self.rifiutati.update(testi)
         avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
         return {}
-
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
-        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
-        if not self.cartella.exists():
-            return []
-        self.indice()
-        with self.lucchetto:
-            indice, _ = self.apri_indice()
-            return indice.search(vettore, **filtri) if indice else []
 
 
 # ── attrezzi/memoria/memory.py ──
@@ -2148,12 +2155,11 @@ class DepositoDeiRicordi:
         def leggi(*argomenti: object, **opzioni: object) -> object:
             from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
-            if self.persona and self.persona.indice():
-                with self.persona.lucchetto:
-                    if indice := self.persona.apri_indice()[0]:
-                        return getattr(indice, nome)(*argomenti, **opzioni)
+            chiama = operator.methodcaller(nome, *argomenti, **opzioni)
+            if self.persona and self.persona.ricordi():
+                return self.persona.usa_indice(chiama)
             with tempfile.TemporaryDirectory() as vuota:
-                return getattr(LanceDBStorage(vuota), nome)(*argomenti, **opzioni)
+                return chiama(LanceDBStorage(vuota))
 
         return leggi
 

@@ -141,12 +141,14 @@ import csv
 import errno
 import gc
 import hashlib
+import heapq
 import importlib
 import io
 import itertools
 import json
 import logging
 import math
+import operator
 import os
 import re
 import secrets
@@ -334,7 +336,7 @@ LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo
     servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
     venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
     costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
-    regolamento regola regole documento documenti articolo art secondo base risposta no certo esatto vero giusto
+    regolamento regola regole documento documenti articolo art secondo risposta no certo esatto vero giusto
     purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
     bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
 
@@ -349,6 +351,7 @@ def piene(testo: str) -> set[str]:
 
 Voce = TypeVar("Voce")
 
+DA_COMANDO = threading.Event()  # acceso se lo script è stato lanciato, e non importato da un altro programma
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
@@ -553,6 +556,7 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)
 
+    DA_COMANDO.set()
     signal.signal(signal.SIGINT, interrompi)
     for flusso in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, flusso).reconfigure(errors="replace")  # per le console non UTF-8
@@ -3028,6 +3032,7 @@ class Cassetto:
         self.nome = self.scritto and uniforma(self.scritto)
         self.cartella = cartella_di(self.scritto)
         self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
+        self.da_dire: list[str] = []  # gli avvisi per la persona, quando a mostrarli è il programma che ci importa
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
@@ -3045,13 +3050,16 @@ class Cassetto:
 
     def presentati(self) -> None:
         """La prima volta che si salva qualcosa su un socio, glielo si dice."""
-        if self.scritto:
-            avvisa(
-                f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
-                "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
-            )
-            if simili := nomi_simili(self.scritto):
-                avvisa(f"{self.scritto} è un nome nuovo, ma somiglia a: {', '.join(simili)}. Le memorie sono separate.")
+        if not self.scritto:
+            return
+        self.da_dire = [
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
+            "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+        ]
+        if simili := ", ".join(nomi_simili(self.scritto)):
+            self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
+        while self.da_dire and DA_COMANDO.is_set():
+            avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
         """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
@@ -3374,46 +3382,55 @@ class CassettoConVettori(Cassetto):
         self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
 
     def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Aggiunge a LanceDB i ricordi che mancano. Mentre l'embedder lavora, il lucchetto resta aperto."""
+        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se è rovinato, o non torna con l'archivio, lo rifà."""
+        return self.usa_indice(lambda indice: indice, riprova)
+
+    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
+        return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
+
+    def usa_indice(self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione. Mentre l'embedder lavora, il lucchetto resta aperto."""
         self.modello.verifica()
         prepara_crewai()
         importa_modulo("lancedb")
+        try:
+            while True:
+                with self.lucchetto:
+                    indice, tutti = self.apri_indice()
+                    if not (mancanti := [i for i in tutti if i not in self.vettori and i not in self.rifiutati]):
+                        return operazione(indice) if indice else None
+                for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
+                    self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
+        except (RuntimeError, ValueError, OSError) as errore:
+            if not riprova:
+                raise OSError(f"{self.cartella}: {errore}") from errore
+        with self.lucchetto:
+            elimina(self.cartella / "lancedb")
+        return self.usa_indice(operazione, riprova=False)
+
+    def aggiungi(self, calcolati: dict[str, list[float]]) -> None:
+        """Salva i vettori dei ricordi che, nel frattempo, nessuno ha cancellato o già aggiunto."""
         from crewai.memory.types import MemoryRecord
 
         with self.lucchetto:
-            indice, tutti = self.apri_indice(riprova)
-        mancanti = [id_ for id_ in tutti if id_ not in self.vettori and id_ not in self.rifiutati]
-        for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
-            calcolati = self.calcola({id_: tutti[id_][0] for id_ in ids})
-            with self.lucchetto:  # nel frattempo qualcuno può averli cancellati, o già aggiunti
-                indice, adesso = self.apri_indice(riprova)
-                nuovi = [id_ for id_ in calcolati if id_ in adesso and id_ not in self.vettori]
-                if indice and nuovi:
-                    voci = [(id_, *adesso[id_], calcolati[id_]) for id_ in nuovi]
-                    indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
-                    compatta(indice)
-        return indice
+            indice, tutti = self.apri_indice()
+            voci = [(i, *tutti[i], vettore) for i, vettore in calcolati.items() if i in tutti and i not in self.vettori]
+            if indice and voci:
+                indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                compatta(indice)
 
-    def apri_indice(self, riprova: bool = True) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
-        """L'indice, con testo e scope di ogni ricordo dell'archivio. Se i due non tornano, l'indice si butta."""
+    def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
+        """L'indice, con testo e scope di ogni ricordo dell'archivio."""
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
         with self.archivio() as db:
             tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
-        self.vettori = {}
-        if not tutti:
-            return None, {}
-        try:
-            indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0)
-            self.vettori = vettori_in(indice)
-            if self.vettori.keys() - tutti.keys():
-                raise ValueError("l'indice ha ricordi che l'archivio non ha")
-            return indice, tutti
-        except (RuntimeError, ValueError, OSError) as errore:
-            if not riprova:
-                raise OSError(f"{self.cartella}: {errore}") from errore
-        elimina(self.cartella / "lancedb")
-        return self.apri_indice(riprova=False)
+        indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0) if tutti else None
+        self.vettori = vettori_in(indice) if indice else {}
+        if self.vettori.keys() - tutti.keys():
+            raise ValueError("l'indice ha ricordi che l'archivio non ha")
+        return indice, tutti
 
     def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
         """Il vettore di ogni testo che l'embedder accetta."""
@@ -3428,15 +3445,6 @@ class CassettoConVettori(Cassetto):
         self.rifiutati.update(testi)
         avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
         return {}
-
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
-        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
-        if not self.cartella.exists():
-            return []
-        self.indice()
-        with self.lucchetto:
-            indice, _ = self.apri_indice()
-            return indice.search(vettore, **filtri) if indice else []
 
 
 # ── attrezzi/memoria/memory.py ──
@@ -3478,12 +3486,11 @@ class DepositoDeiRicordi:
         def leggi(*argomenti: object, **opzioni: object) -> object:
             from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
-            if self.persona and self.persona.indice():
-                with self.persona.lucchetto:
-                    if indice := self.persona.apri_indice()[0]:
-                        return getattr(indice, nome)(*argomenti, **opzioni)
+            chiama = operator.methodcaller(nome, *argomenti, **opzioni)
+            if self.persona and self.persona.ricordi():
+                return self.persona.usa_indice(chiama)
             with tempfile.TemporaryDirectory() as vuota:
-                return getattr(LanceDBStorage(vuota), nome)(*argomenti, **opzioni)
+                return chiama(LanceDBStorage(vuota))
 
         return leggi
 
@@ -3796,6 +3803,7 @@ class Pratica:
         self.incompleti: list[str] = []  # i file letti solo in parte
         self.frasi: dict[Scheda, str] = {}  # in ogni fonte, la frase scelta dal modello
         self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
+        self.da_dire: list[str] = []
         self.respinte, self.motivo = 0, ""
         self.serve_il_modello = bool(schede)
         self.chiudi(schede[:1])
@@ -3836,6 +3844,7 @@ class Pratica:
 
     def in_json(self) -> dict[str, Any]:
         fonti = [scheda.in_json() | {"frase": self.frase_di(scheda)} for scheda in self.fonti]
+        altri = [{"agente": agente, "testo": testo} for agente, testo in self.altri]
         return {
             "domanda": self.domanda,
             "risposta": self.risposta,
@@ -3843,7 +3852,7 @@ class Pratica:
             "fonti": [{voce: valore for voce, valore in fonte.items() if voce != "punteggio"} for fonte in fonti],
             "schede": [scheda.in_json() for scheda in self.schede],
             "ricordi": [ricordo._asdict() for ricordo in self.ricordi],
-        } | ({"altri": [{"agente": agente, "testo": testo} for agente, testo in self.altri]} if self.altri else {})
+        } | {voce: valore for voce, valore in {"altri": altri, "avvisi": self.da_dire}.items() if valore}
 
 
 IN_CORSO: ContextVar[Pratica] = ContextVar("pratica")  # ogni thread ha la sua
@@ -4120,16 +4129,28 @@ class Ricerca:
         migliore = max(punteggi.values(), default=0.3)
         affini: dict[int, float] = {}
         for eta, fatto in enumerate(reversed(fatti)):
-            for i, quanto in self.per_parole.cerca(fatto).items():
-                prezzo = quanto > 0.3 and CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
-                if quanto > 0.3 and (prezzo or punteggi.get(i, 0) > 0.6 * migliore):
+            for i, quanto in self.nominate_da(fatto).items():
+                prezzo = CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
+                if prezzo or punteggi.get(i, 0) > 0.6 * migliore:
                     affini[i] = max(affini.get(i, 0), (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * 0.95**eta)
         if not affini:
             return {}
-        # Se la domanda nomina già qualcosa dei documenti, il primo posto resta a quello.
-        tetto = 0.95 if piene(self.capita(domanda)) & self.per_parole.dove.keys() else 1.05
+        # Il primo posto va a loro solo se si chiede un prezzo senza nominare niente che stia nei documenti.
+        vaga = CHIEDE_UN_PREZZO.search(domanda) and not piene(self.capita(domanda)) & self.per_parole.dove.keys()
+        tetto = 1.05 if vaga else 0.95
         primi = sorted(affini, key=lambda i: -affini[i])[:2]
         return {i: min(1, max(punteggi.get(i, 0), migliore * (tetto - n / 50))) for n, i in enumerate(primi)}
+
+    def nominate_da(self, fatto: str) -> dict[int, float]:
+        """Le schede che hanno una buona parte delle parole di un fatto."""
+        trovate = self.per_parole.cerca(fatto)
+        return {i: trovate[i] for i in heapq.nlargest(10, trovate, key=lambda i: trovate[i]) if trovate[i] > 0.3}
+
+    def con_un_prezzo(self, ricordi: list[Ricordo]) -> list[Ricordo]:
+        """Gli ultimi due ricordi che nominano qualcosa di cui i documenti danno il prezzo."""
+        return [r for r in ricordi[-50:] if any(prezzi_in(self.schede[i].testo) for i in self.nominate_da(r.testo))][
+            -2:
+        ]
 
     def per_significato(self, domanda: str) -> dict[int, float]:
         """Le cento schede più vicine alla domanda. Chi somiglia un po' a tutto, come un titolo, perde quel po'."""
@@ -4580,7 +4601,7 @@ class Confronto:
                 return "un'altra frase della scheda vieta proprio questo caso"
         for riserva in RISERVA.findall(self.frase) if chiusa and not vieta(self.risposta) else []:
             # In «solo il semestrale e l'abbonamento annuale» conta l'ultima parola di ogni voce.
-            a_chi = re.split(rf"(?i) (?:può|possono|è|sono|si|che|{PREPOSIZIONI}) ", " ".join(riserva.split()) + " ")[0]
+            a_chi = re.split(rf"(?i) (?:può|\w+[ao]no|è|si|che|{PREPOSIZIONI}) ", " ".join(riserva.split()) + " ")[0]
             voci = {radice for voce in re.split(" [eo] ", a_chi) for radice in radici(voce)[-1:]} & piene(a_chi)
             if voci and not voci & tema and not re.match(r"un|la prima|\d", in_cifre(a_chi)):
                 return f"la frase citata vale solo per questo: {a_chi.strip()}"
@@ -4797,7 +4818,9 @@ class Banco(Raccolta):
         token = self.modello.spazio - conta_token(fissi + domanda)
         if self.socio and usa_memoria:
             self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
-            ricordi = in_ordine(self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT), token // 2)
+            utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
+            richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
+            ricordi = in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token // 2)
         precedenti, peso = self.seguito_di(domanda)
         contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
@@ -4821,6 +4844,8 @@ class Banco(Raccolta):
         IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
         pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
         pratica.contrasti = {scheda: altre[:2] for scheda, altre in contrasti.items()}
+        if self.socio:
+            pratica.da_dire, self.socio.da_dire = self.socio.da_dire, []
         pratica.elenca() if tutte else pratica.chiudi(schede[:1])
         if self.lezione:
             self.lezione.ricerca(self.ricerca, classifica, pratica)
@@ -4953,7 +4978,7 @@ def cerca_tra(banco: Banco, domanda: str, schede: list[Scheda], quante: int, sog
     assert banco.ricerca
     ammesse = set(schede)
     classifica = [scheda for scheda in banco.ricerca.classifica(domanda) if scheda._replace(punteggio=0.0) in ammesse]
-    return scegli(classifica, quante, soglia, banco.modello.spazio)
+    return scegli(classifica, quante, soglia, banco.modello.spazio, SPAZIO_SCHEDE)
 
 
 @cache

@@ -88,6 +88,6 @@ def rispondi(cliente: str, messaggio: str) -> None:
 
 
 rispondi("Ada", "Sono celiaca.")
-rispondi("Ada", "Quanto spendo per una margherita?")
+rispondi("Ada", "Quale impasto mi consigli, e quanto costa?")
 
 # Esercizio: fai fare la seconda domanda a Bruno. Il modello riceve ancora ciò che ha detto Ada?

@@ -20,7 +20,7 @@ from typing import Any, cast
 
 from attrezzi.base.errori import Errore, ErroreDiUso, ErroreNeiDocumenti
 from attrezzi.base.privati import traduci_argparse
-from attrezzi.base.terminale import MESSAGGI, SCHERMO, avvisa
+from attrezzi.base.terminale import DA_COMANDO, MESSAGGI, SCHERMO, avvisa
 from attrezzi.base.testo import decodifica, frase_valida
 
 
@@ -83,6 +83,7 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)
 
+    DA_COMANDO.set()
     signal.signal(signal.SIGINT, interrompi)
     for flusso in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, flusso).reconfigure(errors="replace")  # per le console non UTF-8

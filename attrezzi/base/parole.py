@@ -42,7 +42,7 @@ LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo
     servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
     venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
     costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
-    regolamento regola regole documento documenti articolo art secondo base risposta no certo esatto vero giusto
+    regolamento regola regole documento documenti articolo art secondo risposta no certo esatto vero giusto
     purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
     bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
 

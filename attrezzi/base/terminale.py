@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 Voce = TypeVar("Voce")
 
+DA_COMANDO = threading.Event()  # acceso se lo script è stato lanciato, e non importato da un altro programma
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
 

@@ -12,7 +12,7 @@ from attrezzi.base.disco import elimina
 from attrezzi.base.errori import ErroreDiUso
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.lucchetti import lucchetto
-from attrezzi.base.terminale import avvisa
+from attrezzi.base.terminale import DA_COMANDO, avvisa
 from attrezzi.base.testo import frase_valida, pulisci, uniforma
 from attrezzi.memoria.archivio import FATTI, Ricordo, apri_archivio, intesta, intestatario
 from attrezzi.memoria.nomi import cartella_di, nomi_simili
@@ -27,6 +27,7 @@ class Cassetto:
         self.nome = self.scritto and uniforma(self.scritto)
         self.cartella = cartella_di(self.scritto)
         self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
+        self.da_dire: list[str] = []  # gli avvisi per la persona, quando a mostrarli è il programma che ci importa
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
@@ -44,13 +45,16 @@ class Cassetto:
 
     def presentati(self) -> None:
         """La prima volta che si salva qualcosa su un socio, glielo si dice."""
-        if self.scritto:
-            avvisa(
-                f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
-                "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
-            )
-            if simili := nomi_simili(self.scritto):
-                avvisa(f"{self.scritto} è un nome nuovo, ma somiglia a: {', '.join(simili)}. Le memorie sono separate.")
+        if not self.scritto:
+            return
+        self.da_dire = [
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
+            "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+        ]
+        if simili := ", ".join(nomi_simili(self.scritto)):
+            self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
+        while self.da_dire and DA_COMANDO.is_set():
+            avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
         """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""

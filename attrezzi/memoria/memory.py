@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -56,12 +57,11 @@ class DepositoDeiRicordi:
         def leggi(*argomenti: object, **opzioni: object) -> object:
             from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
-            if self.persona and self.persona.indice():
-                with self.persona.lucchetto:
-                    if indice := self.persona.apri_indice()[0]:
-                        return getattr(indice, nome)(*argomenti, **opzioni)
+            chiama = operator.methodcaller(nome, *argomenti, **opzioni)
+            if self.persona and self.persona.ricordi():
+                return self.persona.usa_indice(chiama)
             with tempfile.TemporaryDirectory() as vuota:
-                return getattr(LanceDBStorage(vuota), nome)(*argomenti, **opzioni)
+                return chiama(LanceDBStorage(vuota))
 
         return leggi
 

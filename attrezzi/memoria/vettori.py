@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from attrezzi.base.disco import elimina
 from attrezzi.base.privati import compatta, vettori_in
-from attrezzi.base.terminale import a_lotti, avvisa
+from attrezzi.base.terminale import Voce, a_lotti, avvisa
 from attrezzi.memoria.cassetto import Cassetto
 from attrezzi.modelli.avvio_crewai import importa_modulo, prepara_crewai
 from attrezzi.modelli.embedder import TestoRifiutato
@@ -27,46 +28,55 @@ class CassettoConVettori(Cassetto):
         self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
 
     def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Aggiunge a LanceDB i ricordi che mancano. Mentre l'embedder lavora, il lucchetto resta aperto."""
+        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se è rovinato, o non torna con l'archivio, lo rifà."""
+        return self.usa_indice(lambda indice: indice, riprova)
+
+    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
+        return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
+
+    def usa_indice(self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione. Mentre l'embedder lavora, il lucchetto resta aperto."""
         self.modello.verifica()
         prepara_crewai()
         importa_modulo("lancedb")
+        try:
+            while True:
+                with self.lucchetto:
+                    indice, tutti = self.apri_indice()
+                    if not (mancanti := [i for i in tutti if i not in self.vettori and i not in self.rifiutati]):
+                        return operazione(indice) if indice else None
+                for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
+                    self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
+        except (RuntimeError, ValueError, OSError) as errore:
+            if not riprova:
+                raise OSError(f"{self.cartella}: {errore}") from errore
+        with self.lucchetto:
+            elimina(self.cartella / "lancedb")
+        return self.usa_indice(operazione, riprova=False)
+
+    def aggiungi(self, calcolati: dict[str, list[float]]) -> None:
+        """Salva i vettori dei ricordi che, nel frattempo, nessuno ha cancellato o già aggiunto."""
         from crewai.memory.types import MemoryRecord
 
         with self.lucchetto:
-            indice, tutti = self.apri_indice(riprova)
-        mancanti = [id_ for id_ in tutti if id_ not in self.vettori and id_ not in self.rifiutati]
-        for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
-            calcolati = self.calcola({id_: tutti[id_][0] for id_ in ids})
-            with self.lucchetto:  # nel frattempo qualcuno può averli cancellati, o già aggiunti
-                indice, adesso = self.apri_indice(riprova)
-                nuovi = [id_ for id_ in calcolati if id_ in adesso and id_ not in self.vettori]
-                if indice and nuovi:
-                    voci = [(id_, *adesso[id_], calcolati[id_]) for id_ in nuovi]
-                    indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
-                    compatta(indice)
-        return indice
+            indice, tutti = self.apri_indice()
+            voci = [(i, *tutti[i], vettore) for i, vettore in calcolati.items() if i in tutti and i not in self.vettori]
+            if indice and voci:
+                indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                compatta(indice)
 
-    def apri_indice(self, riprova: bool = True) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
-        """L'indice, con testo e scope di ogni ricordo dell'archivio. Se i due non tornano, l'indice si butta."""
+    def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
+        """L'indice, con testo e scope di ogni ricordo dell'archivio."""
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
         with self.archivio() as db:
             tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
-        self.vettori = {}
-        if not tutti:
-            return None, {}
-        try:
-            indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0)
-            self.vettori = vettori_in(indice)
-            if self.vettori.keys() - tutti.keys():
-                raise ValueError("l'indice ha ricordi che l'archivio non ha")
-            return indice, tutti
-        except (RuntimeError, ValueError, OSError) as errore:
-            if not riprova:
-                raise OSError(f"{self.cartella}: {errore}") from errore
-        elimina(self.cartella / "lancedb")
-        return self.apri_indice(riprova=False)
+        indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0) if tutti else None
+        self.vettori = vettori_in(indice) if indice else {}
+        if self.vettori.keys() - tutti.keys():
+            raise ValueError("l'indice ha ricordi che l'archivio non ha")
+        return indice, tutti
 
     def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
         """Il vettore di ogni testo che l'embedder accetta."""
@@ -81,12 +91,3 @@ class CassettoConVettori(Cassetto):
         self.rifiutati.update(testi)
         avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
         return {}
-
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
-        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
-        if not self.cartella.exists():
-            return []
-        self.indice()
-        with self.lucchetto:
-            indice, _ = self.apri_indice()
-            return indice.search(vettore, **filtri) if indice else []

@@ -21,7 +21,7 @@ from attrezzi.modelli.modello import Modello
 from attrezzi.reception.elenchi import tutte_quelle_di
 from attrezzi.reception.lezione import Lezione
 from attrezzi.reception.pratica import IN_CORSO, Pratica
-from attrezzi.reception.prezzi import in_contrasto
+from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO, in_contrasto
 from attrezzi.reception.raccolta import Raccolta
 from attrezzi.reception.scelta import scegli
 from attrezzi.reception.verdetto import giudica
@@ -91,7 +91,9 @@ class Banco(Raccolta):
         token = self.modello.spazio - conta_token(fissi + domanda)
         if self.socio and usa_memoria:
             self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
-            ricordi = in_ordine(self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT), token // 2)
+            utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
+            richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
+            ricordi = in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token // 2)
         precedenti, peso = self.seguito_di(domanda)
         contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
@@ -115,6 +117,8 @@ class Banco(Raccolta):
         IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
         pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
         pratica.contrasti = {scheda: altre[:2] for scheda, altre in contrasti.items()}
+        if self.socio:
+            pratica.da_dire, self.socio.da_dire = self.socio.da_dire, []
         pratica.elenca() if tutte else pratica.chiudi(schede[:1])
         if self.lezione:
             self.lezione.ricerca(self.ricerca, classifica, pratica)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
+from attrezzi.base.predefiniti import SPAZIO_SCHEDE
 from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.avvio_crewai import prepara_crewai
 from attrezzi.reception.banco import Banco
@@ -55,7 +56,7 @@ def cerca_tra(banco: Banco, domanda: str, schede: list[Scheda], quante: int, sog
     assert banco.ricerca
     ammesse = set(schede)
     classifica = [scheda for scheda in banco.ricerca.classifica(domanda) if scheda._replace(punteggio=0.0) in ammesse]
-    return scegli(classifica, quante, soglia, banco.modello.spazio)
+    return scegli(classifica, quante, soglia, banco.modello.spazio, SPAZIO_SCHEDE)
 
 
 @cache

@@ -26,6 +26,7 @@ class Pratica:
         self.incompleti: list[str] = []  # i file letti solo in parte
         self.frasi: dict[Scheda, str] = {}  # in ogni fonte, la frase scelta dal modello
         self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
+        self.da_dire: list[str] = []
         self.respinte, self.motivo = 0, ""
         self.serve_il_modello = bool(schede)
         self.chiudi(schede[:1])
@@ -66,6 +67,7 @@ class Pratica:
 
     def in_json(self) -> dict[str, Any]:
         fonti = [scheda.in_json() | {"frase": self.frase_di(scheda)} for scheda in self.fonti]
+        altri = [{"agente": agente, "testo": testo} for agente, testo in self.altri]
         return {
             "domanda": self.domanda,
             "risposta": self.risposta,
@@ -73,7 +75,7 @@ class Pratica:
             "fonti": [{voce: valore for voce, valore in fonte.items() if voce != "punteggio"} for fonte in fonti],
             "schede": [scheda.in_json() for scheda in self.schede],
             "ricordi": [ricordo._asdict() for ricordo in self.ricordi],
-        } | ({"altri": [{"agente": agente, "testo": testo} for agente, testo in self.altri]} if self.altri else {})
+        } | {voce: valore for voce, valore in {"altri": altri, "avvisi": self.da_dire}.items() if valore}
 
 
 IN_CORSO: ContextVar[Pratica] = ContextVar("pratica")  # ogni thread ha la sua

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from attrezzi.base.punteggi import IndiceParole, fondi
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testo import impronta
 from attrezzi.documenti.schede import Scheda
+from attrezzi.memoria.archivio import Ricordo
 from attrezzi.modelli.embedder import TestoRifiutato
 from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO, prezzi_in
 from attrezzi.reception.schedario import Schedario, vicinanza
@@ -81,16 +83,28 @@ class Ricerca:
         migliore = max(punteggi.values(), default=0.3)
         affini: dict[int, float] = {}
         for eta, fatto in enumerate(reversed(fatti)):
-            for i, quanto in self.per_parole.cerca(fatto).items():
-                prezzo = quanto > 0.3 and CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
-                if quanto > 0.3 and (prezzo or punteggi.get(i, 0) > 0.6 * migliore):
+            for i, quanto in self.nominate_da(fatto).items():
+                prezzo = CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
+                if prezzo or punteggi.get(i, 0) > 0.6 * migliore:
                     affini[i] = max(affini.get(i, 0), (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * 0.95**eta)
         if not affini:
             return {}
-        # Se la domanda nomina già qualcosa dei documenti, il primo posto resta a quello.
-        tetto = 0.95 if piene(self.capita(domanda)) & self.per_parole.dove.keys() else 1.05
+        # Il primo posto va a loro solo se si chiede un prezzo senza nominare niente che stia nei documenti.
+        vaga = CHIEDE_UN_PREZZO.search(domanda) and not piene(self.capita(domanda)) & self.per_parole.dove.keys()
+        tetto = 1.05 if vaga else 0.95
         primi = sorted(affini, key=lambda i: -affini[i])[:2]
         return {i: min(1, max(punteggi.get(i, 0), migliore * (tetto - n / 50))) for n, i in enumerate(primi)}
+
+    def nominate_da(self, fatto: str) -> dict[int, float]:
+        """Le schede che hanno una buona parte delle parole di un fatto."""
+        trovate = self.per_parole.cerca(fatto)
+        return {i: trovate[i] for i in heapq.nlargest(10, trovate, key=lambda i: trovate[i]) if trovate[i] > 0.3}
+
+    def con_un_prezzo(self, ricordi: list[Ricordo]) -> list[Ricordo]:
+        """Gli ultimi due ricordi che nominano qualcosa di cui i documenti danno il prezzo."""
+        return [r for r in ricordi[-50:] if any(prezzi_in(self.schede[i].testo) for i in self.nominate_da(r.testo))][
+            -2:
+        ]
 
     def per_significato(self, domanda: str) -> dict[int, float]:
         """Le cento schede più vicine alla domanda. Chi somiglia un po' a tutto, come un titolo, perde quel po'."""

@@ -108,7 +108,7 @@ class Confronto:
                 return "un'altra frase della scheda vieta proprio questo caso"
         for riserva in RISERVA.findall(self.frase) if chiusa and not vieta(self.risposta) else []:
             # In «solo il semestrale e l'abbonamento annuale» conta l'ultima parola di ogni voce.
-            a_chi = re.split(rf"(?i) (?:può|possono|è|sono|si|che|{PREPOSIZIONI}) ", " ".join(riserva.split()) + " ")[0]
+            a_chi = re.split(rf"(?i) (?:può|\w+[ao]no|è|si|che|{PREPOSIZIONI}) ", " ".join(riserva.split()) + " ")[0]
             voci = {radice for voce in re.split(" [eo] ", a_chi) for radice in radici(voce)[-1:]} & piene(a_chi)
             if voci and not voci & tema and not re.match(r"un|la prima|\d", in_cifre(a_chi)):
                 return f"la frase citata vale solo per questo: {a_chi.strip()}"

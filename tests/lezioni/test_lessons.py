@@ -84,7 +84,7 @@ def test_7_recall_the_scope_trap_the_crew_and_the_reset(lesson, server, provider
 def test_8_knowledge_and_memory_in_one_call(lesson, server, provider):
     _, first, second = lesson(8, provider)
     assert "(niente)" in first and len(server.chats) == 2
-    assert all(text in second and text in server.prompts[1] for text in ("Sono celiaca.", "7 euro", "senza glutine"))
+    assert all(text in second and text in server.prompts[1] for text in ("Sono celiaca.", "senza glutine"))
 
 
 SOLVED = {

@@ -1,4 +1,4 @@
-"""Each row of the guide's table of surprises, against CrewAI with nothing of ours in it."""
+"""The surprises that the guide names, against CrewAI with nothing of ours in it."""
 
 import json
 

@@ -32,7 +32,7 @@ def test_eight_writers_lose_nothing(home, server, model, writes):
     writers = [home.start("-c", WRITER, f"writer{n}", writes, env={"MODEL": model}) for n in range(8)]
     assert [(writer.communicate()[1], writer.returncode) for writer in writers] == [("", 0)] * 8
     assert len(stored(home)) == 8 * writes
-    assert len(server.embedded) == (0 if model == "nessuno" else 8 * writes)
+    assert len(set(server.embedded)) == (0 if model == "nessuno" else 8 * writes)
 
 
 @pytest.mark.parametrize(("model", "rounds"), [("nessuno", 20), ("ollama/chat", 3)])

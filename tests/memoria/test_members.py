@@ -11,6 +11,7 @@ from support.home import DATA, MEMORY, RECEPTION, reply
 from support.server import default_reply
 
 import memoria_demo as demo
+import reception_palestra
 from attrezzi.memoria.richieste import richiesta_di_oblio
 
 OFF = {"MODEL": "nessuno"}
@@ -34,6 +35,12 @@ def test_a_new_member_is_told_once_and_a_near_name_is_pointed_out(bare):
     first, second = (bare.run(RECEPTION, *NICCOLO, text).stderr for text in ("Ho il mensile.", "Ho un cane."))
     assert "cancella tutti i miei dati" in first and "somiglia" not in first and "cancella" not in second
     assert "somiglia a: Niccolò Rossi" in bare.run(MEMORY, "ricorda", "--socio", "Rossi Niccolo", "Ho un gatto.").stderr
+
+
+def test_a_host_program_gets_the_first_notice_in_the_answer(here):
+    crew = reception_palestra.crea_crew(socio="Anna")
+    first, second = (crew.kickoff(inputs={"domanda": text}).json_dict for text in ("Ho il mensile.", "Ho un cane."))
+    assert "cancella tutti i miei dati" in first["avvisi"][0] and "avvisi" not in second
 
 
 def test_soci_lists_released_folders_as_well_as_they_allow_and_learns_their_names(bare):

@@ -119,7 +119,7 @@ def test_anna_says_it_today_and_the_desk_knows_it_tomorrow(home, server):
     home.ask("--socio", "Anna", "Ho l'abbonamento trimestrale: a che ora aprite?")
     server.forget()
     server.replies = [cite("non può", "No, Annetta: serve l'annuale.")]
-    screen = home.run(RECEPTION, "--socio", " anna", "Può venire mia sorella?").stdout
+    screen = home.run(RECEPTION, "--socio", " anna", "--schede", 6, "Può venire mia sorella?").stdout
     assert "Ho l'abbonamento trimestrale" in screen.split("Fonte:")[1]
     [prompt] = server.prompts
     assert ": Ho l'abbonamento trimestrale\n" in prompt

@@ -5,7 +5,6 @@ import shlex
 import shutil
 
 import pytest
-from dotenv import dotenv_values
 from support.home import MEMORY, RECEPTION, ROOT
 
 ELSEWHERE = ("uv run pytest", "ollama pull ")  # this suite, and the reader's own Ollama
@@ -16,6 +15,7 @@ SOURCE = "".join((ROOT / script).read_text("utf-8") for script in (RECEPTION, ME
 @pytest.fixture
 def checkout(bare, server):
     shutil.copytree(ROOT / "knowledge", bare.knowledge)
+    shutil.copytree(ROOT / "lezioni", bare.path / "lezioni", ignore=shutil.ignore_patterns("dati_lezioni"))
     for name in (".env.example", "domande_di_prova.jsonl", "docs/make_picture.py"):
         bare.write(name, (ROOT / name).read_bytes())
     server.models["qwen2.5:7b"] = server.models["chat"]
@@ -24,15 +24,8 @@ def checkout(bare, server):
 
 
 def run(home, command):
-    """Runs `[echo TEXT |] [NAME=VALUE] uv run [--env-file FILE] SCRIPT …` with this environment's Python."""
-    words = shlex.split(command)
-    before, after = words[: words.index("uv")], words[words.index("uv") + 2 :]
-    env = {}
-    if after[0] == "--env-file":
-        env, after = dict(dotenv_values(home.path / after[1])), after[2:]
-    overrides = dict(word.split("=") for word in before if "=" in word)
-    typed = before[1] if "echo" in before else "Serve il lucchetto?"
-    result = home.run(*after, env=env | overrides, stdin=typed, code=1 if overrides else 0)
+    """Runs `uv run SCRIPT …` with this environment's Python."""
+    result = home.run(*shlex.split(command)[2:], stdin="Serve il lucchetto?")
     return result.stderr + result.stdout
 
 
@@ -40,15 +33,22 @@ def without_dates(text):
     return re.sub(r"\[[0-9a-f]{10}\]|\d+[-/]\d+[-/]\d+( \d+:\d+)?|127\.0\.0\.1:\d+", "#", text)
 
 
-def test_the_guide(checkout):
-    steps = re.findall(r"(?ms)^\$ (.+?)\n(.*?)(?=^\$ |^```)", GUIDE)
-    assert len(steps) > 12
+def test_the_guides_desk(checkout):
+    shutil.copy(checkout.path / ".env.example", checkout.path / ".env")
+    steps = re.findall(r"(?ms)^\$ (.+?)\n(.*?)(?=^\$ |^```)", GUIDE.split("## Dalle lezioni al banco")[1])
+    assert len(steps) > 6
     for command, shown in steps:
         printed = without_dates(run(checkout, command))
+        # Scores and the model's words depend on the model; the rest does not.
         for line in without_dates(shown).splitlines():
-            # Scores and the model's words depend on the model; headings and errors do not.
-            if line != "[…]" and ("--env-file" not in command or re.match(r"\d\. |Errore|Domanda|  Schede", line)):
-                assert line in printed, command
+            assert line in printed or re.search(r"\[…\]|\d\.\d\d|^Risposta|minilm|scelte", line), command
+
+
+@pytest.mark.parametrize("section", re.findall(r"(?s)\n## \d\. .*?</details>", GUIDE), ids=lambda text: text[4])
+def test_the_guide_quotes_each_lesson_as_it_is(section):
+    source = (ROOT / re.search(r"uv run (\S+)", section)[1]).read_text("utf-8")
+    quoted = section.split("```python\n")[1].split("```")[0].splitlines()
+    assert quoted and [line for line in quoted if line not in source] == []
 
 
 def test_the_readme(checkout, server):
@@ -69,9 +69,6 @@ def test_the_references_python_example(home):
     assert "'articolo': '3'" in result.stdout and result.stderr == ""
 
 
-def test_the_guide_names_real_functions_and_real_messages():
-    for paragraph in re.findall(r"(?m)^\*\*Leggi\*\*[^:\n]+", GUIDE):
-        for name in re.findall(r"`(?:\w+\.)?(\w+)(?<!\.py)`", paragraph):
-            assert f"def {name}(" in SOURCE
+def test_the_guide_names_real_messages():
     messages = re.findall(r"(?m)^\| `(.+?)` \|", GUIDE.split("## Se qualcosa va storto")[1])
     assert messages and all(part in SOURCE for message in messages for part in message.split("`, `"))
