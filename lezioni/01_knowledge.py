@@ -68,7 +68,11 @@ for titolo, fonti in [("SENZA KNOWLEDGE", []), ("CON LA KNOWLEDGE", [regolamento
         backstory="Sei cortese e vai dritto al punto.",
         llm=llm,
     )
-    risposta = Task(description="Un socio chiede: {domanda}", expected_output="Due frasi in italiano.", agent=addetto)
+    risposta = Task(
+        description="Un socio chiede: {domanda}",
+        expected_output="Prima copia la frase del regolamento che decide il suo caso, poi rispondi in una frase.",
+        agent=addetto,
+    )
     crew = Crew(agents=[addetto], tasks=[risposta], knowledge_sources=fonti, embedder=EMBEDDER)
     risultato = crew.kickoff(inputs={"domanda": DOMANDA})
 
