@@ -1761,8 +1761,8 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
-            "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
+            "Per cancellarlo, in chat: «dimentica quello che ho detto su...» o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
             self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")

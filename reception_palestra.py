@@ -3053,8 +3053,8 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé. Per farlo cancellare basta "
-            "scrivere in chat «dimentica quello che ho detto su...» oppure «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
+            "Per cancellarlo, in chat: «dimentica quello che ho detto su...» o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
             self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
@@ -3797,7 +3797,7 @@ class Pratica:
 
     def __init__(self, domanda: str, schede: list[Scheda], ricordi: list[Ricordo], contesto: str) -> None:
         self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
-        self.capita = domanda  # senza refusi, e con la domanda di prima se ne è il seguito
+        self.capita = domanda  # senza refusi, e con il giorno al posto di «domani»
         self.sigle = {f"S{n}": scheda for n, scheda in enumerate(schede, start=1)}
         self.contrasti: dict[Scheda, list[Scheda]] = {}  # per ogni scheda, quelle che danno un altro prezzo
         self.incompleti: list[str] = []  # i file letti solo in parte
@@ -4460,6 +4460,14 @@ def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
 # ── attrezzi/reception/domande.py ──
 # Che cosa si capisce di una domanda dalla sua grammatica e dalle parole dei documenti.
 
+CHIEDE_UN_DATO = (
+    r"(?i)\b(?:quant[aeio]?|qn[td]|quando|dove?|qual[ei]?|come?|cosa?|perch[eé]|che or[ae]|wh\w+|how)\b"
+    rf"|(?:^|\b{PREPOSIZIONI} )(?:che|chi)\b"
+)
+CHIEDE_UN_PERMESSO = (
+    r"(?i)\b(poss\w+|potrei|pu[òo]|puoi|devo|c['’]è|ci sono|avete|siete|serv[eo]\w*|bisogna|can|do|is)\b"
+)
+PER_SAPERE = r"(?i)\b(sapere|chiedere|dir(e|mi)|spiegar\w+|legger\w+|mi (dite|spiegate|leggete))\b"
 ELENCO_DI_VOCI = r"\b\w+(?:(?:, | [eo] )(?:il |l[aeo] |l['’])?\w+)+"
 UN_NOME = (
     r"(?i)\b(?:il|l[aeo]?|i|gli|un[ao]?|di|a|per|con|che|quale|(?:de|a|da|ne|su)(?:l|ll[aeo]?|i|gli))[ '’](?=(\w+))"
@@ -4491,16 +4499,19 @@ def nomi_ignoti(domanda: str, documenti: IndiceParole) -> set[str]:
     return piene(" ".join(re.findall(UN_NOME, domanda))) - documenti.dove.keys()
 
 
+def domanda_aperta(domanda: str) -> bool:
+    """Vero se la domanda chiede quanto, quando, dove... e nessuna sua parte vuole un sì o un no."""
+    return bool(re.search(CHIEDE_UN_DATO, domanda)) and not domanda_chiusa(domanda)
+
+
 def domanda_chiusa(domanda: str) -> bool:
-    """Vero se almeno una parte della domanda vuole un sì o un no."""
-    aperta = rf"(?i)({PREPOSIZIONI} |e |ma |ciao )*({INTERROGATIVI}|quant[aeio'’]|wh\w+|how\b|mi \w+(i|te)\b|dimmi)"
-    pezzi = [pezzo for pezzo in proposizioni(domanda) if parole(pezzo)]
-    chiusi = [pezzo for pezzo in pezzi if not re.match(aperta, pezzo)]
-    chiede = r"(?i)\b(poss\w+|pu[òo]|puoi|devo|c['’]è|avete|serve|bisogna|è (possibile|permesso)|vero|giusto|can|do)\b"
-    in_fondo = r"(?i)\b(quanto|quando|dove)\b"
-    return any(re.search(chiede, pezzo) for pezzo in chiusi) or (
-        chiusi == pezzi and len(parole(domanda)) > 2 and "?" in domanda and not re.search(in_fondo, domanda)
-    )
+    """Vero se una parte della domanda comincia a chiedere, come «posso...», prima di ogni «quanto» o «quando»."""
+    inizi = [re.split(CHIEDE_UN_DATO, pezzo)[0] for pezzo in proposizioni(domanda)]
+    if re.search(CHIEDE_UN_DATO, domanda):
+        return any(re.search(CHIEDE_UN_PERMESSO, inizio) and not re.search(PER_SAPERE, inizio) for inizio in inizi)
+    un_verbo = r"(?i)\b(è|e'|sono|va|vanno|vale|costa|si \w+|\w+[aei]te|vero|giusto|compres\w|inclus\w)(?!\w)"
+    chiede = re.search(CHIEDE_UN_PERMESSO, domanda) or ("?" in domanda and re.search(un_verbo, domanda))
+    return bool(chiede) and (not re.search(PER_SAPERE, domanda) or " se " in domanda)
 
 
 # ── attrezzi/reception/senso.py ──
@@ -4512,7 +4523,7 @@ FINTO_DIVIETO = (
 )
 RISERVA = re.compile(r"(?i)\b(?:solo|soltanto|solamente|esclusivamente|unicamente|riservat\w)\b([^,;.:]*)")
 OBBLIGO = r"(?i)\b(serv\w+|dev\w+|bisogna|occorre|va|vanno|necessari\w|obbligatori\w|solo|previ[ao]|dopo aver|purché)\b"
-PER_TUTTI = r"(?i)\b(qualunque|qualsiasi|tutt[ie])\b"
+PER_TUTTI = r"(?i)\b(qualunque|qualsiasi|tutt[ie])\b(?! (i |le |gli )?(giorn|or[ae]|ser[ae]|mes|ann|moment))"
 SOGLIA = r"(?:(minim|almeno|oltre)|massim|fino a|entro|non più di|non supera)\D{0,40}"
 
 
@@ -4538,6 +4549,7 @@ class Confronto:
         self.dette, self.chieste = piene(per_esteso(con_i_giorni(risposta))), piene(per_esteso(domanda))
         self.fonte, self.decisive = piene(per_esteso(self.testo)), piene(per_esteso(self.frase))
         self.caso = self.chieste | piene(caso)
+        self.titoli = self.fonte - piene(per_esteso(" ".join(frasi)))
 
     def regola_spostata(self, documenti: IndiceParole | None) -> str:
         """La risposta parla di un giorno, di un abbonamento o di un servizio che la fonte non nomina."""
@@ -4552,7 +4564,7 @@ class Confronto:
         if self.tono == "no" or not documenti:
             return ""
         if not re.search(PER_TUTTI, self.frase) and (self.tono or not re.search(r"\baltr[ie]\b", self.frase)):
-            for radice in sorted((self.dette | self.caso) - self.fonte):
+            for radice in sorted((self.dette - self.fonte | self.caso) - self.decisive - self.titoli):
                 if alternative(documenti, radice, self.decisive - self.caso):
                     return f"la frase citata non parla di «{radice}…», ma di altro"
         ignote = nomi_ignoti(self.domanda, documenti) - self.fonte
@@ -4654,6 +4666,8 @@ def invenzioni(
         risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
     if motivo := cifre_inventate(risposta, testi, domanda) or cifre_scambiate(risposta, testi, domanda):
         return motivo
+    if tono(risposta) == "sì" and (motivo := cifre_scambiate(domanda, testi, domanda)):  # un sì fa suoi quei numeri
+        return motivo
     if not fonti:
         return ""
     frase = frase or frase_piu_vicina(fonti[0], f"{risposta} {domanda}")
@@ -4694,7 +4708,7 @@ def giudica(pratica: Pratica, testo: str, strumenti: list[Scheda], documenti: In
         return pratica.chiudi([s for s in pratica.schede[:1] if len(chieste) > 1 and chieste <= piene(s.testo)])
     if not (fonti and parole(risposta)):
         pratica.motivo = "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
-    elif parole(risposta) in (["si"], ["no"]) and not domanda_chiusa(pratica.domanda):
+    elif parole(risposta) in (["si"], ["no"]) and domanda_aperta(pratica.domanda):
         pratica.motivo = "la domanda non vuole un sì o un no"
     elif scelta and not usati and fuori_tema(scelta[0], pratica):
         pratica.motivo = "la frase citata non riguarda la domanda"
@@ -4744,13 +4758,13 @@ def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:
 
 def con_si_o_no(risposta: str, domanda: str) -> str:
     """A una domanda aperta il sì o il no davanti non serve; a una chiusa sì."""
-    if not domanda_chiusa(domanda):
+    if domanda_aperta(domanda):
         resto = re.sub(r"^Sì[,.] +", "", risposta)
         return resto[0].upper() + resto[1:]
     if re.fullmatch(r"(?i)(sì|no)\W*", risposta):
         return risposta[:2].capitalize() + "."
     detto = tono(risposta) or ("sì" if re.match(r"Puoi\b|È possibile\b", risposta) else "")
-    if not detto or re.match(r"(?i)\W*(s[ìi]|no)\b(?! pu)", risposta):
+    if not (detto and domanda_chiusa(domanda)) or re.match(r"(?i)\W*(s[ìi]|no)\b(?! pu)", risposta):
         return risposta
     return f"{detto.capitalize()}. {risposta}"
 

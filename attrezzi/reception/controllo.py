@@ -7,7 +7,7 @@ from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.frasi import frase_piu_vicina, frasi_della_scheda
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.cifre import cifre_inventate, cifre_scambiate
-from attrezzi.reception.senso import Confronto
+from attrezzi.reception.senso import Confronto, tono
 
 
 def invenzioni(
@@ -30,6 +30,8 @@ def invenzioni(
         frasi += frasi_della_scheda(scheda)
         risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
     if motivo := cifre_inventate(risposta, testi, domanda) or cifre_scambiate(risposta, testi, domanda):
+        return motivo
+    if tono(risposta) == "sì" and (motivo := cifre_scambiate(domanda, testi, domanda)):  # un sì fa suoi quei numeri
         return motivo
     if not fonti:
         return ""

@@ -5,11 +5,19 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from attrezzi.base.parole import parole, piene, radici
+from attrezzi.base.parole import piene, radici
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.frasi import proposizioni
-from attrezzi.memoria.confidenze import INTERROGATIVI, PREPOSIZIONI
+from attrezzi.memoria.confidenze import PREPOSIZIONI
 
+CHIEDE_UN_DATO = (
+    r"(?i)\b(?:quant[aeio]?|qn[td]|quando|dove?|qual[ei]?|come?|cosa?|perch[eé]|che or[ae]|wh\w+|how)\b"
+    rf"|(?:^|\b{PREPOSIZIONI} )(?:che|chi)\b"
+)
+CHIEDE_UN_PERMESSO = (
+    r"(?i)\b(poss\w+|potrei|pu[òo]|puoi|devo|c['’]è|ci sono|avete|siete|serv[eo]\w*|bisogna|can|do|is)\b"
+)
+PER_SAPERE = r"(?i)\b(sapere|chiedere|dir(e|mi)|spiegar\w+|legger\w+|mi (dite|spiegate|leggete))\b"
 ELENCO_DI_VOCI = r"\b\w+(?:(?:, | [eo] )(?:il |l[aeo] |l['’])?\w+)+"
 UN_NOME = (
     r"(?i)\b(?:il|l[aeo]?|i|gli|un[ao]?|di|a|per|con|che|quale|(?:de|a|da|ne|su)(?:l|ll[aeo]?|i|gli))[ '’](?=(\w+))"
@@ -41,13 +49,16 @@ def nomi_ignoti(domanda: str, documenti: IndiceParole) -> set[str]:
     return piene(" ".join(re.findall(UN_NOME, domanda))) - documenti.dove.keys()
 
 
+def domanda_aperta(domanda: str) -> bool:
+    """Vero se la domanda chiede quanto, quando, dove... e nessuna sua parte vuole un sì o un no."""
+    return bool(re.search(CHIEDE_UN_DATO, domanda)) and not domanda_chiusa(domanda)
+
+
 def domanda_chiusa(domanda: str) -> bool:
-    """Vero se almeno una parte della domanda vuole un sì o un no."""
-    aperta = rf"(?i)({PREPOSIZIONI} |e |ma |ciao )*({INTERROGATIVI}|quant[aeio'’]|wh\w+|how\b|mi \w+(i|te)\b|dimmi)"
-    pezzi = [pezzo for pezzo in proposizioni(domanda) if parole(pezzo)]
-    chiusi = [pezzo for pezzo in pezzi if not re.match(aperta, pezzo)]
-    chiede = r"(?i)\b(poss\w+|pu[òo]|puoi|devo|c['’]è|avete|serve|bisogna|è (possibile|permesso)|vero|giusto|can|do)\b"
-    in_fondo = r"(?i)\b(quanto|quando|dove)\b"
-    return any(re.search(chiede, pezzo) for pezzo in chiusi) or (
-        chiusi == pezzi and len(parole(domanda)) > 2 and "?" in domanda and not re.search(in_fondo, domanda)
-    )
+    """Vero se una parte della domanda comincia a chiedere, come «posso...», prima di ogni «quanto» o «quando»."""
+    inizi = [re.split(CHIEDE_UN_DATO, pezzo)[0] for pezzo in proposizioni(domanda)]
+    if re.search(CHIEDE_UN_DATO, domanda):
+        return any(re.search(CHIEDE_UN_PERMESSO, inizio) and not re.search(PER_SAPERE, inizio) for inizio in inizi)
+    un_verbo = r"(?i)\b(è|e'|sono|va|vanno|vale|costa|si \w+|\w+[aei]te|vero|giusto|compres\w|inclus\w)(?!\w)"
+    chiede = re.search(CHIEDE_UN_PERMESSO, domanda) or ("?" in domanda and re.search(un_verbo, domanda))
+    return bool(chiede) and (not re.search(PER_SAPERE, domanda) or " se " in domanda)

@@ -20,7 +20,7 @@ class Pratica:
 
     def __init__(self, domanda: str, schede: list[Scheda], ricordi: list[Ricordo], contesto: str) -> None:
         self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
-        self.capita = domanda  # senza refusi, e con la domanda di prima se ne è il seguito
+        self.capita = domanda  # senza refusi, e con il giorno al posto di «domani»
         self.sigle = {f"S{n}": scheda for n, scheda in enumerate(schede, start=1)}
         self.contrasti: dict[Scheda, list[Scheda]] = {}  # per ogni scheda, quelle che danno un altro prezzo
         self.incompleti: list[str] = []  # i file letti solo in parte

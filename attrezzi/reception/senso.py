@@ -19,7 +19,7 @@ FINTO_DIVIETO = (
 )
 RISERVA = re.compile(r"(?i)\b(?:solo|soltanto|solamente|esclusivamente|unicamente|riservat\w)\b([^,;.:]*)")
 OBBLIGO = r"(?i)\b(serv\w+|dev\w+|bisogna|occorre|va|vanno|necessari\w|obbligatori\w|solo|previ[ao]|dopo aver|purché)\b"
-PER_TUTTI = r"(?i)\b(qualunque|qualsiasi|tutt[ie])\b"
+PER_TUTTI = r"(?i)\b(qualunque|qualsiasi|tutt[ie])\b(?! (i |le |gli )?(giorn|or[ae]|ser[ae]|mes|ann|moment))"
 SOGLIA = r"(?:(minim|almeno|oltre)|massim|fino a|entro|non più di|non supera)\D{0,40}"
 
 
@@ -45,6 +45,7 @@ class Confronto:
         self.dette, self.chieste = piene(per_esteso(con_i_giorni(risposta))), piene(per_esteso(domanda))
         self.fonte, self.decisive = piene(per_esteso(self.testo)), piene(per_esteso(self.frase))
         self.caso = self.chieste | piene(caso)
+        self.titoli = self.fonte - piene(per_esteso(" ".join(frasi)))
 
     def regola_spostata(self, documenti: IndiceParole | None) -> str:
         """La risposta parla di un giorno, di un abbonamento o di un servizio che la fonte non nomina."""
@@ -59,7 +60,7 @@ class Confronto:
         if self.tono == "no" or not documenti:
             return ""
         if not re.search(PER_TUTTI, self.frase) and (self.tono or not re.search(r"\baltr[ie]\b", self.frase)):
-            for radice in sorted((self.dette | self.caso) - self.fonte):
+            for radice in sorted((self.dette - self.fonte | self.caso) - self.decisive - self.titoli):
                 if alternative(documenti, radice, self.decisive - self.caso):
                     return f"la frase citata non parla di «{radice}…», ma di altro"
         ignote = nomi_ignoti(self.domanda, documenti) - self.fonte

@@ -13,7 +13,7 @@ from attrezzi.documenti.frasi import frase_piu_vicina
 from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.chat import oggetto_json
 from attrezzi.reception.controllo import invenzioni
-from attrezzi.reception.domande import domanda_chiusa, nomi_ignoti
+from attrezzi.reception.domande import domanda_aperta, domanda_chiusa, nomi_ignoti
 from attrezzi.reception.pratica import NESSUNA, Pratica
 from attrezzi.reception.senso import tono
 
@@ -42,7 +42,7 @@ def giudica(pratica: Pratica, testo: str, strumenti: list[Scheda], documenti: In
         return pratica.chiudi([s for s in pratica.schede[:1] if len(chieste) > 1 and chieste <= piene(s.testo)])
     if not (fonti and parole(risposta)):
         pratica.motivo = "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
-    elif parole(risposta) in (["si"], ["no"]) and not domanda_chiusa(pratica.domanda):
+    elif parole(risposta) in (["si"], ["no"]) and domanda_aperta(pratica.domanda):
         pratica.motivo = "la domanda non vuole un sì o un no"
     elif scelta and not usati and fuori_tema(scelta[0], pratica):
         pratica.motivo = "la frase citata non riguarda la domanda"
@@ -92,12 +92,12 @@ def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:
 
 def con_si_o_no(risposta: str, domanda: str) -> str:
     """A una domanda aperta il sì o il no davanti non serve; a una chiusa sì."""
-    if not domanda_chiusa(domanda):
+    if domanda_aperta(domanda):
         resto = re.sub(r"^Sì[,.] +", "", risposta)
         return resto[0].upper() + resto[1:]
     if re.fullmatch(r"(?i)(sì|no)\W*", risposta):
         return risposta[:2].capitalize() + "."
     detto = tono(risposta) or ("sì" if re.match(r"Puoi\b|È possibile\b", risposta) else "")
-    if not detto or re.match(r"(?i)\W*(s[ìi]|no)\b(?! pu)", risposta):
+    if not (detto and domanda_chiusa(domanda)) or re.match(r"(?i)\W*(s[ìi]|no)\b(?! pu)", risposta):
         return risposta
     return f"{detto.capitalize()}. {risposta}"

@@ -10,6 +10,7 @@ from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.frasi import frasi_della_scheda
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.controllo import invenzioni
+from attrezzi.reception.domande import domanda_aperta, domanda_chiusa
 
 SOURCE = Scheda(
     "regole_2026.txt",
@@ -140,7 +141,8 @@ PLANS = [
     "Art. 1 - Piani. Ci sono il piano base, il piano famiglia e il piano premium.",
     "Art. 2 - Piscina. La piscina è inclusa nel piano premium. Apre dal lunedì al giovedì dalle 9:00 alle 19:00, "
     "il venerdì dalle 10:00 alle 14:00. Una corsia costa 6 euro per 30 minuti. È vietato tuffarsi. "
-    "Si entra con almeno 12 anni. Chiude il 25 dicembre. Solo gli istruttori aprono il magazzino.",
+    "Si entra con almeno 12 anni. Chiude il 25 dicembre. Solo gli istruttori aprono il magazzino. "
+    "Il piano famiglia comprende tutti i giorni la sauna.",
 ]
 
 
@@ -151,6 +153,8 @@ PLANS = [
         ("Ho il piano premium, ho la piscina?", "inclusa", "Sì.", True),
         ("Ho il piano premium, ho la piscina?", "inclusa", "No.", False),
         ("Ho il piano base, ho la piscina?", "inclusa", "No, è nel piano premium.", True),
+        ("Ho il piano premium, ho la sauna?", "sauna", "Sì.", False),
+        ("Il venerdì apre alle 9:00, vero?", "Apre", "Sì.", False),
         ("Quando apre il martedì?", "Apre", "Il martedì dalle 9 alle 7 di sera.", True),
         ("Quando apre il venerdì?", "Apre", "Dalle 9:00.", False),
         ("Quando apre il sabato?", "Apre", "Dalle 10:00.", False),
@@ -191,3 +195,25 @@ def test_any_text_is_checked_without_a_crash_and_every_sentence_is_in_its_passag
         source = Scheda("f.txt", rng.choice([None, "3"]), text)
         assert all(sentence in text for sentence in frasi_della_scheda(source))
         assert isinstance(invenzioni(answer, [source], question, "", IndiceParole([text])), str)
+
+
+@pytest.mark.parametrize(
+    ("question", "kind"),
+    [
+        ("ho il mensile, domani a che ora aprite?", "open"),
+        ("Il sabato quando chiudete?", "open"),
+        ("fino a quando posso disdire", "open"),
+        ("Puoi dirmi quanto costa?", "open"),
+        ("Dov'è il parcheggio?", "open"),
+        ("Posso portare un amico e quanto paga?", "closed"),
+        ("posso entrare quando voglio", "closed"),
+        ("La sala è aperta di notte?", "closed"),
+        ("Fate sconti?", "closed"),
+        ("Costa 10 euro, vero?", "closed"),
+        ("e il sabato?", None),
+        ("Orario del sabato?", None),
+        ("Mia moglie è incinta.", None),
+    ],
+)
+def test_which_questions_want_a_yes_or_no(question, kind):
+    assert (domanda_aperta(question), domanda_chiusa(question)) == (kind == "open", kind == "closed")
