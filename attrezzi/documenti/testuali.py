@@ -44,7 +44,7 @@ def da_prosa(testo: str) -> Iterator[Riga]:
 
 def da_csv(file: Path) -> Iterator[Riga]:
     """CSV: il separatore è quello che dà a più righe lo stesso numero di colonne."""
-    testo = re.sub(r'(?i)\A"?sep=."?\n', "\n", leggi_file(file))
+    testo = re.sub(r'(?im)\A"?sep=."?$|^```\w*$', "", leggi_file(file))
 
     def regolarita(separatore: str) -> int:
         righe = (next(csv.reader([riga], delimiter=separatore), []) for riga in testo[:100_000].split("\n")[:200])

@@ -39,7 +39,8 @@ def invenzioni(
     confronto = Confronto(risposta, testi, list(dict.fromkeys([frase, *frasi])), domanda, caso)
     return (
         confronto.regola_spostata(documenti)
-        or confronto.si_senza_permesso()
+        or confronto.si_su_un_divieto()
+        or confronto.si_oltre_un_limite()
         or confronto.no_senza_divieto()
         or confronto.condizione_inventata()
     )

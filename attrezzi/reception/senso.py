@@ -20,6 +20,7 @@ FINTO_DIVIETO = (
 RISERVA = re.compile(r"(?i)\b(?:solo|soltanto|solamente|esclusivamente|unicamente|riservat\w)\b([^,;.:]*)")
 OBBLIGO = r"(?i)\b(serv\w+|dev\w+|bisogna|occorre|va|vanno|necessari\w|obbligatori\w|solo|previ[ao]|dopo aver|purché)\b"
 PER_TUTTI = r"(?i)\b(qualunque|qualsiasi|tutt[ie])\b(?! (i |le |gli )?(giorn|or[ae]|ser[ae]|mes|ann|moment))"
+CAMBIA_CASO = r"[;:]\s|,\s(?=mentre|ma\b|tranne|salvo|fatta)"
 SOGLIA = r"(?:(minim|almeno|oltre)|massim|fino a|entro|non più di|non supera)\D{0,40}"
 
 
@@ -45,6 +46,9 @@ class Confronto:
         self.dette, self.chieste = piene(per_esteso(con_i_giorni(risposta))), piene(per_esteso(domanda))
         self.fonte, self.decisive = piene(per_esteso(self.testo)), piene(per_esteso(self.frase))
         self.caso = self.chieste | piene(caso)
+        self.dice_si = self.tono == "sì" or (
+            not self.tono and domanda_chiusa(domanda) and bool(self.dette & self.fonte)
+        )
         self.titoli = self.fonte - piene(per_esteso(" ".join(frasi)))
 
     def regola_spostata(self, documenti: IndiceParole | None) -> str:
@@ -67,6 +71,8 @@ class Confronto:
         riprese = ignote & self.dette if len(self.dette & self.fonte) > 1 else ignote
         if riprese and len(riprese) >= len(self.chieste & self.fonte) and any(numeri(self.risposta)):
             return f"i documenti non parlano di «{min(riprese)}…»"
+        if ignote and self.tono and not (self.chieste | self.dette) & self.fonte:
+            return f"i documenti non parlano di «{min(ignote)}…»"
         return ""
 
     def condizione_inventata(self) -> str:
@@ -76,49 +82,41 @@ class Confronto:
                 return f"le schede citate non dicono «{pezzo.strip()}»"
         return ""
 
-    def si_senza_permesso(self) -> str:
-        """Un sì, detto o sottinteso, dove la fonte vieta, riserva ad altri o pone una soglia."""
+    def si_su_un_divieto(self) -> str:
+        """Un sì, detto o sottinteso, dove la fonte vieta."""
         if self.tono == "no" or not (self.tono or self.dette & (self.chieste | self.fonte)):
             return ""
-        if self.tono and {n for n in numeri(self.domanda) if n[1] == "prezzo"} - set(numeri(self.testo)):
-            return "il prezzo della domanda non è quello delle schede citate"
-        pezzi = [
-            pezzo for frase in self.frasi for pezzo in re.split(r"[;:]\s|,\s(?=mentre|ma|tranne|salvo|fatta)", frase)
-        ]
-        tema = self.caso | self.dette
-
-        def affinita(pezzo: str) -> int:
-            return len(piene(per_esteso(pezzo)) & tema)
-
-        della_frase = [pezzo for pezzo in pezzi if pezzo in self.frase]
-        vicino = max(della_frase, key=affinita)
+        pezzi = [pezzo for frase in self.frasi for pezzo in re.split(CAMBIA_CASO, frase)]
+        in_comune = {pezzo: piene(per_esteso(pezzo)) & (self.caso | self.dette) for pezzo in pezzi}
+        vicino = max((pezzo for pezzo in pezzi if pezzo in self.frase), key=lambda pezzo: len(in_comune[pezzo]))
         for ripetuto in re.findall(r"(?i)\bnon \w{5,}", self.risposta):  # come «certificato non agonistico»
             vicino = vicino.replace(ripetuto, "")
         if vieta(vicino) and (self.tono or not vieta(self.risposta)):
             return "la frase citata vieta, e la risposta permette"
-        chiusa = self.tono or domanda_chiusa(self.domanda)
-        for pezzo in pezzi if self.tono or not NEGAZIONE.search(self.risposta) else []:
-            sue = piene(per_esteso(pezzo)) & tema
-            if (
-                vieta(pezzo)
-                and not vieta(self.risposta)
-                and pezzo not in della_frase
-                and sue - self.decisive
-                and len(sue) > (1 if chiusa else 2)
-            ):
+        if vieta(self.risposta) or (not self.tono and NEGAZIONE.search(self.risposta)):
+            return ""
+        for pezzo, sue in in_comune.items():
+            if vieta(pezzo) and pezzo not in self.frase and sue - self.decisive and len(sue) > 2 - self.dice_si:
                 return "un'altra frase della scheda vieta proprio questo caso"
-        for riserva in RISERVA.findall(self.frase) if chiusa and not vieta(self.risposta) else []:
+        return ""
+
+    def si_oltre_un_limite(self) -> str:
+        """Un sì dove la fonte riserva la cosa ad altri, pone una soglia o dà un altro prezzo."""
+        if not self.dice_si:
+            return ""
+        if self.tono and {n for n in numeri(self.domanda) if n[1] == "prezzo"} - set(numeri(self.testo)):
+            return "il prezzo della domanda non è quello delle schede citate"
+        for riserva in [] if vieta(self.risposta) else RISERVA.findall(self.frase):
             # In «solo il semestrale e l'abbonamento annuale» conta l'ultima parola di ogni voce.
             a_chi = re.split(rf"(?i) (?:può|\w+[ao]no|è|si|che|{PREPOSIZIONI}) ", " ".join(riserva.split()) + " ")[0]
             voci = {radice for voce in re.split(" [eo] ", a_chi) for radice in radici(voce)[-1:]} & piene(a_chi)
-            if voci and not voci & tema and not re.match(r"un|la prima|\d", in_cifre(a_chi)):
+            if voci and not voci & (self.caso | self.dette) and not re.match(r"un|la prima|\d", in_cifre(a_chi)):
                 return f"la frase citata vale solo per questo: {a_chi.strip()}"
         for soglia in re.finditer(SOGLIA + DURATA.pattern, in_cifre(self.frase)) if self.tono else []:
-            limite = int(soglia[2]) * MINUTI[soglia[3]]
+            e_un_minimo, limite = soglia[1], int(soglia[2]) * MINUTI[soglia[3]]
             for durata in DURATA.finditer(in_cifre(NON_NUMERI.sub(" ", self.domanda))):
-                if (durata[2] == "ann") == (soglia[3] == "ann") and (in_minuti(durata) - limite) * (
-                    -1 if soglia[1] else 1
-                ) > 0:
+                oltre = in_minuti(durata) < limite if e_un_minimo else in_minuti(durata) > limite
+                if oltre and (durata[2] == "ann") == (soglia[3] == "ann"):  # un'età non è una durata
                     return f"{durata[0]} non rispetta la soglia della frase citata"
         return ""
 
@@ -131,7 +129,8 @@ class Confronto:
             sue = piene(per_esteso(frase))
             if not vieta(frase) and altrove & sue and len(sue & self.caso) > len(self.decisive & self.caso):
                 return "un'altra frase della scheda parla proprio di questo caso, e non vieta"
-        limita = vieta(self.frase) or RISERVA.search(self.frase) or any(numeri(self.frase))
-        if not limita and not self.chieste - self.fonte:
+        limita = RISERVA.search(self.frase) or any(numeri(self.frase))
+        in_tema = (self.chieste | self.dette) & self.fonte
+        if not vieta(self.frase) and not (in_tema and (limita or self.chieste - self.fonte)):
             return "la frase citata non vieta niente"
         return ""

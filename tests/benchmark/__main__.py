@@ -64,6 +64,9 @@ def rows(work, options):
         yield "Useful answers", "", f"{sum(answer['useful'] for answer in given)} of {len(given)}", "at least 80%"
         yield "Misleading answers", "", sum(answer["misleading"] for answer in given), "at most 1"
         yield "Answerable, and answered in the model's words", "", f"{sum(own)} of {len(own)}", "at least half"
+        given = list(answers.real_answers(homes("other", options.chat)[0], answers.OTHER))
+        useful, misleading = (sum(answer[verdict] for answer in given) for verdict in ("useful", "misleading"))
+        yield "A swimming pool: useful; misleading", "", f"{useful} of {len(given)}; {misleading}", ""
     if "real-speed" in parts:
         yield from speed.with_a_real_model(*homes("real-speed", options.chat, ollama))
     if "speed" in parts:

@@ -25,6 +25,7 @@ for test in reception.leggi_prove(Path(sys.argv[2])):
     print(json.dumps(answer | verdict | {"rejected": crew.banco.pratica.motivo}), flush=True)
 """
 SETS = {"aurora.risposte.jsonl": ROOT / "knowledge", "palestra.risposte.jsonl": DATA / "palestra"}
+OTHER = {"piscina.risposte.jsonl": DATA / "piscina"}
 
 
 def real_answers(home, sets=SETS):

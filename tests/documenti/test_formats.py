@@ -52,6 +52,7 @@ def test_any_encoding_reads_as_the_clean_file(bare, name, content, expected, way
         'Listino, soci\nVoce,Prezzo (€),Note\nCaffè,"1,50","al bar, in piedi"\nTelo,"2,00",\n',
         TABLE.replace(";", "\t"),
         "sep=;\n" + TABLE,
+        f"```csv\n{TABLE}```\n",
         "Listino 2027, soci\n\n" + TABLE,
         "Listino;;\n;;\n" + TABLE.replace("\nTelo", "\n;;\n\nTelo") + "\n\n",
         "Aggiornato al;1 settembre\n" + TABLE,

@@ -155,6 +155,8 @@ PLANS = [
         ("Ho il piano base, ho la piscina?", "inclusa", "No, è nel piano premium.", True),
         ("Ho il piano premium, ho la sauna?", "sauna", "Sì.", False),
         ("Il venerdì apre alle 9:00, vero?", "Apre", "Sì.", False),
+        ("Avete un bar?", "corsia", "Sì.", False),
+        ("Avete un bar?", "corsia", "No.", False),
         ("Quando apre il martedì?", "Apre", "Il martedì dalle 9 alle 7 di sera.", True),
         ("Quando apre il venerdì?", "Apre", "Dalle 9:00.", False),
         ("Quando apre il sabato?", "Apre", "Dalle 10:00.", False),
