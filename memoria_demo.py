@@ -902,7 +902,7 @@ class IndiceParole:
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
     """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
     # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
-    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.3 for i, punteggio in per_parole.items()})
+    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
     # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
     lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
     for i, somiglianza in per_significato.items():

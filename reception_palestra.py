@@ -1034,7 +1034,7 @@ class IndiceParole:
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
     """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
     # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
-    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.3 for i, punteggio in per_parole.items()})
+    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
     # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
     lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
     for i, somiglianza in per_significato.items():
@@ -1994,6 +1994,8 @@ def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
 # ── attrezzi/documenti/pdf_tabelle.py ──
 # Le tabelle di una pagina PDF, con i bordi o senza.
 
+SEGNO_DI_ELENCO = r"\W|\w{1,2}[.)]|(?i:art\S*) \d+\S*"
+
 
 class TabellaPdf(NamedTuple):
     area: Pezzo
@@ -2024,11 +2026,15 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
 def tabelle_senza_bordi(pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
     """Linee di seguito divise nelle stesse colonne, di cui almeno una fatta di valori e non di frasi."""
     linee = in_linee(pezzi)
-    divise = [len(linea) > 1 for linea in linee]
+    divise = [len(linea) > 1 + bool(re.fullmatch(SEGNO_DI_ELENCO, linea[0].testo)) for linea in linee]
+    stacchi = (
+        sotto[0].alto - sopra[0].basso > 3 * (sopra[0].basso - sopra[0].alto) for sopra, sotto in pairwise(linee)
+    )
+    zone = accumulate(stacchi, initial=0)  # uno spazio largo chiude la tabella
     for i in range(1, len(linee) - 1):  # una linea corta tra due righe: una cella andata a capo, o un sottotitolo
-        divise[i] |= divise[i - 1] and len(linee[i + 1]) > 1 and linee[i][0].destra < linee[i + 1][-1].sinistra
-    for divisa, gruppo in groupby(zip(divise, linee, strict=True), key=lambda coppia: coppia[0]):
-        righe = [linea for _, linea in gruppo]
+        divise[i] |= divise[i - 1] and divise[i + 1] and linee[i][-1].destra < linee[i + 1][-1].sinistra
+    for (divisa, _), gruppo in groupby(zip(divise, zone, linee, strict=False), key=lambda terna: terna[:2]):
+        righe = [linea for *_, linea in gruppo]
         if not divisa or len(righe) < 2:
             continue
         celle = sorted((cella for riga in righe for cella in riga), key=lambda cella: cella.sinistra)
@@ -2118,6 +2124,7 @@ def in_ordine_di_lettura(letta: liteparse.ParsedPage, pezzi: list[Pezzo], tabell
     """Segue i blocchi di LiteParse, che riconosce colonne e paragrafi; ciò che ne resta fuori va in fondo."""
     n, lati = letta.page_num, [(b.kind, b.bbox) for b in letta.blocks or [] if b.bbox]
     aree = [Pezzo(tipo, r.x, r.y, r.x + r.width, r.y + r.height) for tipo, r in lati]
+    fin_qui, chiuso = math.inf, True
     for area in [*aree, Pezzo("", -math.inf, -math.inf, math.inf, math.inf)]:
         for tabella in sorted(tabelle, key=lambda tabella: tabella.area.alto):
             if tabella.area.centro[1] < area.basso and tabella.area.sinistra < area.destra:
@@ -2126,11 +2133,17 @@ def in_ordine_di_lettura(letta: liteparse.ParsedPage, pezzi: list[Pezzo], tabell
                 yield from [Riga("", n, avviso=TABELLA_DUBBIA)] * tabella.dubbia
         if dentro := [pezzo for pezzo in pezzi if area.contiene(*pezzo.centro)]:
             pezzi = [pezzo for pezzo in pezzi if not area.contiene(*pezzo.centro)]
-            if sum(len(linea) > 1 for linea in in_linee(dentro)) > 2 or area.testo == "table" and len(dentro) > 9:
+            divise = [
+                linea for linea in in_linee(dentro) if linea[1:] and not re.fullmatch(SEGNO_DI_ELENCO, linea[0].testo)
+            ]
+            if len(divise) > (1 if area.testo == "table" else 2):
                 yield Riga("", n, avviso=TABELLA_DUBBIA)
-            righe = testo_pdf(dentro).split("\n")
-            # La frase può continuare nella colonna o nella pagina dopo.
-            yield from (Riga(riga, n) for riga in righe + [""] * bool(pezzi or righe[-1].endswith((".", "!", "?"))))
+            # LiteParse può chiudere un blocco a metà frase, dove finisce un grassetto, una colonna o la pagina.
+            if not chiuso and area.alto - fin_qui > (dentro[0].basso - dentro[0].alto) / 2:
+                yield Riga("", n)
+            testo, fin_qui = testo_pdf(dentro), area.basso
+            chiuso = testo.endswith((".", "!", "?"))
+            yield from (Riga(riga, n) for riga in (testo + "\n" * chiuso).split("\n"))
 
 
 # ── attrezzi/documenti/struttura.py ──
@@ -2688,6 +2701,9 @@ def causa_di(file: Path, errore: Exception) -> str:
 # ── attrezzi/documenti/frasi.py ──
 # Le frasi di una scheda, e i loro pezzi.
 
+# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto.
+FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
+
 
 def frasi_della_scheda(scheda: Scheda) -> list[str]:
     """Le frasi tra cui si sceglie quella che decide, così come sono scritte. Una riga di tabella resta intera."""
@@ -2697,7 +2713,7 @@ def frasi_della_scheda(scheda: Scheda) -> list[str]:
     testa = testa if re.match(r"(?i)\W*art", testa) else "".join(t for t in scheda.titoli[-1:] if not scheda.articolo)
     testa = testa if re.match(rf"{re.escape(testa)}(\n|(?<=\.) )", scheda.testo) else ""
     frasi = []
-    for blocco in re.split(r"\n\s*\n|(?:^|\n)\s*[-*•] ", scheda.testo[len(testa) :]):
+    for blocco in re.split(rf"\n\s*\n(?![a-zà-ù])|(?:^|\n)\s*[-*•] |{FINE_VOCE}", scheda.testo[len(testa) :]):
         fine = 0
         for frase in frasi_di(su_una_riga := blocco.replace("\n", " ")):
             inizio = su_una_riga.index(frase, fine)
@@ -4437,7 +4453,8 @@ def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
 def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
     """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla domenica."""
     # In una riga di tabella ogni cella tiene con sé il nome della sua colonna.
-    pezzi = [p for testo in testi for p in proposizioni(re.sub(r"(?<=\D): ", " ", in_cifre(per_esteso(testo))))]
+    voci = (in_cifre(per_esteso(voce)) for testo in testi for voce in re.split(rf"{FINE_VOCE}|\n- ", testo))
+    pezzi = [pezzo for voce in voci for pezzo in proposizioni(re.sub(r"(?<=\D): ", " ", voce))]
     fonte = [(piene(pezzo), set(numeri(pezzo))) for pezzo in pezzi]
     detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
     for pezzo in detti:
@@ -4634,7 +4651,7 @@ class Confronto:
             if not vieta(frase) and altrove & sue and len(sue & self.caso) > len(self.decisive & self.caso):
                 return "un'altra frase della scheda parla proprio di questo caso, e non vieta"
         limita = RISERVA.search(self.frase) or any(numeri(self.frase))
-        in_tema = (self.chieste | self.dette) & self.fonte
+        in_tema = (self.chieste | self.dette) & self.fonte or any(numeri(self.risposta))
         if not vieta(self.frase) and not (in_tema and (limita or self.chieste - self.fonte)):
             return "la frase citata non vieta niente"
         return ""
@@ -5059,8 +5076,8 @@ def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
         if chi.embedder not in (None, crew.embedder):
             raise Errore(f"{chi.role} ha un embedder diverso da quello della crew: qui si cerca con uno solo, toglilo.")
         nostra = getattr(chi.knowledge and chi.knowledge.storage, "banco", None) is banco
-        if chi.knowledge and not nostra:
-            chi.knowledge_sources = [*(chi.knowledge_sources or []), *chi.knowledge.sources]
+        if (altrui := chi.knowledge) is not None and not nostra:
+            chi.knowledge_sources = [*(chi.knowledge_sources or []), *getattr(altrui, "sources", [])]
         if not all(isinstance(fonte, Fonte) for fonte in chi.knowledge_sources or []):
             raise Errore('In knowledge_sources vanno delle fonti, come StringKnowledgeSource(content="...").')
         if not nostra:

@@ -49,7 +49,7 @@ os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 from crewai import LLM, Agent, Crew, Task
 from crewai.knowledge.source.text_file_knowledge_source import TextFileKnowledgeSource
 
-llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
+llm = LLM(model=MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 REGOLAMENTO = """Art. 1 - Orari. Apriamo alle 7:00 e chiudiamo alle 22:00. Di domenica si resta chiusi.
 Art. 2 - Prezzi. Il mensile costa 45 euro, il trimestrale 120 euro, l'annuale 400 euro.
 Art. 3 - Ospiti. Solo con l'annuale si può portare un ospite, che paga 8 euro.

@@ -51,7 +51,7 @@ os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 from crewai import LLM, Agent, Crew, Knowledge, Task, TaskOutput
 from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
-llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
+llm = LLM(model=MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 REGOLA = "Art. 3 - Ospiti. Solo con l'annuale si può portare un ospite, che paga 8 euro."  # dati di esempio
 DOMANDA = "Quanti euro paga un ospite?"
 logging.disable(logging.ERROR)  # toglie un lungo traceback, che CrewAI scrive e poi ignora

@@ -47,7 +47,7 @@ os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 # ── La lezione ──
 from crewai import LLM, Agent, Crew, Task
 
-llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
+llm = LLM(model=MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 FILE = Path("agent_memory.json")
 
 

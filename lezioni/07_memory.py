@@ -48,7 +48,7 @@ os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 # ── La lezione ──
 from crewai import LLM, Agent, Crew, Memory, Task
 
-llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
+llm = LLM(model=MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 # Senza llm ed embedder, Memory userebbe OpenAI anche se gli agenti girano su Ollama.
 memoria = Memory(llm=llm, embedder=EMBEDDER)
 addetto = Agent(role="Addetto alla reception", goal="Aiutare i soci", backstory="Sei breve.", llm=llm)

@@ -48,7 +48,7 @@ os.environ.update(CREWAI_DISABLE_VERSION_CHECK="true")
 from crewai import LLM, Agent, Crew, Knowledge, Memory, Task
 from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
-llm = LLM(MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
+llm = LLM(model=MODELLO, temperature=0 if EMBEDDER["provider"] == "ollama" else None)  # a zero divaga di meno
 ATTIVITA = "pizzeria"
 SCHEDE = [  # dati di esempio: una regola per scheda
     "La margherita costa 7 euro, la diavola 9 euro.",

@@ -10,6 +10,9 @@ from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.schede import Riga, Scheda
 from attrezzi.documenti.struttura import intestazione
 
+# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto.
+FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
+
 
 def frasi_della_scheda(scheda: Scheda) -> list[str]:
     """Le frasi tra cui si sceglie quella che decide, così come sono scritte. Una riga di tabella resta intera."""
@@ -19,7 +22,7 @@ def frasi_della_scheda(scheda: Scheda) -> list[str]:
     testa = testa if re.match(r"(?i)\W*art", testa) else "".join(t for t in scheda.titoli[-1:] if not scheda.articolo)
     testa = testa if re.match(rf"{re.escape(testa)}(\n|(?<=\.) )", scheda.testo) else ""
     frasi = []
-    for blocco in re.split(r"\n\s*\n|(?:^|\n)\s*[-*•] ", scheda.testo[len(testa) :]):
+    for blocco in re.split(rf"\n\s*\n(?![a-zà-ù])|(?:^|\n)\s*[-*•] |{FINE_VOCE}", scheda.testo[len(testa) :]):
         fine = 0
         for frase in frasi_di(su_una_riga := blocco.replace("\n", " ")):
             inizio = su_una_riga.index(frase, fine)

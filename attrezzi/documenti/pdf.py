@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from attrezzi.base.errori import Errore
 from attrezzi.documenti.pdf_parole import Pezzo, in_linee, parole_pdf, raddrizza, testo_pdf
-from attrezzi.documenti.pdf_tabelle import TabellaPdf, tabelle_con_bordi, tabelle_senza_bordi
+from attrezzi.documenti.pdf_tabelle import SEGNO_DI_ELENCO, TabellaPdf, tabelle_con_bordi, tabelle_senza_bordi
 from attrezzi.documenti.schede import NUMERO_DI_PAGINA, Riga, figura
 from attrezzi.documenti.tabelle import da_tabella
 
@@ -93,6 +93,7 @@ def in_ordine_di_lettura(letta: liteparse.ParsedPage, pezzi: list[Pezzo], tabell
     """Segue i blocchi di LiteParse, che riconosce colonne e paragrafi; ciò che ne resta fuori va in fondo."""
     n, lati = letta.page_num, [(b.kind, b.bbox) for b in letta.blocks or [] if b.bbox]
     aree = [Pezzo(tipo, r.x, r.y, r.x + r.width, r.y + r.height) for tipo, r in lati]
+    fin_qui, chiuso = math.inf, True
     for area in [*aree, Pezzo("", -math.inf, -math.inf, math.inf, math.inf)]:
         for tabella in sorted(tabelle, key=lambda tabella: tabella.area.alto):
             if tabella.area.centro[1] < area.basso and tabella.area.sinistra < area.destra:
@@ -101,8 +102,14 @@ def in_ordine_di_lettura(letta: liteparse.ParsedPage, pezzi: list[Pezzo], tabell
                 yield from [Riga("", n, avviso=TABELLA_DUBBIA)] * tabella.dubbia
         if dentro := [pezzo for pezzo in pezzi if area.contiene(*pezzo.centro)]:
             pezzi = [pezzo for pezzo in pezzi if not area.contiene(*pezzo.centro)]
-            if sum(len(linea) > 1 for linea in in_linee(dentro)) > 2 or area.testo == "table" and len(dentro) > 9:
+            divise = [
+                linea for linea in in_linee(dentro) if linea[1:] and not re.fullmatch(SEGNO_DI_ELENCO, linea[0].testo)
+            ]
+            if len(divise) > (1 if area.testo == "table" else 2):
                 yield Riga("", n, avviso=TABELLA_DUBBIA)
-            righe = testo_pdf(dentro).split("\n")
-            # La frase può continuare nella colonna o nella pagina dopo.
-            yield from (Riga(riga, n) for riga in righe + [""] * bool(pezzi or righe[-1].endswith((".", "!", "?"))))
+            # LiteParse può chiudere un blocco a metà frase, dove finisce un grassetto, una colonna o la pagina.
+            if not chiuso and area.alto - fin_qui > (dentro[0].basso - dentro[0].alto) / 2:
+                yield Riga("", n)
+            testo, fin_qui = testo_pdf(dentro), area.basso
+            chiuso = testo.endswith((".", "!", "?"))
+            yield from (Riga(riga, n) for riga in (testo + "\n" * chiuso).split("\n"))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +13,9 @@ from attrezzi.documenti.pdf_parole import Pezzo, in_linee, testo_pdf
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
+
+
+SEGNO_DI_ELENCO = r"\W|\w{1,2}[.)]|(?i:art\S*) \d+\S*"
 
 
 class TabellaPdf(NamedTuple):
@@ -43,11 +47,15 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
 def tabelle_senza_bordi(pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
     """Linee di seguito divise nelle stesse colonne, di cui almeno una fatta di valori e non di frasi."""
     linee = in_linee(pezzi)
-    divise = [len(linea) > 1 for linea in linee]
+    divise = [len(linea) > 1 + bool(re.fullmatch(SEGNO_DI_ELENCO, linea[0].testo)) for linea in linee]
+    stacchi = (
+        sotto[0].alto - sopra[0].basso > 3 * (sopra[0].basso - sopra[0].alto) for sopra, sotto in pairwise(linee)
+    )
+    zone = accumulate(stacchi, initial=0)  # uno spazio largo chiude la tabella
     for i in range(1, len(linee) - 1):  # una linea corta tra due righe: una cella andata a capo, o un sottotitolo
-        divise[i] |= divise[i - 1] and len(linee[i + 1]) > 1 and linee[i][0].destra < linee[i + 1][-1].sinistra
-    for divisa, gruppo in groupby(zip(divise, linee, strict=True), key=lambda coppia: coppia[0]):
-        righe = [linea for _, linea in gruppo]
+        divise[i] |= divise[i - 1] and divise[i + 1] and linee[i][-1].destra < linee[i + 1][-1].sinistra
+    for (divisa, _), gruppo in groupby(zip(divise, zone, linee, strict=False), key=lambda terna: terna[:2]):
+        righe = [linea for *_, linea in gruppo]
         if not divisa or len(righe) < 2:
             continue
         celle = sorted((cella for riga in righe for cella in riga), key=lambda cella: cella.sinistra)

@@ -7,7 +7,7 @@ import re
 from attrezzi.base.giorni import GIORNI, con_i_giorni, per_esteso
 from attrezzi.base.numeri import DURATA, NON_NUMERI, RINVIO, in_cifre, in_minuti, numeri
 from attrezzi.base.parole import PAROLE_VUOTE, parole, piene, radici
-from attrezzi.documenti.frasi import proposizioni
+from attrezzi.documenti.frasi import FINE_VOCE, proposizioni
 
 GRATIS = re.compile(r"(?i)\bgrat(is|uit)")  # anche questo è un prezzo
 NON_SI_PAGA = re.compile(
@@ -58,7 +58,8 @@ def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
 def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
     """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla domenica."""
     # In una riga di tabella ogni cella tiene con sé il nome della sua colonna.
-    pezzi = [p for testo in testi for p in proposizioni(re.sub(r"(?<=\D): ", " ", in_cifre(per_esteso(testo))))]
+    voci = (in_cifre(per_esteso(voce)) for testo in testi for voce in re.split(rf"{FINE_VOCE}|\n- ", testo))
+    pezzi = [pezzo for voce in voci for pezzo in proposizioni(re.sub(r"(?<=\D): ", " ", voce))]
     fonte = [(piene(pezzo), set(numeri(pezzo))) for pezzo in pezzi]
     detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
     for pezzo in detti:

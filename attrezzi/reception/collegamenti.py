@@ -29,8 +29,8 @@ def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
         if chi.embedder not in (None, crew.embedder):
             raise Errore(f"{chi.role} ha un embedder diverso da quello della crew: qui si cerca con uno solo, toglilo.")
         nostra = getattr(chi.knowledge and chi.knowledge.storage, "banco", None) is banco
-        if chi.knowledge and not nostra:
-            chi.knowledge_sources = [*(chi.knowledge_sources or []), *chi.knowledge.sources]
+        if (altrui := chi.knowledge) is not None and not nostra:
+            chi.knowledge_sources = [*(chi.knowledge_sources or []), *getattr(altrui, "sources", [])]
         if not all(isinstance(fonte, Fonte) for fonte in chi.knowledge_sources or []):
             raise Errore('In knowledge_sources vanno delle fonti, come StringKnowledgeSource(content="...").')
         if not nostra:

@@ -130,7 +130,7 @@ class Confronto:
             if not vieta(frase) and altrove & sue and len(sue & self.caso) > len(self.decisive & self.caso):
                 return "un'altra frase della scheda parla proprio di questo caso, e non vieta"
         limita = RISERVA.search(self.frase) or any(numeri(self.frase))
-        in_tema = (self.chieste | self.dette) & self.fonte
+        in_tema = (self.chieste | self.dette) & self.fonte or any(numeri(self.risposta))
         if not vieta(self.frase) and not (in_tema and (limita or self.chieste - self.fonte)):
             return "la frase citata non vieta niente"
         return ""

@@ -12,6 +12,7 @@ from support import office
 from support.home import DATA, RECEPTION, reply
 
 from attrezzi.documenti.excel import come_in_excel
+from attrezzi.documenti.frasi import frasi_della_scheda
 from attrezzi.documenti.lettura import leggi_documento
 
 CASES = [json.loads(line) for line in (DATA / "documents.jsonl").read_text("utf-8").splitlines()]
@@ -163,3 +164,17 @@ def test_letti_reports_each_file_without_a_model(home, closed_url):
 def test_long_indexing_shows_progress_in_a_log(home):
     home.rules.write_text("\n".join(f"Art. {n} - Regola {n}abcd." for n in range(1, 251)))
     assert "Calcolo gli embedding: 112 di 250." in home.run(RECEPTION, "--cerca").stderr
+
+
+def test_a_bold_opening_splits_no_sentence_and_a_list_under_a_table_is_no_row(tmp_path):
+    document = pymupdf.open()
+    page = document.new_page()
+    rule = "La palestra resta chiusa il 25 e 26 dicembre, a Pasqua e dal 10 al 20 agosto per i lavori."
+    page.insert_htmlbox((50, 60, 290, 200), f"<p style='font-size:10px'><b>Art. 2 - Chiusure e festivi.</b> {rule}</p>")
+    for n, row in enumerate([("Voce", "Euro"), ("Telo", "2,00"), ("-", "Ciabatte"), ("-", "Cuffia")]):
+        page.insert_text((50, 300 + 16 * n), row[0])
+        page.insert_text((120, 300 + 16 * n), row[1])
+    document.save(tmp_path / "a.pdf")
+    prose, row = office.passages(tmp_path / "a.pdf")
+    assert " ".join(frasi_della_scheda(prose)[0].split()) == rule
+    assert prose.testo.endswith("- Cuffia") and row.testo.endswith("Voce: Telo; Euro: 2,00")

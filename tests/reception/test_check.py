@@ -219,3 +219,10 @@ def test_any_text_is_checked_without_a_crash_and_every_sentence_is_in_its_passag
 )
 def test_which_questions_want_a_yes_or_no(question, kind):
     assert (domanda_aperta(question), domanda_chiusa(question)) == (kind == "open", kind == "closed")
+
+
+def test_each_line_of_a_typed_price_list_keeps_its_own_price():
+    source = Scheda("f.txt", None, "Mensile 45 euro\nAnnuale 400 euro")
+    assert frasi_della_scheda(source) == source.testo.splitlines()
+    assert invenzioni("Il mensile costa 45 euro.", [source], "") == ""
+    assert "un'altra cosa" in invenzioni("Il mensile costa 400 euro.", [source], "")
