@@ -71,7 +71,7 @@ def cerca(domanda: str, scope: str | None = None) -> None:
     print("\n".join(f"[{trovato.score:.2f}] {trovato.record.content}" for trovato in trovati) or "Niente.")
 
 
-cerca("Quale attrezzo è guasto?")
+cerca("Posso correre sul tapis roulant?")
 cerca("Ha problemi di salute?", scope="/socio/rossi")  # la trappola: uno scope è solo l'inizio di un percorso
 
 # In una crew, la memoria viene letta prima di ogni compito. Dopo, CrewAI vi salverebbe anche ciò che ha detto il

@@ -25,21 +25,21 @@ def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
 
     banco.schedario.usa(banco.modello.con_embedder(cast(Any, crew.embedder)))
     banco.knowledge = []
-    for chi in cast(list[Any], [crew, *(agente for agente in crew.agents if isinstance(agente, GanciDellAgente))]):
+    chi: Any  # la crew o un agente: hanno gli stessi tre campi
+    for chi in [crew, *(agente for agente in crew.agents if isinstance(agente, GanciDellAgente))]:
         if chi.embedder not in (None, crew.embedder):
             raise Errore(f"{chi.role} ha un embedder diverso da quello della crew: qui si cerca con uno solo, toglilo.")
         nostra = getattr(chi.knowledge and chi.knowledge.storage, "banco", None) is banco
-        if (altrui := chi.knowledge) is not None and not nostra:
-            chi.knowledge_sources = [*(chi.knowledge_sources or []), *getattr(altrui, "sources", [])]
+        if chi.knowledge and not nostra:
+            chi.knowledge_sources = [*(chi.knowledge_sources or []), *chi.knowledge.sources]
         if not all(isinstance(fonte, Fonte) for fonte in chi.knowledge_sources or []):
             raise Errore('In knowledge_sources vanno delle fonti, come StringKnowledgeSource(content="...").')
-        if not nostra:
-            chi.knowledge = knowledge_di(banco, [], della_crew=chi is crew)
+        chi.knowledge = knowledge = chi.knowledge if nostra else knowledge_di(banco, [], della_crew=chi is crew)
         if chi.knowledge_sources is not None:
-            chi.knowledge.sources = list(chi.knowledge_sources)
+            knowledge.sources = list(chi.knowledge_sources)
             # CrewAI riconvalida la crew a ogni compito, e se trova una vera list rifà da sé tutti gli embedding.
-            chi.knowledge_sources = UserList(chi.knowledge.sources) if chi is crew else chi.knowledge_sources
-        banco.knowledge.append(chi.knowledge)
+            chi.knowledge_sources = UserList(knowledge.sources) if chi is crew else chi.knowledge_sources
+        banco.knowledge.append(knowledge)
 
 
 def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:

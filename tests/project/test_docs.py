@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from support.home import MEMORY, RECEPTION, ROOT
+from support.server import cite
 
 ELSEWHERE = ("uv run pytest", "ollama pull ")  # this suite, and the reader's own Ollama
 GUIDE = (ROOT / "docs/guida.md").read_text("utf-8")
@@ -33,10 +34,11 @@ def without_dates(text):
     return re.sub(r"\[[0-9a-f]{10}\]|\d+[-/]\d+[-/]\d+( \d+:\d+)?|127\.0\.0\.1:\d+", "#", text)
 
 
-def test_the_guides_desk(checkout):
+def test_the_guides_desk(checkout, server):
     shutil.copy(checkout.path / ".env.example", checkout.path / ".env")
     steps = re.findall(r"(?ms)^\$ (.+?)\n(.*?)(?=^\$ |^```)", GUIDE.split("## Dalle lezioni al banco")[1])
     assert len(steps) > 6
+    server.replies = [cite("non può", "No.")]
     for command, shown in steps:
         printed = without_dates(run(checkout, command))
         # Scores and the model's words depend on the model; the rest does not.
