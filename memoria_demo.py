@@ -221,6 +221,8 @@ if TYPE_CHECKING:
     from crewai.tools import BaseTool
     from crewai.types.usage_metrics import UsageMetrics
     from crewai.utilities.types import LLMMessage
+    from openpyxl.cell import Cell
+    from openpyxl.worksheet.worksheet import Worksheet
     from rich.console import ConsoleOptions, RenderableType
     from rich.segment import Segment
 
@@ -244,7 +246,7 @@ class ErroreNeiDocumenti(Errore):
 # Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
 
 
-def celle_usate(foglio: Any) -> dict[tuple[int, int], Any]:
+def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
     """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
     return dict(foglio._cells)
 
@@ -451,6 +453,9 @@ def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) 
 MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
 
 
+Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
+
+
 def decodifica(byte: bytes) -> str:
     """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
@@ -569,7 +574,7 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
     """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il traceback."""
 
-    def interrompi(*_: Any) -> None:
+    def interrompi(*_: object) -> None:
         # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il modello.
         os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)
@@ -845,6 +850,8 @@ def convenevole(messaggio: str) -> str:
     tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
     altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
     chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
+        return ""  # «ok, e in serata?»
     return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
 
 
@@ -927,6 +934,8 @@ def prepara_crewai() -> None:
     with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
         scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
     svuota_kickoff()
+    if __name__ not in sys.modules:  # uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi
+        vars(sys.modules.setdefault(__name__, ModuleType(__name__))).update(globals())
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
         importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
@@ -1015,10 +1024,10 @@ def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, forni
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
 
 
-def oggetto_json(testo: str) -> dict[str, Any]:
+def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
     testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
-    trovato: dict[str, Any] = {}
+    trovato: Json = {}
     for graffa in re.finditer(r"\{", testo):
         with suppress(ValueError, RecursionError):
             if graffa.start() >= fine:
@@ -1044,16 +1053,16 @@ def classe_chat() -> Callable[..., crewai.BaseLLM]:
     class Chat(BaseLLM):
         """Passa ogni chiamata all'LLM di CrewAI, e ne traduce i guasti."""
 
-        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM e un Modello, che pydantic non deve copiare
-        modello: Any = Field(exclude=True, repr=False)
+        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM: ogni fornitore ha la sua classe
+        modello: Any = Field(exclude=True, repr=False)  # un Modello, che importa questo modulo
         formati_rifiutati: int = 0
 
         def call(
             self,
             messages: str | list[LLMMessage],
             tools: list[dict[str, BaseTool]] | None = None,
-            callbacks: list[Any] | None = None,
-            available_functions: dict[str, Any] | None = None,
+            callbacks: list[object] | None = None,
+            available_functions: dict[str, object] | None = None,
             from_task: crewai.Task | None = None,
             from_agent: object = None,
             response_model: type[pydantic.BaseModel] | None = None,
@@ -1609,7 +1618,8 @@ def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
             resto = trovata[2].split()
             argomento = " ".join(parola for parola in resto if radici(parola) and parola not in CORNICE.split())
             tutto = not argomento and bool(re.search(PROPRIO_TUTTO, testo))
-            if trovata[1] or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
+            ordine = trovata[1] and not re.search(r"\b(posso|faccio)\b", testo[: trovata.start(1)])
+            if ordine or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
                 return Richiesta(tutto, argomento)
     return None
 
@@ -1834,8 +1844,8 @@ def cancella_soci() -> None:
 # La forma di un taccuino e di un'esportazione, anche dopo una modifica a mano.
 
 # Le voci aggiunte a mano restano, quindi i valori possono essere di ogni tipo.
-Taccuino = dict[str, Any]
-Turno = dict[str, Any]
+Taccuino = Json
+Turno = Json
 SINONIMI = {"corto": "cort[oiae]|brev[ei]|short", "medio": "medi[oae]?|medium", "lungo": "lung([oa]|h[ie])|long"}
 
 
@@ -2170,10 +2180,12 @@ def classe_memory() -> Callable[..., crewai.Memory]:
     import crewai
     from crewai.context import get_current_task_id
     from crewai.memory.types import MemoryRecord
-    from pydantic import Field
+    from pydantic import Field, InstanceOf
+
+    UnCassetto = InstanceOf[CassettoConVettori]
 
     class Memory(crewai.Memory):
-        persona: Any = Field(default=None, exclude=True)  # un CassettoConVettori, o nessuno
+        persona: UnCassetto | None = Field(default=None, exclude=True)
         specifica: Any = Field(default=None, exclude=True)  # l'embedder com'era scritto
         semantic_weight: float = 1
         recency_weight: float = 0  # che cosa è più recente lo decide Persona.richiama
@@ -2195,12 +2207,12 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             if persona:
                 persona.modello = persona.modello.con_embedder(self.specifica)
 
-        def remember(self, content: str, scope: str | None = None, *_: Any, **__: Any) -> MemoryRecord | None:
+        def remember(self, content: str, scope: str | None = None, *_: object, **__: object) -> MemoryRecord | None:
             """Salva il testo parola per parola, senza farlo riscrivere al modello."""
             return next(iter(self.remember_many([content], scope)), None)
 
         def remember_many(
-            self, contents: list[str], scope: str | None = None, *_: Any, **__: Any
+            self, contents: list[str], scope: str | None = None, *_: object, **__: object
         ) -> list[MemoryRecord]:
             if not self.persona:
                 raise Errore(DI_NESSUNO)
@@ -2343,7 +2355,7 @@ def gusti(persona: Persona) -> str:
     return frase + elenco("Argomenti che le interessano:", [argomento[:80] for argomento in argomenti])
 
 
-def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
+def rispondi(persona: Persona, messaggio: str) -> Json:
     """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
     if risposta := persona.ascolto.rispondi(messaggio):
         return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
@@ -2366,7 +2378,7 @@ def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
-def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
+def riassumi(persona: Persona, file: Path) -> Json:
     """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
     modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
     if not 0 < len(testo) <= MAX_TESTO:
@@ -2431,10 +2443,12 @@ def serve_un_modello(modello: Modello, comando: str) -> None:
 @cache
 def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
     DiBase: Any = classe_crew()
-    from pydantic import Field, model_validator
+    from pydantic import Field, InstanceOf, model_validator
+
+    UnaPersona = InstanceOf[Persona]
 
     class Crew(DiBase):
-        persona: Any = Field(exclude=True)
+        persona: UnaPersona = Field(exclude=True)
         richiama: Callable[..., list[str]] = Field(exclude=True)
         annota: Callable[..., list[str]] = Field(exclude=True)
 
@@ -2477,7 +2491,7 @@ def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
 # Elencare, esportare e importare ciò che è salvato sulle persone.
 
 
-def esporta(persona: Persona) -> dict[str, Any]:
+def esporta(persona: Persona) -> Json:
     """Tutto ciò che è salvato su una persona."""
     with persona.archivio() as db:
         altri = [scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")]
@@ -2516,7 +2530,7 @@ def importa(persona: Persona, file: Path) -> dict[str, int]:
     return {"ricordi": len(ricordi), "turni": len(archivio or turni)}
 
 
-def soci() -> Iterator[dict[str, Any]]:
+def soci() -> Iterator[Json]:
     """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta. Un archivio rovinato viene nominato."""
     for cartella in cartelle_dei_soci():
         nome, cassetto = socio_in(cartella).nome, Cassetto(cartella.name)
@@ -2575,7 +2589,7 @@ def descrivi_preferenze(persona: Persona) -> str:
     )
 
 
-def descrivi_turno(turno: dict[str, Any]) -> str:
+def descrivi_turno(turno: Turno) -> str:
     chi = "tu" if turno["role"] == "user" else "agente"
     return f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
 

@@ -202,6 +202,8 @@ if TYPE_CHECKING:
     from crewai.types.usage_metrics import UsageMetrics
     from crewai.utilities.types import LLMMessage
     from lxml.etree import _Element as Elemento
+    from openpyxl.cell import Cell
+    from openpyxl.worksheet.worksheet import Worksheet
     from pdfplumber.page import Page
     from rich.console import ConsoleOptions, RenderableType
     from rich.segment import Segment
@@ -226,7 +228,7 @@ class ErroreNeiDocumenti(Errore):
 # Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
 
 
-def celle_usate(foglio: Any) -> dict[tuple[int, int], Any]:
+def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
     """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
     return dict(foglio._cells)
 
@@ -433,6 +435,9 @@ def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) 
 MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
 
 
+Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
+
+
 def decodifica(byte: bytes) -> str:
     """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
@@ -551,7 +556,7 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
     """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il traceback."""
 
-    def interrompi(*_: Any) -> None:
+    def interrompi(*_: object) -> None:
         # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il modello.
         os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)
@@ -977,6 +982,8 @@ def convenevole(messaggio: str) -> str:
     tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
     altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
     chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
+        return ""  # «ok, e in serata?»
     return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
 
 
@@ -1059,6 +1066,8 @@ def prepara_crewai() -> None:
     with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
         scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
     svuota_kickoff()
+    if __name__ not in sys.modules:  # uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi
+        vars(sys.modules.setdefault(__name__, ModuleType(__name__))).update(globals())
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
         importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
@@ -1147,10 +1156,10 @@ def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, forni
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
 
 
-def oggetto_json(testo: str) -> dict[str, Any]:
+def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
     testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
-    trovato: dict[str, Any] = {}
+    trovato: Json = {}
     for graffa in re.finditer(r"\{", testo):
         with suppress(ValueError, RecursionError):
             if graffa.start() >= fine:
@@ -1176,16 +1185,16 @@ def classe_chat() -> Callable[..., crewai.BaseLLM]:
     class Chat(BaseLLM):
         """Passa ogni chiamata all'LLM di CrewAI, e ne traduce i guasti."""
 
-        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM e un Modello, che pydantic non deve copiare
-        modello: Any = Field(exclude=True, repr=False)
+        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM: ogni fornitore ha la sua classe
+        modello: Any = Field(exclude=True, repr=False)  # un Modello, che importa questo modulo
         formati_rifiutati: int = 0
 
         def call(
             self,
             messages: str | list[LLMMessage],
             tools: list[dict[str, BaseTool]] | None = None,
-            callbacks: list[Any] | None = None,
-            available_functions: dict[str, Any] | None = None,
+            callbacks: list[object] | None = None,
+            available_functions: dict[str, object] | None = None,
             from_task: crewai.Task | None = None,
             from_agent: object = None,
             response_model: type[pydantic.BaseModel] | None = None,
@@ -1693,7 +1702,7 @@ class Scheda(NamedTuple):
         titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
         return self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
 
-    def in_json(self) -> dict[str, Any]:
+    def in_json(self) -> Json:
         return {nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")}
 
 
@@ -2440,14 +2449,14 @@ def celle_csv(file: Path, testo: str, separatore: str) -> Iterator[list[str]]:
 def da_json(file: Path) -> Iterator[Riga]:
     """JSON: ogni oggetto di una lista vale come una riga di tabella."""
 
-    def in_linea(nodo: Any) -> str:
+    def in_linea(nodo: object) -> str:
         if isinstance(nodo, dict):
             return "; ".join(f"{nome}: {in_linea(v)}" for nome, v in nodo.items() if v not in (None, ""))
         if isinstance(nodo, list):
             return f"({', '.join(map(in_linea, nodo))})"
         return ("sì" if nodo else "no") if isinstance(nodo, bool) else str(nodo)
 
-    def visita(nodo: Any, percorso: list[str]) -> Iterator[str]:
+    def visita(nodo: object, percorso: list[str]) -> Iterator[str]:
         if isinstance(nodo, dict) and (not percorso or any(isinstance(v, dict | list) for v in nodo.values())):
             for nome, valore in nodo.items():
                 yield from visita(valore, [*percorso, nome])
@@ -2917,7 +2926,8 @@ def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
             resto = trovata[2].split()
             argomento = " ".join(parola for parola in resto if radici(parola) and parola not in CORNICE.split())
             tutto = not argomento and bool(re.search(PROPRIO_TUTTO, testo))
-            if trovata[1] or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
+            ordine = trovata[1] and not re.search(r"\b(posso|faccio)\b", testo[: trovata.start(1)])
+            if ordine or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
                 return Richiesta(tutto, argomento)
     return None
 
@@ -3142,8 +3152,8 @@ def cancella_soci() -> None:
 # La forma di un taccuino e di un'esportazione, anche dopo una modifica a mano.
 
 # Le voci aggiunte a mano restano, quindi i valori possono essere di ogni tipo.
-Taccuino = dict[str, Any]
-Turno = dict[str, Any]
+Taccuino = Json
+Turno = Json
 SINONIMI = {"corto": "cort[oiae]|brev[ei]|short", "medio": "medi[oae]?|medium", "lungo": "lung([oa]|h[ie])|long"}
 
 
@@ -3517,10 +3527,12 @@ def classe_memory() -> Callable[..., crewai.Memory]:
     import crewai
     from crewai.context import get_current_task_id
     from crewai.memory.types import MemoryRecord
-    from pydantic import Field
+    from pydantic import Field, InstanceOf
+
+    UnCassetto = InstanceOf[CassettoConVettori]
 
     class Memory(crewai.Memory):
-        persona: Any = Field(default=None, exclude=True)  # un CassettoConVettori, o nessuno
+        persona: UnCassetto | None = Field(default=None, exclude=True)
         specifica: Any = Field(default=None, exclude=True)  # l'embedder com'era scritto
         semantic_weight: float = 1
         recency_weight: float = 0  # che cosa è più recente lo decide Persona.richiama
@@ -3542,12 +3554,12 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             if persona:
                 persona.modello = persona.modello.con_embedder(self.specifica)
 
-        def remember(self, content: str, scope: str | None = None, *_: Any, **__: Any) -> MemoryRecord | None:
+        def remember(self, content: str, scope: str | None = None, *_: object, **__: object) -> MemoryRecord | None:
             """Salva il testo parola per parola, senza farlo riscrivere al modello."""
             return next(iter(self.remember_many([content], scope)), None)
 
         def remember_many(
-            self, contents: list[str], scope: str | None = None, *_: Any, **__: Any
+            self, contents: list[str], scope: str | None = None, *_: object, **__: object
         ) -> list[MemoryRecord]:
             if not self.persona:
                 raise Errore(DI_NESSUNO)
@@ -3690,7 +3702,7 @@ def gusti(persona: Persona) -> str:
     return frase + elenco("Argomenti che le interessano:", [argomento[:80] for argomento in argomenti])
 
 
-def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
+def rispondi(persona: Persona, messaggio: str) -> Json:
     """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
     if risposta := persona.ascolto.rispondi(messaggio):
         return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
@@ -3713,7 +3725,7 @@ def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
-def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
+def riassumi(persona: Persona, file: Path) -> Json:
     """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
     modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
     if not 0 < len(testo) <= MAX_TESTO:
@@ -3858,7 +3870,7 @@ class Pratica:
     def frase_di(self, fonte: Scheda) -> str:
         return self.frasi.get(fonte) or frase_piu_vicina(fonte, self.capita)
 
-    def in_json(self) -> dict[str, Any]:
+    def in_json(self) -> Json:
         fonti = [scheda.in_json() | {"frase": self.frase_di(scheda)} for scheda in self.fonti]
         altri = [{"agente": agente, "testo": testo} for agente, testo in self.altri]
         return {
@@ -4130,7 +4142,10 @@ class Ricerca:
         except TestoRifiutato:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
         punteggi = fondi(per_significato, self.per_parole.cerca(per_esteso(self.capita(domanda))))
+        # Il solo significato vale fino a 0.4, così supera la soglia di 0.35 che il corso insegna.
+        scala = 1 / max([0.75, *punteggi.values()])
         for i in punteggi:
+            punteggi[i] *= scala
             scheda = self.schede[i]
             if scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
@@ -4926,7 +4941,7 @@ def classe_fonte() -> Callable[..., BaseKnowledgeSource]:
     return TextFileKnowledgeSource
 
 
-def percorsi_di(fonte: BaseKnowledgeSource) -> list[Any]:  # testi o Path, che per CrewAI non sono la stessa cosa
+def percorsi_di(fonte: BaseKnowledgeSource) -> list[str | Path]:
     percorsi = getattr(fonte, "file_path", None) or getattr(fonte, "file_paths", None) or []
     return percorsi if isinstance(percorsi, list) else [percorsi]
 
@@ -5017,7 +5032,9 @@ def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., B
     prepara_crewai()
     import crewai
     from crewai.knowledge.storage import base_knowledge_storage
-    from pydantic import Field
+    from pydantic import Field, InstanceOf
+
+    UnBanco = InstanceOf[Banco]
 
     class Knowledge(crewai.Knowledge):
         def add_sources(self) -> None:
@@ -5028,10 +5045,10 @@ def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., B
             return super().query(query, results_limit, score_threshold)
 
     class Deposito(base_knowledge_storage.BaseKnowledgeStorage):
-        banco: Any = Field(exclude=True)
+        banco: UnBanco = Field(exclude=True)
         della_crew: bool
-        schede: Any = Field(default_factory=list, exclude=True)
-        salvate: Any = Field(default_factory=list, exclude=True)  # quelle arrivate da save(), e non da una fonte
+        schede: list[Scheda] = Field(default_factory=list, exclude=True)
+        salvate: list[Scheda] = Field(default_factory=list, exclude=True)  # arrivate da save(), e non da una fonte
 
         def save(self, documents: list[str]) -> None:
             self.salvate += [scheda for testo in documents for scheda in taglia_testo("testo", testo)]
@@ -5129,6 +5146,12 @@ def con_frasi_vere(forma: type[pydantic.BaseModel], pratica: Pratica) -> type[py
     return create_model(forma.__name__, __base__=forma, frase=(str, frase))
 
 
+def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
+    """Quante schede vuole un agente, e da che punteggio. La soglia di serie, 0.6, qui scarterebbe quasi tutto."""
+    scritti = agente.knowledge_config.model_dump(exclude_unset=True) if agente.knowledge_config else {}
+    return scritti.get("results_limit", 0), scritti.get("score_threshold", 0)
+
+
 # ── attrezzi/reception/crew.py ──
 # La Crew della reception: cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzio.
 
@@ -5136,11 +5159,12 @@ def con_frasi_vere(forma: type[pydantic.BaseModel], pratica: Pratica) -> type[py
 @cache
 def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
     DiBase: Any = classe_crew()
-    from pydantic import Field, model_validator
+    from pydantic import Field, InstanceOf, model_validator
+
+    UnBanco = InstanceOf[Banco]
 
     class Crew(DiBase):
-        banco: Any = Field(exclude=True)
-        forma: Any = Field(default=None, exclude=True)  # il response_model com'è scritto, durante un kickoff
+        banco: UnBanco = Field(exclude=True)
         continua: bool = True  # falso per le copie di kickoff_for_each: ogni loro domanda sta per conto suo
 
         @model_validator(mode="after")
@@ -5169,42 +5193,45 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
                 raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
             return compiti[0]
 
+        @property
+        def addetto(self) -> crewai.Agent:
+            return cast("crewai.Agent", self.compito.agent)
+
         def cerca(self, domanda: str, usa_memoria: bool = True) -> Pratica:
             """I primi quattro passi, con le fonti che vede chi risponde."""
-            banco, agente = self.banco, cast(Any, self.compito.agent)
+            banco, agente = self.banco, self.addetto
             collega_knowledge(self, banco)
             collega_memoria(self, banco)
             banco.modello.verifica()
             carica_knowledge(banco)
-            if config := agente.knowledge_config:
-                banco.schede, banco.soglia = config.results_limit, config.score_threshold
+            if agente.knowledge_config:
+                banco.schede, banco.soglia = limiti_di(agente)
             banco.precedenti = banco.precedenti if self.continua else []
             degli_altri = {s for altro in self.agents if altro is not agente for s in schede_in(altro.knowledge)}
             escluse = degli_altri.difference(schede_in(self.knowledge), schede_in(agente.knowledge))
             fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
             return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
 
-        def prima(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        def prima(self, forma: type[pydantic.BaseModel], inputs: dict[str, Any]) -> dict[str, Any]:
             banco, compito = self.banco, self.compito
             domanda = domanda_in(inputs, compito)
             if not (pratica := banco.al_volo(domanda)):
                 pratica = self.cerca(domanda)
-                usa_strumenti = bool(compito.tools or cast(Any, compito.agent).tools)
+                usa_strumenti = bool(compito.tools or self.addetto.tools)
                 pratica.serve_il_modello |= usa_strumenti and not pratica.schede
-                for agente in (agente for agente in self.agents if isinstance(agente, GanciDellAgente)):
-                    self.appunti[cast(Any, agente).role] = self.da_leggere(agente, pratica)
-            compito.response_model = con_frasi_vere(self.forma, pratica)
+                for agente in [agente for agente in self.agents if hasattr(agente, "componi")]:  # i nostri
+                    self.appunti[agente.role] = self.da_leggere(agente, pratica)
+            compito.response_model = con_frasi_vere(forma, pratica)
             if pratica.serve_il_modello:
                 banco.anteprima(pratica)
             return inputs | {"domanda": pratica.domanda}
 
-        def da_leggere(self, agente: Any, pratica: Pratica) -> str:
+        def da_leggere(self, agente: crewai.Agent, pratica: Pratica) -> str:
             """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
             schede = pratica.schede
             if agente is not self.compito.agent:
-                visibili, config = schede_in(self.knowledge) + schede_in(agente.knowledge), agente.knowledge_config
-                limiti = (config.results_limit, config.score_threshold) if config else (0, 0)
-                schede = cerca_tra(self.banco, pratica.domanda, visibili, *limiti)
+                sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
+                schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
             date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
             quando = " ".join(f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in date_utili.items())
             agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
@@ -5236,13 +5263,14 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
                 raise Errore("Con stream=True il socio leggerebbe parole non ancora controllate: toglilo.")
             with self.turno:
                 compito, prima, dopo = self.compito, self.before_kickoff_callbacks, self.after_kickoff_callbacks
-                self.forma = compito.response_model
-                self.before_kickoff_callbacks, self.after_kickoff_callbacks = [*prima, self.prima], [self.dopo, *dopo]
+                forma = compito.response_model
+                self.before_kickoff_callbacks = [*prima, partial(self.prima, forma)]
+                self.after_kickoff_callbacks = [self.dopo, *dopo]
                 try:
                     return super().kickoff(inputs, *argomenti, **opzioni)
                 finally:
                     self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
-                    compito.response_model = self.forma
+                    compito.response_model = forma
 
     return Crew
 
@@ -5356,9 +5384,7 @@ def utile_o_fuorviante(pratica: Pratica, prova: dict[str, str]) -> tuple[bool, b
     return esatta or (regola and not sbagliata), sbagliata
 
 
-def metti_alla_prova(
-    prove: list[dict[str, str]], chiedi: Callable[[str], Pratica], solo_schede: bool
-) -> dict[str, Any]:
+def metti_alla_prova(prove: list[dict[str, str]], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
     sbagliate, con_risposte = [], not solo_schede and any("answer" in prova for prova in prove)
@@ -5392,7 +5418,7 @@ def metti_alla_prova(
     return {"punteggi": punteggi, "sbagliate": sbagliate}
 
 
-def stampa_pagella(pagella: dict[str, Any]) -> None:
+def stampa_pagella(pagella: Json) -> None:
     for misura, conto in pagella["punteggi"].items():
         mostra(f"{MISURE[misura]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
     for voce in pagella["sbagliate"]:

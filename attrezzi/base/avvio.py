@@ -16,7 +16,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from attrezzi.base.errori import Errore, ErroreDiUso, ErroreNeiDocumenti
 from attrezzi.base.privati import traduci_argparse
@@ -78,7 +78,7 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
     """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il traceback."""
 
-    def interrompi(*_: Any) -> None:
+    def interrompi(*_: object) -> None:
         # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il modello.
         os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)

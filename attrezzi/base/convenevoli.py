@@ -20,4 +20,6 @@ def convenevole(messaggio: str) -> str:
     tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
     altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
     chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
+        return ""  # «ok, e in serata?»
     return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""

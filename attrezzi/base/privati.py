@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from chromadb.api import ClientAPI
     from crewai.memory.storage.lancedb_storage import LanceDBStorage
     from crewai.tools import BaseTool
+    from openpyxl.cell import Cell
+    from openpyxl.worksheet.worksheet import Worksheet
 
 
-def celle_usate(foglio: Any) -> dict[tuple[int, int], Any]:
+def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
     """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
     return dict(foglio._cells)
 

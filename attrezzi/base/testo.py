@@ -6,10 +6,14 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 from attrezzi.base.errori import ErroreDiUso
 
 MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
+
+
+Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
 
 
 def decodifica(byte: bytes) -> str:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from attrezzi.base.testo import Json
 
 NUMERO_DI_PAGINA = r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*"
 
@@ -48,7 +50,7 @@ class Scheda(NamedTuple):
         titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
         return self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
 
-    def in_json(self) -> dict[str, Any]:
+    def in_json(self) -> Json:
         return {nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")}
 
 

@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore
@@ -86,14 +85,14 @@ def celle_csv(file: Path, testo: str, separatore: str) -> Iterator[list[str]]:
 def da_json(file: Path) -> Iterator[Riga]:
     """JSON: ogni oggetto di una lista vale come una riga di tabella."""
 
-    def in_linea(nodo: Any) -> str:
+    def in_linea(nodo: object) -> str:
         if isinstance(nodo, dict):
             return "; ".join(f"{nome}: {in_linea(v)}" for nome, v in nodo.items() if v not in (None, ""))
         if isinstance(nodo, list):
             return f"({', '.join(map(in_linea, nodo))})"
         return ("sì" if nodo else "no") if isinstance(nodo, bool) else str(nodo)
 
-    def visita(nodo: Any, percorso: list[str]) -> Iterator[str]:
+    def visita(nodo: object, percorso: list[str]) -> Iterator[str]:
         if isinstance(nodo, dict) and (not percorso or any(isinstance(v, dict | list) for v in nodo.values())):
             for nome, valore in nodo.items():
                 yield from visita(valore, [*percorso, nome])

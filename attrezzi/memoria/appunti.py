@@ -12,6 +12,7 @@ from attrezzi.base.testo import elenco, frase_valida
 from attrezzi.memoria.archivio import SQUADRA
 from attrezzi.memoria.conversazione import senza_pensieri, serve_un_modello
 from attrezzi.memoria.memory import classe_memory
+from attrezzi.memoria.persona import Persona
 from attrezzi.modelli.squadra import classe_crew
 
 if TYPE_CHECKING:
@@ -21,10 +22,12 @@ if TYPE_CHECKING:
 @cache
 def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
     DiBase: Any = classe_crew()
-    from pydantic import Field, model_validator
+    from pydantic import Field, InstanceOf, model_validator
+
+    UnaPersona = InstanceOf[Persona]
 
     class Crew(DiBase):
-        persona: Any = Field(exclude=True)
+        persona: UnaPersona = Field(exclude=True)
         richiama: Callable[..., list[str]] = Field(exclude=True)
         annota: Callable[..., list[str]] = Field(exclude=True)
 

@@ -10,7 +10,7 @@ from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.parole import frasi_di, parole
 from attrezzi.base.terminale import avvisa
-from attrezzi.base.testo import MAX_TESTO, conta_token, elenco, pulisci, senza_doppioni
+from attrezzi.base.testo import MAX_TESTO, Json, conta_token, elenco, pulisci, senza_doppioni
 from attrezzi.memoria.archivio import LETTURE, in_ordine
 from attrezzi.memoria.confidenze import detto_di_se
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
@@ -47,7 +47,7 @@ def gusti(persona: Persona) -> str:
     return frase + elenco("Argomenti che le interessano:", [argomento[:80] for argomento in argomenti])
 
 
-def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
+def rispondi(persona: Persona, messaggio: str) -> Json:
     """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
     if risposta := persona.ascolto.rispondi(messaggio):
         return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
@@ -70,7 +70,7 @@ def rispondi(persona: Persona, messaggio: str) -> dict[str, Any]:
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
-def riassumi(persona: Persona, file: Path) -> dict[str, Any]:
+def riassumi(persona: Persona, file: Path) -> Json:
     """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
     modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
     if not 0 < len(testo) <= MAX_TESTO:

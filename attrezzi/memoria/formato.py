@@ -6,16 +6,15 @@ import json
 import re
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
 
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore, ErroreDiUso
-from attrezzi.base.testo import frase_valida, pulisci
+from attrezzi.base.testo import Json, frase_valida, pulisci
 from attrezzi.memoria.archivio import FATTI, FORMATO, controlla_formato
 
 # Le voci aggiunte a mano restano, quindi i valori possono essere di ogni tipo.
-Taccuino = dict[str, Any]
-Turno = dict[str, Any]
+Taccuino = Json
+Turno = Json
 SINONIMI = {"corto": "cort[oiae]|brev[ei]|short", "medio": "medi[oae]?|medium", "lungo": "lung([oa]|h[ie])|long"}
 
 

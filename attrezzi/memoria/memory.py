@@ -72,10 +72,12 @@ def classe_memory() -> Callable[..., crewai.Memory]:
     import crewai
     from crewai.context import get_current_task_id
     from crewai.memory.types import MemoryRecord
-    from pydantic import Field
+    from pydantic import Field, InstanceOf
+
+    UnCassetto = InstanceOf[CassettoConVettori]
 
     class Memory(crewai.Memory):
-        persona: Any = Field(default=None, exclude=True)  # un CassettoConVettori, o nessuno
+        persona: UnCassetto | None = Field(default=None, exclude=True)
         specifica: Any = Field(default=None, exclude=True)  # l'embedder com'era scritto
         semantic_weight: float = 1
         recency_weight: float = 0  # che cosa è più recente lo decide Persona.richiama
@@ -97,12 +99,12 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             if persona:
                 persona.modello = persona.modello.con_embedder(self.specifica)
 
-        def remember(self, content: str, scope: str | None = None, *_: Any, **__: Any) -> MemoryRecord | None:
+        def remember(self, content: str, scope: str | None = None, *_: object, **__: object) -> MemoryRecord | None:
             """Salva il testo parola per parola, senza farlo riscrivere al modello."""
             return next(iter(self.remember_many([content], scope)), None)
 
         def remember_many(
-            self, contents: list[str], scope: str | None = None, *_: Any, **__: Any
+            self, contents: list[str], scope: str | None = None, *_: object, **__: object
         ) -> list[MemoryRecord]:
             if not self.persona:
                 raise Errore(DI_NESSUNO)

@@ -40,6 +40,7 @@ def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
             resto = trovata[2].split()
             argomento = " ".join(parola for parola in resto if radici(parola) and parola not in CORNICE.split())
             tutto = not argomento and bool(re.search(PROPRIO_TUTTO, testo))
-            if trovata[1] or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
+            ordine = trovata[1] and not re.search(r"\b(posso|faccio)\b", testo[: trovata.start(1)])
+            if ordine or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
                 return Richiesta(tutto, argomento)
     return None

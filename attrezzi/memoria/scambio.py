@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.terminale import avvisa
-from attrezzi.base.testo import senza_doppioni, uniforma
+from attrezzi.base.testo import Json, senza_doppioni, uniforma
 from attrezzi.memoria.archivio import FATTI, FORMATO, LETTURE, RICERCATORE, SQUADRA, Ricordo
 from attrezzi.memoria.cassetto import Cassetto
 from attrezzi.memoria.formato import carica
@@ -20,7 +19,7 @@ from attrezzi.memoria.persona import Persona
 from attrezzi.memoria.taccuino import archivia, leggi_taccuino, modifica_taccuino, storia
 
 
-def esporta(persona: Persona) -> dict[str, Any]:
+def esporta(persona: Persona) -> Json:
     """Tutto ciò che è salvato su una persona."""
     with persona.archivio() as db:
         altri = [scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")]
@@ -59,7 +58,7 @@ def importa(persona: Persona, file: Path) -> dict[str, int]:
     return {"ricordi": len(ricordi), "turni": len(archivio or turni)}
 
 
-def soci() -> Iterator[dict[str, Any]]:
+def soci() -> Iterator[Json]:
     """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta. Un archivio rovinato viene nominato."""
     for cartella in cartelle_dei_soci():
         nome, cassetto = socio_in(cartella).nome, Cassetto(cartella.name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import sqlite3
+import sys
 import warnings
 from contextlib import closing
 from functools import cache
@@ -29,6 +30,8 @@ def prepara_crewai() -> None:
     with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
         scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
     svuota_kickoff()
+    if __name__ not in sys.modules:  # uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi
+        vars(sys.modules.setdefault(__name__, ModuleType(__name__))).update(globals())
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
         importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda

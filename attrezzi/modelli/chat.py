@@ -10,6 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from attrezzi.base.privati import GanciDellAgente
+from attrezzi.base.testo import Json
 from attrezzi.modelli.diagnosi import codice_http
 
 if TYPE_CHECKING:
@@ -23,10 +24,10 @@ if TYPE_CHECKING:
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
 
 
-def oggetto_json(testo: str) -> dict[str, Any]:
+def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
     testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
-    trovato: dict[str, Any] = {}
+    trovato: Json = {}
     for graffa in re.finditer(r"\{", testo):
         with suppress(ValueError, RecursionError):
             if graffa.start() >= fine:
@@ -52,16 +53,16 @@ def classe_chat() -> Callable[..., crewai.BaseLLM]:
     class Chat(BaseLLM):
         """Passa ogni chiamata all'LLM di CrewAI, e ne traduce i guasti."""
 
-        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM e un Modello, che pydantic non deve copiare
-        modello: Any = Field(exclude=True, repr=False)
+        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM: ogni fornitore ha la sua classe
+        modello: Any = Field(exclude=True, repr=False)  # un Modello, che importa questo modulo
         formati_rifiutati: int = 0
 
         def call(
             self,
             messages: str | list[LLMMessage],
             tools: list[dict[str, BaseTool]] | None = None,
-            callbacks: list[Any] | None = None,
-            available_functions: dict[str, Any] | None = None,
+            callbacks: list[object] | None = None,
+            available_functions: dict[str, object] | None = None,
             from_task: crewai.Task | None = None,
             from_agent: object = None,
             response_model: type[pydantic.BaseModel] | None = None,

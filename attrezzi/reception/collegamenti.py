@@ -80,3 +80,9 @@ def con_frasi_vere(forma: type[pydantic.BaseModel], pratica: Pratica) -> type[py
 
     frase = Field(json_schema_extra={"enum": [*pratica.scelte, NESSUNA]})
     return create_model(forma.__name__, __base__=forma, frase=(str, frase))
+
+
+def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
+    """Quante schede vuole un agente, e da che punteggio. La soglia di serie, 0.6, qui scarterebbe quasi tutto."""
+    scritti = agente.knowledge_config.model_dump(exclude_unset=True) if agente.knowledge_config else {}
+    return scritti.get("results_limit", 0), scritti.get("score_threshold", 0)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.giorni import data_a_parole, date_nominate
 from attrezzi.base.privati import GanciDellAgente
 from attrezzi.modelli.squadra import classe_crew
-from attrezzi.reception.collegamenti import collega_knowledge, collega_memoria, con_frasi_vere, domanda_in
+from attrezzi.reception.banco import Banco
+from attrezzi.reception.collegamenti import collega_knowledge, collega_memoria, con_frasi_vere, domanda_in, limiti_di
 from attrezzi.reception.domande import domanda_chiusa
 from attrezzi.reception.knowledge import carica_knowledge, cerca_tra, schede_in
 from attrezzi.reception.pratica import Pratica
@@ -19,16 +20,18 @@ from attrezzi.reception.scelta import nel_prompt
 
 if TYPE_CHECKING:
     import crewai
+    import pydantic
 
 
 @cache
 def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
     DiBase: Any = classe_crew()
-    from pydantic import Field, model_validator
+    from pydantic import Field, InstanceOf, model_validator
+
+    UnBanco = InstanceOf[Banco]
 
     class Crew(DiBase):
-        banco: Any = Field(exclude=True)
-        forma: Any = Field(default=None, exclude=True)  # il response_model com'è scritto, durante un kickoff
+        banco: UnBanco = Field(exclude=True)
         continua: bool = True  # falso per le copie di kickoff_for_each: ogni loro domanda sta per conto suo
 
         @model_validator(mode="after")
@@ -57,42 +60,45 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
                 raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
             return compiti[0]
 
+        @property
+        def addetto(self) -> crewai.Agent:
+            return cast("crewai.Agent", self.compito.agent)
+
         def cerca(self, domanda: str, usa_memoria: bool = True) -> Pratica:
             """I primi quattro passi, con le fonti che vede chi risponde."""
-            banco, agente = self.banco, cast(Any, self.compito.agent)
+            banco, agente = self.banco, self.addetto
             collega_knowledge(self, banco)
             collega_memoria(self, banco)
             banco.modello.verifica()
             carica_knowledge(banco)
-            if config := agente.knowledge_config:
-                banco.schede, banco.soglia = config.results_limit, config.score_threshold
+            if agente.knowledge_config:
+                banco.schede, banco.soglia = limiti_di(agente)
             banco.precedenti = banco.precedenti if self.continua else []
             degli_altri = {s for altro in self.agents if altro is not agente for s in schede_in(altro.knowledge)}
             escluse = degli_altri.difference(schede_in(self.knowledge), schede_in(agente.knowledge))
             fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
             return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
 
-        def prima(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        def prima(self, forma: type[pydantic.BaseModel], inputs: dict[str, Any]) -> dict[str, Any]:
             banco, compito = self.banco, self.compito
             domanda = domanda_in(inputs, compito)
             if not (pratica := banco.al_volo(domanda)):
                 pratica = self.cerca(domanda)
-                usa_strumenti = bool(compito.tools or cast(Any, compito.agent).tools)
+                usa_strumenti = bool(compito.tools or self.addetto.tools)
                 pratica.serve_il_modello |= usa_strumenti and not pratica.schede
-                for agente in (agente for agente in self.agents if isinstance(agente, GanciDellAgente)):
-                    self.appunti[cast(Any, agente).role] = self.da_leggere(agente, pratica)
-            compito.response_model = con_frasi_vere(self.forma, pratica)
+                for agente in [agente for agente in self.agents if hasattr(agente, "componi")]:  # i nostri
+                    self.appunti[agente.role] = self.da_leggere(agente, pratica)
+            compito.response_model = con_frasi_vere(forma, pratica)
             if pratica.serve_il_modello:
                 banco.anteprima(pratica)
             return inputs | {"domanda": pratica.domanda}
 
-        def da_leggere(self, agente: Any, pratica: Pratica) -> str:
+        def da_leggere(self, agente: crewai.Agent, pratica: Pratica) -> str:
             """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
             schede = pratica.schede
             if agente is not self.compito.agent:
-                visibili, config = schede_in(self.knowledge) + schede_in(agente.knowledge), agente.knowledge_config
-                limiti = (config.results_limit, config.score_threshold) if config else (0, 0)
-                schede = cerca_tra(self.banco, pratica.domanda, visibili, *limiti)
+                sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
+                schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
             date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
             quando = " ".join(f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in date_utili.items())
             agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
@@ -124,12 +130,13 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
                 raise Errore("Con stream=True il socio leggerebbe parole non ancora controllate: toglilo.")
             with self.turno:
                 compito, prima, dopo = self.compito, self.before_kickoff_callbacks, self.after_kickoff_callbacks
-                self.forma = compito.response_model
-                self.before_kickoff_callbacks, self.after_kickoff_callbacks = [*prima, self.prima], [self.dopo, *dopo]
+                forma = compito.response_model
+                self.before_kickoff_callbacks = [*prima, partial(self.prima, forma)]
+                self.after_kickoff_callbacks = [self.dopo, *dopo]
                 try:
                     return super().kickoff(inputs, *argomenti, **opzioni)
                 finally:
                     self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
-                    compito.response_model = self.forma
+                    compito.response_model = forma
 
     return Crew

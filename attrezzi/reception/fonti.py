@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.terminale import avvisa_una_volta
@@ -40,7 +40,7 @@ def classe_fonte() -> Callable[..., BaseKnowledgeSource]:
     return TextFileKnowledgeSource
 
 
-def percorsi_di(fonte: BaseKnowledgeSource) -> list[Any]:  # testi o Path, che per CrewAI non sono la stessa cosa
+def percorsi_di(fonte: BaseKnowledgeSource) -> list[str | Path]:
     percorsi = getattr(fonte, "file_path", None) or getattr(fonte, "file_paths", None) or []
     return percorsi if isinstance(percorsi, list) else [percorsi]
 

@@ -64,7 +64,9 @@ def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., B
     prepara_crewai()
     import crewai
     from crewai.knowledge.storage import base_knowledge_storage
-    from pydantic import Field
+    from pydantic import Field, InstanceOf
+
+    UnBanco = InstanceOf[Banco]
 
     class Knowledge(crewai.Knowledge):
         def add_sources(self) -> None:
@@ -75,10 +77,10 @@ def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., B
             return super().query(query, results_limit, score_threshold)
 
     class Deposito(base_knowledge_storage.BaseKnowledgeStorage):
-        banco: Any = Field(exclude=True)
+        banco: UnBanco = Field(exclude=True)
         della_crew: bool
-        schede: Any = Field(default_factory=list, exclude=True)
-        salvate: Any = Field(default_factory=list, exclude=True)  # quelle arrivate da save(), e non da una fonte
+        schede: list[Scheda] = Field(default_factory=list, exclude=True)
+        salvate: list[Scheda] = Field(default_factory=list, exclude=True)  # arrivate da save(), e non da una fonte
 
         def save(self, documents: list[str]) -> None:
             self.salvate += [scheda for testo in documents for scheda in taglia_testo("testo", testo)]

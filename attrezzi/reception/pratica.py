@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from contextvars import ContextVar
 from functools import cached_property
-from typing import Any
 
 from attrezzi.base.predefiniti import NON_TROVATO
+from attrezzi.base.testo import Json
 from attrezzi.documenti.frasi import frase_piu_vicina, frasi_della_scheda
 from attrezzi.documenti.schede import Scheda
 from attrezzi.memoria.archivio import Ricordo
@@ -65,7 +65,7 @@ class Pratica:
     def frase_di(self, fonte: Scheda) -> str:
         return self.frasi.get(fonte) or frase_piu_vicina(fonte, self.capita)
 
-    def in_json(self) -> dict[str, Any]:
+    def in_json(self) -> Json:
         fonti = [scheda.in_json() | {"frase": self.frase_di(scheda)} for scheda in self.fonti]
         altri = [{"agente": agente, "testo": testo} for agente, testo in self.altri]
         return {

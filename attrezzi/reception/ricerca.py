@@ -68,7 +68,10 @@ class Ricerca:
         except TestoRifiutato:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
         punteggi = fondi(per_significato, self.per_parole.cerca(per_esteso(self.capita(domanda))))
+        # Il solo significato vale fino a 0.4, così supera la soglia di 0.35 che il corso insegna.
+        scala = 1 / max([0.75, *punteggi.values()])
         for i in punteggi:
+            punteggi[i] *= scala
             scheda = self.schede[i]
             if scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti

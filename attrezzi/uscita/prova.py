@@ -9,14 +9,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.numeri import NON_NUMERI, numeri
 from attrezzi.base.parole import parole, radici
 from attrezzi.base.terminale import MESSAGGI, avvisa, mostra
-from attrezzi.base.testo import frase_valida, pulisci
+from attrezzi.base.testo import Json, frase_valida, pulisci
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.senso import tono
@@ -85,9 +84,7 @@ def utile_o_fuorviante(pratica: Pratica, prova: dict[str, str]) -> tuple[bool, b
     return esatta or (regola and not sbagliata), sbagliata
 
 
-def metti_alla_prova(
-    prove: list[dict[str, str]], chiedi: Callable[[str], Pratica], solo_schede: bool
-) -> dict[str, Any]:
+def metti_alla_prova(prove: list[dict[str, str]], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
     sbagliate, con_risposte = [], not solo_schede and any("answer" in prova for prova in prove)
@@ -121,7 +118,7 @@ def metti_alla_prova(
     return {"punteggi": punteggi, "sbagliate": sbagliate}
 
 
-def stampa_pagella(pagella: dict[str, Any]) -> None:
+def stampa_pagella(pagella: Json) -> None:
     for misura, conto in pagella["punteggi"].items():
         mostra(f"{MISURE[misura]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
     for voce in pagella["sbagliate"]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.terminale import mostra
 from attrezzi.memoria.archivio import Ricordo
+from attrezzi.memoria.formato import Turno
 from attrezzi.memoria.persona import PERTINENTI, Persona
 from attrezzi.memoria.ricordi import cerca, ricorda
 from attrezzi.memoria.taccuino import annota_turno, cambia_preferenze, leggi_taccuino, storia
@@ -53,7 +53,7 @@ def descrivi_preferenze(persona: Persona) -> str:
     )
 
 
-def descrivi_turno(turno: dict[str, Any]) -> str:
+def descrivi_turno(turno: Turno) -> str:
     chi = "tu" if turno["role"] == "user" else "agente"
     return f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
 

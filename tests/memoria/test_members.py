@@ -69,6 +69,7 @@ def test_soci_lists_released_folders_as_well_as_they_allow_and_learns_their_name
         ("ho dimenticato la password", None),
         ("dimentico sempre il lucchetto", None),
         ("non dimenticare che ho l'annuale", None),
+        ("posso dimenticare il badge a casa?", None),
         ("chi dimentica il badge paga?", None),
         ("posso cancellare la prenotazione?", None),
         ("posso cancellare la data del corso?", None),

@@ -62,7 +62,9 @@ def test_a_greeting_gets_a_short_reply_and_no_call(ask, server, message):
     assert server.chats == server.embedded == []
 
 
-@pytest.mark.parametrize("message", ["ciao, serve il lucchetto?", "La sera?", "grazie, e la domenica?", "Domani?"])
+@pytest.mark.parametrize(
+    "message", ["ciao, serve il lucchetto?", "La sera?", "grazie, e la domenica?", "Domani?", "ok, e nelle feste?"]
+)
 def test_a_question_with_a_greeting_is_a_question(message):
     assert reception.convenevole(message) == ""
 

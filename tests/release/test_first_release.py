@@ -110,3 +110,15 @@ def test_the_released_steps_work_one_by_one(here):
     agent = Agent(role="r", goal="g", backstory="b", llm=desk.modello.llm)
     task = Task(description="d", expected_output="e", agent=agent)
     assert Crew(agents=[agent], tasks=[task]).kickoff().raw == "Una risposta del modello."
+
+
+def test_a_script_loaded_from_its_path_works(home):
+    program = """
+from importlib.util import module_from_spec, spec_from_file_location
+for file, inputs in [("reception_palestra.py", {"domanda": "Lucchetto?"}), ("memoria_demo.py", {"argomento": "nuoto"})]:
+    spec = spec_from_file_location(f"copy_of_{file[:7]}", file)
+    script = module_from_spec(spec)
+    spec.loader.exec_module(script)
+    print(script.crea_crew().kickoff(inputs=inputs).raw)
+"""
+    assert home.run("-c", program).stdout.splitlines() == ["Lo dice il regolamento.", "Una risposta del modello."]

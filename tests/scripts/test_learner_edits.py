@@ -75,6 +75,15 @@ def test_file_paths_decides_which_files_are_read(here):
         ask(crew, "Serve il lucchetto?")
 
 
+def test_knowledge_config_decides_how_many_and_its_unwritten_threshold_drops_nothing(here):
+    crew = crea_crew()
+    from crewai.knowledge.knowledge_config import KnowledgeConfig
+
+    for config, count in [({"results_limit": 2}, 2), ({"results_limit": 1, "score_threshold": 0.35}, 1)]:
+        crew.agents[0].knowledge_config = KnowledgeConfig(**config)
+        assert len(ask(crew, "Che ne dici?")["schede"]) == count
+
+
 def test_a_source_of_your_own_class_is_cut_by_its_own_code(here):
     crew = crea_crew()
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
