@@ -4731,8 +4731,10 @@ def giudica(pratica: Pratica, testo: str, strumenti: list[Scheda], documenti: In
     usati = [strumento for strumento in strumenti if set(radici(strumento.testo)) & set(radici(risposta))]
     pratica.schede = pratica.schede + strumenti
     fonti = ([scelta[0]] if scelta else []) + usati
-    # Un modello piccolo scrive «presente: false» anche per dire di no: conta se i documenti ignorano davvero la cosa.
-    dubita = scritta.get("presente") is False and nomi_ignoti(pratica.capita, documenti)
+    # Un modello piccolo scrive «presente: false» anche per dire di no. Gli si crede se la domanda nomina cose che
+    # i documenti ignorano, e la frase scelta non ne copre molte di più.
+    ignoti, coperte = nomi_ignoti(pratica.capita, documenti), piene(pratica.capita) & piene(frase or "")
+    dubita = scritta.get("presente") is False and ignoti and 2 * len(ignoti) >= len(coperte)
     si_astiene = dubita or parole(frase or "") == [NESSUNA] or scritta.get("fonti") == []
     if not usati and (si_astiene or NON_LO_DICE.search(risposta)):
         # Se la prima scheda ha tutte le parole della domanda, il dubbio vale un estratto.

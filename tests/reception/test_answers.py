@@ -73,6 +73,12 @@ def test_an_invention_gives_way_to_the_passage_with_no_retry(here, server, inven
     assert reason in crew.banco.pratica.motivo and len(server.chats) == 1
 
 
+def test_a_model_that_marks_a_no_as_absent_is_judged_on_its_sentence(here, server):
+    server.replies = [written(RULE, "No.", False)]
+    assert ask(crea_crew(), "Col trimestrale posso portare ospiti, per esempio un amico?")["esito"] == "non_trovato"
+    assert ask(crea_crew(), "Col trimestrale posso portare ospiti, come un amico?")["risposta"] == "No."
+
+
 def test_a_rejected_reply_does_not_choose_the_extract(here, server):
     server.replies = [cite("Martedì; Ora: 19:30", "Alle 19:30.")]
     answer = ask(crea_crew(cartella=DATA / "palestra", schede=6), "A che ora è spinning il giovedì?")
