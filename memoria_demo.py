@@ -589,7 +589,6 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
     if opzioni.json:  # su stdout deve finire solo il JSON
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
     os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
-    gc.set_threshold(500_000)  # mentre si importa CrewAI non c'è niente da ripulire: si risparmia un secondo
     codice = 0
     try:
         programma(opzioni)
@@ -955,10 +954,15 @@ def importa_modulo(modulo: str) -> ModuleType:
 
     originale = dotenv.main.DotEnv.dict
     dotenv.main.DotEnv.dict = lambda self: {}  # type: ignore[method-assign]
+    if DA_COMANDO.is_set():
+        gc.disable()  # durante un import non c'è niente da ripulire: si risparmia quasi un secondo
     try:
         return importlib.import_module(modulo)
     finally:
         dotenv.main.DotEnv.dict = originale  # type: ignore[method-assign]
+        if DA_COMANDO.is_set():
+            gc.freeze()
+            gc.enable()
 
 
 def svuota_kickoff() -> None:
@@ -1153,7 +1157,8 @@ class Server:
     def collegamento(self, nome: str) -> Iterator[httpx.Client]:
         import httpx
 
-        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa)) as server:
+        cifrato = self.url.startswith("https")  # se no, caricare i certificati è tempo perso
+        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa), verify=cifrato) as server:
             yield server
 
     def capacita(self, server: httpx.Client, nome: str, richiesta: str) -> list[str]:

@@ -93,7 +93,6 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
     if opzioni.json:  # su stdout deve finire solo il JSON
         SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
     os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
-    gc.set_threshold(500_000)  # mentre si importa CrewAI non c'è niente da ripulire: si risparmia un secondo
     codice = 0
     try:
         programma(opzioni)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import sqlite3
@@ -15,7 +16,7 @@ from attrezzi.base.disco import scrivi_file
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.lucchetti import lucchetto
 from attrezzi.base.privati import zittisci_eventi
-from attrezzi.base.terminale import ConsoleInnocua, attesa
+from attrezzi.base.terminale import DA_COMANDO, ConsoleInnocua, attesa
 
 
 @cache
@@ -51,10 +52,15 @@ def importa_modulo(modulo: str) -> ModuleType:
 
     originale = dotenv.main.DotEnv.dict
     dotenv.main.DotEnv.dict = lambda self: {}  # type: ignore[method-assign]
+    if DA_COMANDO.is_set():
+        gc.disable()  # durante un import non c'è niente da ripulire: si risparmia quasi un secondo
     try:
         return importlib.import_module(modulo)
     finally:
         dotenv.main.DotEnv.dict = originale  # type: ignore[method-assign]
+        if DA_COMANDO.is_set():
+            gc.freeze()
+            gc.enable()
 
 
 def svuota_kickoff() -> None:

@@ -63,7 +63,8 @@ class Server:
     def collegamento(self, nome: str) -> Iterator[httpx.Client]:
         import httpx
 
-        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa)) as server:
+        cifrato = self.url.startswith("https")  # se no, caricare i certificati è tempo perso
+        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa), verify=cifrato) as server:
             yield server
 
     def capacita(self, server: httpx.Client, nome: str, richiesta: str) -> list[str]:

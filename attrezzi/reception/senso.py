@@ -61,6 +61,9 @@ class Confronto:
             nominati |= chiesti
         if estranei := nominati - ammessi:
             return f"le schede citate non parlano di {min(estranei)}"
+        detti, chiesti = giorni_in(con_i_giorni(self.risposta)), giorni_in(self.domanda)
+        if self.tono != "no" and detti and chiesti and not detti & chiesti:
+            return f"la domanda non era su {min(detti)}"
         if self.tono == "no" or not documenti:
             return ""
         if not re.search(PER_TUTTI, self.frase) and (self.tono or not re.search(r"\baltr[ie]\b", self.frase)):

@@ -76,7 +76,6 @@ def with_a_real_model(home, plain_home):
     ours = [measure(home, RECEPTION, "--cartella", folder, question)[0] for question in questions]
     plain = median([measure(plain_home, PLAIN, "ask", folder, question)[0] for question in questions][1:])
     yield "Whole process, real chat model", f"1 ({plain:.0f} s)", f"{median(ours[1:]) / plain:.2f}", "at most 0.2"
-    yield "The same, first question: nothing indexed or cached", "", f"{ours[0] / plain:.2f}", ""
 
 
 def against_release(home, old_home, revision):

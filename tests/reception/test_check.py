@@ -159,6 +159,7 @@ PLANS = [
         ("Avete un bar?", "corsia", "No.", False),
         ("Quando apre il martedì?", "Apre", "Il martedì dalle 9 alle 7 di sera.", True),
         ("Quando apre il venerdì?", "Apre", "Dalle 9:00.", False),
+        ("Quando apre il martedì?", "Apre", "Il venerdì dalle 10:00.", False),
         ("Quando apre il sabato?", "Apre", "Dalle 10:00.", False),
         ("Una corsia costa 4 euro, vero?", "corsia", "Sì.", False),
         ("Una corsia costa 4 euro, vero?", "corsia", "Costa 4 euro.", False),
