@@ -75,7 +75,9 @@ def test_an_invention_gives_way_to_the_passage_with_no_retry(here, server, inven
 
 def test_a_model_that_marks_a_no_as_absent_is_judged_on_its_sentence(here, server):
     server.replies = [written(RULE, "No.", False)]
-    assert ask(crea_crew(), "Col trimestrale posso portare ospiti, come un amico o un cugino?")["esito"] == "non_trovato"
+    assert (
+        ask(crea_crew(), "Col trimestrale posso portare ospiti, come un amico o un cugino?")["esito"] == "non_trovato"
+    )
     assert ask(crea_crew(), "Col trimestrale posso portare ospiti, come un amico?")["risposta"] == "No."
 
 
