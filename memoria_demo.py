@@ -1458,7 +1458,7 @@ def classe_agent() -> Callable[..., crewai.Agent]:
         def execute_task(
             self, task: crewai.Task, context: str | None = None, tools: list[BaseTool] | None = None
         ) -> Any:
-            if not getattr(self.crew, "serve_il_modello", lambda *_: True)(self, task, tools):
+            if not getattr(self.crew, "serve_il_modello", lambda _: True)(task):
                 return "{}"
             with nullcontext() if self.verbose else attesa("Il modello scrive"):
                 try:
@@ -1684,11 +1684,6 @@ def affermazioni(frase: str) -> list[str]:
 # I nomi dei soci: la cartella di ognuno, chi c'è, e chi si chiama quasi allo stesso modo.
 
 
-class Socio(NamedTuple):
-    nome: str  # se non si può ricostruire è quello della cartella, che --socio accetta ugualmente
-    cartella: Path
-
-
 def lettere_di(nome: str) -> str:
     return re.sub("[^a-z0-9]", "", "".join(parole(nome)))[:30]
 
@@ -1702,11 +1697,12 @@ def cartella_di(nome: str | None) -> Path:
     return memoria / f"{lettere_di(nome) or 'socio'}-{impronta(uniforma(nome))}"
 
 
-def socio_in(cartella: Path) -> Socio:
+def nome_in(cartella: Path) -> str:
+    """Se il nome non si può ricostruire è quello della cartella, che --socio accetta ugualmente."""
     with suppress(Errore), apri_archivio(cartella / "archivio.db") as db:
         if nome := intestatario(db)[0]:
-            return Socio(nome, cartella)
-    return Socio(indovina_nome(cartella.name) or cartella.name, cartella)
+            return nome
+    return indovina_nome(cartella.name) or cartella.name
 
 
 def indovina_nome(cartella: str) -> str:
@@ -1735,7 +1731,7 @@ def nomi_simili(nome: str) -> list[str]:
         quasi = SequenceMatcher(None, mie, sue).ratio() >= 0.8
         in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2) or corto in lungo
         if cartella != cartella_di(nome) and (quasi or in_comune):
-            suo = socio_in(cartella).nome
+            suo = nome_in(cartella)
             corte, lunghe = sorted([set(parole(nome)), set(parole(suo))], key=len)
             uno, altro = ("".join(sorted(parole(scritto))) for scritto in (nome, suo))
             if quasi or corte <= lunghe or SequenceMatcher(None, uno, altro).ratio() >= 0.8:
@@ -2538,7 +2534,7 @@ def importa(persona: Persona, file: Path) -> dict[str, int]:
 def soci() -> Iterator[Json]:
     """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta. Un archivio rovinato viene nominato."""
     for cartella in cartelle_dei_soci():
-        nome, cassetto = socio_in(cartella).nome, Cassetto(cartella.name)
+        nome, cassetto = nome_in(cartella), Cassetto(cartella.name)
         try:
             fatti, visita = cassetto.ricordi(FATTI), leggi_taccuino(cassetto)["user_preferences"]["last_seen"]
         except Errore as errore:

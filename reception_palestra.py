@@ -1590,7 +1590,7 @@ def classe_agent() -> Callable[..., crewai.Agent]:
         def execute_task(
             self, task: crewai.Task, context: str | None = None, tools: list[BaseTool] | None = None
         ) -> Any:
-            if not getattr(self.crew, "serve_il_modello", lambda *_: True)(self, task, tools):
+            if not getattr(self.crew, "serve_il_modello", lambda _: True)(task):
                 return "{}"
             with nullcontext() if self.verbose else attesa("Il modello scrive"):
                 try:
@@ -2992,11 +2992,6 @@ def affermazioni(frase: str) -> list[str]:
 # I nomi dei soci: la cartella di ognuno, chi c'è, e chi si chiama quasi allo stesso modo.
 
 
-class Socio(NamedTuple):
-    nome: str  # se non si può ricostruire è quello della cartella, che --socio accetta ugualmente
-    cartella: Path
-
-
 def lettere_di(nome: str) -> str:
     return re.sub("[^a-z0-9]", "", "".join(parole(nome)))[:30]
 
@@ -3010,11 +3005,12 @@ def cartella_di(nome: str | None) -> Path:
     return memoria / f"{lettere_di(nome) or 'socio'}-{impronta(uniforma(nome))}"
 
 
-def socio_in(cartella: Path) -> Socio:
+def nome_in(cartella: Path) -> str:
+    """Se il nome non si può ricostruire è quello della cartella, che --socio accetta ugualmente."""
     with suppress(Errore), apri_archivio(cartella / "archivio.db") as db:
         if nome := intestatario(db)[0]:
-            return Socio(nome, cartella)
-    return Socio(indovina_nome(cartella.name) or cartella.name, cartella)
+            return nome
+    return indovina_nome(cartella.name) or cartella.name
 
 
 def indovina_nome(cartella: str) -> str:
@@ -3043,7 +3039,7 @@ def nomi_simili(nome: str) -> list[str]:
         quasi = SequenceMatcher(None, mie, sue).ratio() >= 0.8
         in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2) or corto in lungo
         if cartella != cartella_di(nome) and (quasi or in_comune):
-            suo = socio_in(cartella).nome
+            suo = nome_in(cartella)
             corte, lunghe = sorted([set(parole(nome)), set(parole(suo))], key=len)
             uno, altro = ("".join(sorted(parole(scritto))) for scritto in (nome, suo))
             if quasi or corte <= lunghe or SequenceMatcher(None, uno, altro).ratio() >= 0.8:
@@ -4894,12 +4890,12 @@ class Banco(Raccolta):
         # Per OpenAI qualche token in più non è un'attesa.
         spazio, token = 3 * SPAZIO_SCHEDE * self.modello.di_openai, token - conta_token(contesto)
         schede = tutte or scegli(classifica, self.schede, self.soglia, token, spazio)
-        contrasti = {} if tutte else {scheda: in_contrasto(scheda, classifica[:20], capita) for scheda in schede[:5]}
-        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre[:2]]))
+        contrasti = {} if tutte else {s: in_contrasto(s, classifica[:20], capita)[:2] for s in schede[:5]}
+        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre]))
 
         IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
         pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
-        pratica.contrasti = {scheda: altre[:2] for scheda, altre in contrasti.items()}
+        pratica.contrasti = contrasti
         if self.socio:
             pratica.da_dire, self.socio.da_dire = self.socio.da_dire, []
         pratica.elenca() if tutte else pratica.chiudi(schede[:1])
@@ -5239,7 +5235,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
         def da_leggere(self, agente: crewai.Agent, pratica: Pratica) -> str:
             """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
             schede = pratica.schede
-            if agente is not self.compito.agent:
+            if agente is not self.addetto:
                 sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
                 schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
             date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
@@ -5247,10 +5243,10 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
             testo = f"{quando}\nDocumenti:\n{agente.crew_knowledge_context}{pratica.contesto}"
             # Detto a ogni domanda, un modello piccolo risponderebbe «Sì» anche a «quanto costa?».
-            chiusa = agente is self.compito.agent and domanda_chiusa(pratica.domanda)
+            chiusa = agente is self.addetto and domanda_chiusa(pratica.domanda)
             return testo + '\nComincia la "risposta" con Sì o No.' * chiusa
 
-        def serve_il_modello(self, agente: crewai.Agent, compito: crewai.Task, strumenti: object) -> bool:
+        def serve_il_modello(self, compito: crewai.Task) -> bool:
             pratica = self.banco.pratica
             return pratica.serve_il_modello if compito is self.compito else bool(self.appunti)
 

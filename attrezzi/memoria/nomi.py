@@ -7,18 +7,12 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import combinations, pairwise, product
 from pathlib import Path
-from typing import NamedTuple
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.parole import parole
 from attrezzi.base.testo import impronta, uniforma
 from attrezzi.memoria.archivio import apri_archivio, intestatario
-
-
-class Socio(NamedTuple):
-    nome: str  # se non si può ricostruire è quello della cartella, che --socio accetta ugualmente
-    cartella: Path
 
 
 def lettere_di(nome: str) -> str:
@@ -34,11 +28,12 @@ def cartella_di(nome: str | None) -> Path:
     return memoria / f"{lettere_di(nome) or 'socio'}-{impronta(uniforma(nome))}"
 
 
-def socio_in(cartella: Path) -> Socio:
+def nome_in(cartella: Path) -> str:
+    """Se il nome non si può ricostruire è quello della cartella, che --socio accetta ugualmente."""
     with suppress(Errore), apri_archivio(cartella / "archivio.db") as db:
         if nome := intestatario(db)[0]:
-            return Socio(nome, cartella)
-    return Socio(indovina_nome(cartella.name) or cartella.name, cartella)
+            return nome
+    return indovina_nome(cartella.name) or cartella.name
 
 
 def indovina_nome(cartella: str) -> str:
@@ -67,7 +62,7 @@ def nomi_simili(nome: str) -> list[str]:
         quasi = SequenceMatcher(None, mie, sue).ratio() >= 0.8
         in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2) or corto in lungo
         if cartella != cartella_di(nome) and (quasi or in_comune):
-            suo = socio_in(cartella).nome
+            suo = nome_in(cartella)
             corte, lunghe = sorted([set(parole(nome)), set(parole(suo))], key=len)
             uno, altro = ("".join(sorted(parole(scritto))) for scritto in (nome, suo))
             if quasi or corte <= lunghe or SequenceMatcher(None, uno, altro).ratio() >= 0.8:

@@ -14,7 +14,7 @@ from attrezzi.base.testo import Json, senza_doppioni, uniforma
 from attrezzi.memoria.archivio import FATTI, FORMATO, LETTURE, RICERCATORE, SQUADRA, Ricordo
 from attrezzi.memoria.cassetto import Cassetto
 from attrezzi.memoria.formato import carica
-from attrezzi.memoria.nomi import cartelle_dei_soci, socio_in
+from attrezzi.memoria.nomi import cartelle_dei_soci, nome_in
 from attrezzi.memoria.persona import Persona
 from attrezzi.memoria.taccuino import archivia, leggi_taccuino, modifica_taccuino, storia
 
@@ -61,7 +61,7 @@ def importa(persona: Persona, file: Path) -> dict[str, int]:
 def soci() -> Iterator[Json]:
     """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta. Un archivio rovinato viene nominato."""
     for cartella in cartelle_dei_soci():
-        nome, cassetto = socio_in(cartella).nome, Cassetto(cartella.name)
+        nome, cassetto = nome_in(cartella), Cassetto(cartella.name)
         try:
             fatti, visita = cassetto.ricordi(FATTI), leggi_taccuino(cassetto)["user_preferences"]["last_seen"]
         except Errore as errore:

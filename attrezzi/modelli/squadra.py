@@ -74,7 +74,7 @@ def classe_agent() -> Callable[..., crewai.Agent]:
         def execute_task(
             self, task: crewai.Task, context: str | None = None, tools: list[BaseTool] | None = None
         ) -> Any:
-            if not getattr(self.crew, "serve_il_modello", lambda *_: True)(self, task, tools):
+            if not getattr(self.crew, "serve_il_modello", lambda _: True)(task):
                 return "{}"
             with nullcontext() if self.verbose else attesa("Il modello scrive"):
                 try:

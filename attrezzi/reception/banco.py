@@ -111,12 +111,12 @@ class Banco(Raccolta):
         # Per OpenAI qualche token in più non è un'attesa.
         spazio, token = 3 * SPAZIO_SCHEDE * self.modello.di_openai, token - conta_token(contesto)
         schede = tutte or scegli(classifica, self.schede, self.soglia, token, spazio)
-        contrasti = {} if tutte else {scheda: in_contrasto(scheda, classifica[:20], capita) for scheda in schede[:5]}
-        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre[:2]]))
+        contrasti = {} if tutte else {s: in_contrasto(s, classifica[:20], capita)[:2] for s in schede[:5]}
+        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre]))
 
         IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
         pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
-        pratica.contrasti = {scheda: altre[:2] for scheda, altre in contrasti.items()}
+        pratica.contrasti = contrasti
         if self.socio:
             pratica.da_dire, self.socio.da_dire = self.socio.da_dire, []
         pratica.elenca() if tutte else pratica.chiudi(schede[:1])

@@ -96,7 +96,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
         def da_leggere(self, agente: crewai.Agent, pratica: Pratica) -> str:
             """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
             schede = pratica.schede
-            if agente is not self.compito.agent:
+            if agente is not self.addetto:
                 sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
                 schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
             date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
@@ -104,10 +104,10 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
             testo = f"{quando}\nDocumenti:\n{agente.crew_knowledge_context}{pratica.contesto}"
             # Detto a ogni domanda, un modello piccolo risponderebbe «Sì» anche a «quanto costa?».
-            chiusa = agente is self.compito.agent and domanda_chiusa(pratica.domanda)
+            chiusa = agente is self.addetto and domanda_chiusa(pratica.domanda)
             return testo + '\nComincia la "risposta" con Sì o No.' * chiusa
 
-        def serve_il_modello(self, agente: crewai.Agent, compito: crewai.Task, strumenti: object) -> bool:
+        def serve_il_modello(self, compito: crewai.Task) -> bool:
             pratica = self.banco.pratica
             return pratica.serve_il_modello if compito is self.compito else bool(self.appunti)
 
