@@ -194,12 +194,13 @@ import time
 import unicodedata
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextvars import copy_context
 from datetime import datetime, timedelta, timezone
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache, partial
-from itertools import combinations, groupby, pairwise, product
+from itertools import combinations, pairwise, product
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple, TypeVar, cast
@@ -533,11 +534,14 @@ def righe_in_arrivo() -> Iterator[str]:
         yield from map(decodifica, sys.stdin.buffer)
 
 
-def conversa(rispondi: Callable[[str], None]) -> None:
-    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input."""
+def conversa(rispondi: Callable[[str], None], in_json: bool = False) -> None:
+    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input.
+
+    Una riga che fallisce riceve il suo errore, e si passa alla prossima.
+    """
     if sys.stdin.isatty():
         avvisa("Scrivi «esci» per finire.", "dim")
-    errori: list[Errore] = []
+    tipi_di_errore: list[type[Errore]] = []
     with suppress(EOFError):
         for riga in righe_in_arrivo():
             if riga.strip().lower() == "esci":
@@ -545,11 +549,22 @@ def conversa(rispondi: Callable[[str], None]) -> None:
             try:
                 if riga.strip():
                     rispondi(frase_valida(riga))
-            except (ErroreDiUso, ErroreNeiDocumenti) as errore:
-                avvisa(str(errore), "red")
-                errori.append(errore)
-    if errori:
-        raise type(errori[-1])(f"Righe rimaste senza risposta: {len(errori)}.")
+            except BrokenPipeError:  # non legge più nessuno
+                raise
+            except Exception as errore:
+                causa = spiegato(errore)
+                avvisa(str(causa), "red")
+                if in_json:
+                    mostra_json(riga_fallita(riga, causa))
+                tipi_di_errore.append(type(causa))
+    if tipi_di_errore:
+        raise tipi_di_errore[-1](f"Righe rimaste senza risposta: {len(tipi_di_errore)}.")
+
+
+def riga_fallita(riga: str, causa: Errore) -> Json:
+    """Ha le voci di ogni altra risposta, e in più «errore»."""
+    voci = {"domanda": pulisci(riga).strip(), "risposta": str(causa), "esito": "non_trovato"}
+    return voci | {"fonti": [], "schede": [], "ricordi": [], "errore": str(causa)}
 
 
 def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
@@ -827,7 +842,7 @@ def lucchetto(nome: str) -> Lucchetto:
 DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
 NON_TROVATO = "Non trovato nei documenti: chiedi al personale."
 LUNGHEZZA_SCHEDA = 800
-SPAZIO_SCHEDE = 1000
+SPAZIO_SCHEDE = 2000
 
 
 # ── attrezzi/base/convenevoli.py ──
@@ -861,48 +876,32 @@ def convenevole(messaggio: str) -> str:
 class IndiceParole:
     """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
 
-    def __init__(self, testi: Iterable[str]) -> None:
+    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
         self.testi = list(testi)
         conteggi = [Counter(radici(testo)) for testo in self.testi]
         self.quanti = len(conteggi)
         media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
         self.dove: dict[str, dict[int, float]] = defaultdict(dict)
         for i, conteggio in enumerate(conteggi):
-            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
+            # Un testo lungo ha più parole solo perché è lungo.
+            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
             for radice, volte in conteggio.items():
                 self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    @cached_property
-    def vocabolario(self) -> dict[str, list[str]]:
-        """Le parole dei testi, divise per iniziale."""
-        tutte = sorted(set(parole(" ".join({parola for testo in self.testi for parola in testo.split()}))))
-        return {iniziale: list(gruppo) for iniziale, gruppo in groupby(tutte, key=lambda parola: parola[0])}
-
-    def senza_refusi(self, domanda: str) -> str:
-        """Al posto di una parola lunga che i testi non hanno, quella che ne differisce per una lettera."""
-
-        def corretta(trovata: re.Match[str]) -> str:
-            if all(radice in self.dove for radice in radici(trovata[0])):
-                return trovata[0]
-            from rapidfuzz import distance, process
-
-            parola = "".join(parole(trovata[0]))
-            simili = self.vocabolario.get(parola[:1], [])
-            vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
-            return vicina[0] if vicina else trovata[0]
-
-        return re.sub(r"[^\W\d_]{5,}", corretta, domanda)
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
         trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
+        totale = sum(map(self.rarita, trovate))
         punteggi: dict[int, float] = defaultdict(float)
-        for testi, peso in zip(trovate, pesi, strict=True):
-            quota = peso / sum(pesi)
+        for testi in trovate:
+            quota = self.rarita(testi) / totale
             for i, frequenza in testi.items():
                 punteggi[i] += quota * frequenza
         return punteggi
+
+    def rarita(self, testi: Sized) -> float:
+        """Quanto pesa una parola che compare in questi testi."""
+        return math.log((self.quanti + 1) / (len(testi) + 0.5))
 
 
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
@@ -1026,11 +1025,12 @@ def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, forni
 # Una chiamata di chat come i server la trattano davvero: schemi ignorati, rifiuti, ragionamenti.
 
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
+RAGIONAMENTO = r"(?s)<think>.*?(</think>|\Z)"
 
 
 def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
-    testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
+    testo, fine = re.sub(RAGIONAMENTO, "", testo), 0
     trovato: Json = {}
     for graffa in re.finditer(r"\{", testo):
         with suppress(ValueError, RecursionError):
@@ -1485,7 +1485,9 @@ def classe_crew() -> type[crewai.Crew]:
         def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
             with self.turno:
                 try:
-                    return super().kickoff(inputs, *argomenti, **opzioni)
+                    # CrewAI lascia aperti alcuni eventi, e al centesimo si ferma: in una copia del contesto
+                    # se ne vanno con il kickoff.
+                    return copy_context().run(super().kickoff, inputs, *argomenti, **opzioni)
                 finally:
                     self.appunti.clear()
 
@@ -2689,7 +2691,7 @@ def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], c
             ids = [ricordo.id for ricordo in dimentica(persona, opzioni.ids)]
             stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
         case "chat":
-            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]))
+            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]), opzioni.json)
         case "riassumi":
             stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
         case "crew":

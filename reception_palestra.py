@@ -1,9 +1,9 @@
 # /// script
 # requires-python = ">=3.10,<3.14"
 # dependencies = [
-#     "crewai[tools]==1.15.21", "chromadb", "httpx", "lancedb", "liteparse>=2.18,<3", "lxml", "numpy", "ollama",
-#     "openai", "openpyxl", "pdfplumber", "portalocker", "posthog", "pydantic", "pypdfium2", "pystemmer",
-#     "python-dotenv>=1.2", "rapidfuzz", "rich", "sentencex",
+#     "crewai[tools]==1.15.21", "chromadb", "holidays", "httpx", "lancedb", "liteparse>=2.18,<3", "lxml", "numpy",
+#     "ollama", "openai", "openpyxl", "pdfplumber", "portalocker", "posthog", "pydantic", "pypdfium2", "pystemmer",
+#     "python-dotenv>=1.2", "rapidfuzz", "rich", "sentencex", "simplemma",
 # ]
 # [tool.uv]
 # exclude-newer = "2026-12-24T00:00:00Z"
@@ -20,8 +20,8 @@ Impostazioni, nell'ambiente o nel file .env:
     EMBEDDER   se manca: nomic-embed-text con Ollama, text-embedding-3-small con OpenAI
     OLLAMA_HOST, OPENAI_API_KEY, OPENAI_BASE_URL, FINESTRA, ATTESA_MASSIMA, CHROMA_URL, CREWAI_STORAGE_DIR
 
-Il controllo confronta parole e numeri, e un errore può sfuggirgli: per questo sotto ogni
-risposta c'è il testo citato. Le immagini non vengono lette.
+Il codice verifica citazioni, cifre e date, e il modello rilegge il senso. Un errore può sfuggire:
+per questo sotto ogni risposta c'è il testo citato. Le immagini non vengono lette.
 """
 
 from __future__ import annotations
@@ -39,13 +39,12 @@ ATTIVITA = "palestra"  # per una pizzeria cambia questa parola, e i file in know
 DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
 NON_TROVATO = f"Non trovato nei documenti della {ATTIVITA}: chiedi al personale della reception."
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
-SPAZIO_SCHEDE = 1000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
+SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
 
 ISTRUZIONI = """Rispondi in JSON.
-"argomento": la cosa che la domanda chiede, in poche parole.
-"presente": true se i documenti parlano proprio di quella cosa, altrimenti false.
-"frase": la frase dei documenti che decide il caso, copiata; "nessuna" se non c'è.
-"risposta": una frase breve in italiano, con le parole dei documenti. Ciò che è riservato ad altri non è permesso."""
+"frasi": le frasi dei documenti che rispondono, copiate alla lettera. Di solito ne basta una.
+"risposta": breve e completa, per ogni parte della domanda, con le parole dei documenti.
+Se i documenti non lo dicono, la risposta è «non trovato»."""
 
 
 def scegli_embedder(modello: str) -> dict[str, Any]:
@@ -69,13 +68,13 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
 
     # CrewAI si importa solo qui, perché è lento. Queste quattro sono sottoclassi delle sue, con gli stessi parametri:
     TextFileKnowledgeSource = classe_fonte()  # legge anche cartelle, PDF, Word ed Excel, e taglia per articolo
-    Agent = classe_agent()  # cerca la domanda così com'è, senza farla riscrivere: una chiamata sola al modello
+    Agent = classe_agent()  # cerca la domanda così com'è, senza farla riscrivere: una chiamata in meno
     Memory = classe_memory()  # una cartella per socio, con le sue parole: ciò che cancella lascia il disco
     Crew = classe_crew_del_banco()  # ricalcola solo ciò che è cambiato, e si ferma se la knowledge non si carica
     from crewai import Process, Task
     from crewai.knowledge.knowledge_config import KnowledgeConfig
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
-    from pydantic import BaseModel
+    from pydantic import BaseModel, Field
 
     # Tutta la cartella knowledge. Per un file solo: file_paths=["regolamento_palestra.txt"].
     regolamento = TextFileKnowledgeSource(file_paths=[banco.cartella])
@@ -92,9 +91,7 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
     )
 
     class Risposta(BaseModel):
-        argomento: str  # queste due voci gli rendono facile dire «nei documenti non c'è»
-        presente: bool
-        frase: str  # la crew ammette solo le frasi che il modello ha davanti: non può inventarne una
+        frasi: list[str] = Field(min_length=1, max_length=3)  # il guardrail le ritrova nei documenti
         risposta: str  # viene dopo, così il modello la scrive con la regola sotto gli occhi
 
     risposta = Task(
@@ -165,14 +162,14 @@ import zipfile
 import zlib
 from bisect import bisect
 from collections import Counter, UserList, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
-from contextvars import ContextVar
+from contextvars import copy_context
 from datetime import date, datetime, timedelta, timezone
 from decimal import ROUND_HALF_UP, Decimal
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache, partial
-from itertools import accumulate, combinations, groupby, islice, pairwise, product
+from itertools import accumulate, combinations, groupby, islice, pairwise, permutations, product
 from pathlib import Path
 from statistics import median
 from types import ModuleType, SimpleNamespace
@@ -515,11 +512,14 @@ def righe_in_arrivo() -> Iterator[str]:
         yield from map(decodifica, sys.stdin.buffer)
 
 
-def conversa(rispondi: Callable[[str], None]) -> None:
-    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input."""
+def conversa(rispondi: Callable[[str], None], in_json: bool = False) -> None:
+    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input.
+
+    Una riga che fallisce riceve il suo errore, e si passa alla prossima.
+    """
     if sys.stdin.isatty():
         avvisa("Scrivi «esci» per finire.", "dim")
-    errori: list[Errore] = []
+    tipi_di_errore: list[type[Errore]] = []
     with suppress(EOFError):
         for riga in righe_in_arrivo():
             if riga.strip().lower() == "esci":
@@ -527,11 +527,22 @@ def conversa(rispondi: Callable[[str], None]) -> None:
             try:
                 if riga.strip():
                     rispondi(frase_valida(riga))
-            except (ErroreDiUso, ErroreNeiDocumenti) as errore:
-                avvisa(str(errore), "red")
-                errori.append(errore)
-    if errori:
-        raise type(errori[-1])(f"Righe rimaste senza risposta: {len(errori)}.")
+            except BrokenPipeError:  # non legge più nessuno
+                raise
+            except Exception as errore:
+                causa = spiegato(errore)
+                avvisa(str(causa), "red")
+                if in_json:
+                    mostra_json(riga_fallita(riga, causa))
+                tipi_di_errore.append(type(causa))
+    if tipi_di_errore:
+        raise tipi_di_errore[-1](f"Righe rimaste senza risposta: {len(tipi_di_errore)}.")
+
+
+def riga_fallita(riga: str, causa: Errore) -> Json:
+    """Ha le voci di ogni altra risposta, e in più «errore»."""
+    voci = {"domanda": pulisci(riga).strip(), "risposta": str(causa), "esito": "non_trovato"}
+    return voci | {"fonti": [], "schede": [], "ricordi": [], "errore": str(causa)}
 
 
 def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
@@ -734,6 +745,7 @@ def senza_proxy(host: str) -> None:
 # I giorni: «domani», «dal lunedì al venerdì», «25/12».
 
 GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
+GIORNI_INGLESI = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MESI = "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre".split()
 TRA_QUANTI_GIORNI = {"oggi|stasera|stamattina|stamani|stanotte|today|tonight": 0, "domani|domattina|tomorrow": 1}
 TRA_QUANTI_GIORNI |= {"dopodomani": 2}
@@ -768,6 +780,10 @@ def per_esteso(testo: str) -> str:
         da, a = (sigle.index((sigla or trovato[1]).lower()) for sigla in trovato.groups())
         return " ".join(GIORNI[n % 7] for n in range(da, da + (a - da) % 7 + 1))
 
+    if "day" in testo:
+        testo = re.sub(r"(?i)(?<=day )(?:to|through)(?= \w+day)", "a", testo)
+        for inglese, italiano in zip(GIORNI_INGLESI, GIORNI, strict=True):
+            testo = re.sub(rf"(?i)\b{inglese}s?\b", italiano, testo)
     testo = re.sub(r"(?i)\b(week.?end|fine.?settimana)\b", r"\1 sabato domenica", testo)
     testo = re.sub(r"(?i)\b(ferial[ei])\b", r"\1 lunedì-venerdì", testo)
     return re.sub(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)", intervallo, testo)
@@ -993,48 +1009,32 @@ def convenevole(messaggio: str) -> str:
 class IndiceParole:
     """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
 
-    def __init__(self, testi: Iterable[str]) -> None:
+    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
         self.testi = list(testi)
         conteggi = [Counter(radici(testo)) for testo in self.testi]
         self.quanti = len(conteggi)
         media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
         self.dove: dict[str, dict[int, float]] = defaultdict(dict)
         for i, conteggio in enumerate(conteggi):
-            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
+            # Un testo lungo ha più parole solo perché è lungo.
+            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
             for radice, volte in conteggio.items():
                 self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    @cached_property
-    def vocabolario(self) -> dict[str, list[str]]:
-        """Le parole dei testi, divise per iniziale."""
-        tutte = sorted(set(parole(" ".join({parola for testo in self.testi for parola in testo.split()}))))
-        return {iniziale: list(gruppo) for iniziale, gruppo in groupby(tutte, key=lambda parola: parola[0])}
-
-    def senza_refusi(self, domanda: str) -> str:
-        """Al posto di una parola lunga che i testi non hanno, quella che ne differisce per una lettera."""
-
-        def corretta(trovata: re.Match[str]) -> str:
-            if all(radice in self.dove for radice in radici(trovata[0])):
-                return trovata[0]
-            from rapidfuzz import distance, process
-
-            parola = "".join(parole(trovata[0]))
-            simili = self.vocabolario.get(parola[:1], [])
-            vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
-            return vicina[0] if vicina else trovata[0]
-
-        return re.sub(r"[^\W\d_]{5,}", corretta, domanda)
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
         trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
+        totale = sum(map(self.rarita, trovate))
         punteggi: dict[int, float] = defaultdict(float)
-        for testi, peso in zip(trovate, pesi, strict=True):
-            quota = peso / sum(pesi)
+        for testi in trovate:
+            quota = self.rarita(testi) / totale
             for i, frequenza in testi.items():
                 punteggi[i] += quota * frequenza
         return punteggi
+
+    def rarita(self, testi: Sized) -> float:
+        """Quanto pesa una parola che compare in questi testi."""
+        return math.log((self.quanti + 1) / (len(testi) + 0.5))
 
 
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
@@ -1158,11 +1158,12 @@ def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, forni
 # Una chiamata di chat come i server la trattano davvero: schemi ignorati, rifiuti, ragionamenti.
 
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
+RAGIONAMENTO = r"(?s)<think>.*?(</think>|\Z)"
 
 
 def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
-    testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
+    testo, fine = re.sub(RAGIONAMENTO, "", testo), 0
     trovato: Json = {}
     for graffa in re.finditer(r"\{", testo):
         with suppress(ValueError, RecursionError):
@@ -1617,7 +1618,9 @@ def classe_crew() -> type[crewai.Crew]:
         def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
             with self.turno:
                 try:
-                    return super().kickoff(inputs, *argomenti, **opzioni)
+                    # CrewAI lascia aperti alcuni eventi, e al centesimo si ferma: in una copia del contesto
+                    # se ne vanno con il kickoff.
+                    return copy_context().run(super().kickoff, inputs, *argomenti, **opzioni)
                 finally:
                     self.appunti.clear()
 
@@ -1640,6 +1643,63 @@ def classe_crew() -> type[crewai.Crew]:
             svuota_kickoff()
 
     return Crew
+
+
+# ── attrezzi/modelli/si_o_no.py ──
+# Una domanda da sì o no al modello, che risponde con una parola sola.
+
+PAROLE_DEL_SI = ("yes", "si")
+NON_SI_CAPISCE = 0.5
+PAROLE_CANDIDATE = 10
+RICHIESTA_RIFIUTATA = (400, 422)  # non tutti i server danno le probabilità: resta la chiamata normale
+
+
+def probabilita_di_si(modello: Modello, richiesta: str) -> float:
+    """Da 0 a 1. Un server sul tuo computer dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    if modello.in_casa and not modello.ragiona_sempre:
+        quota = quota_del_si(prime_parole(modello, richiesta))
+        if quota is not None:
+            return quota
+    risposta = re.sub(RAGIONAMENTO, "", str(modello.llm.call(richiesta)))
+    quota = quota_del_si({risposta: 1.0})
+    return NON_SI_CAPISCE if quota is None else quota
+
+
+def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
+    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità. L'LLM di CrewAI non le dà."""
+    corpo: Json = {
+        "model": modello.nome,
+        "messages": [{"role": "user", "content": richiesta}],
+        "temperature": 0,
+        "max_tokens": 1,
+        "logprobs": True,
+        "top_logprobs": PAROLE_CANDIDATE,
+    }
+    if modello.ragiona:
+        corpo["reasoning_effort"] = "none"
+    percorso = "/v1/chat/completions" if modello.locale else "/chat/completions"
+    chiave = {} if modello.locale else {"Authorization": f"Bearer {modello.chiave()}"}
+    with modello.collegamento(modello.nome) as server:
+        risposta = server.post(percorso, json=corpo, headers=chiave, timeout=modello.attesa)
+        if risposta.status_code in RICHIESTA_RIFIUTATA:
+            return {}
+        scelta = risposta.raise_for_status().json()["choices"][0]
+        scritte = (scelta.get("logprobs") or {}).get("content")
+        if not scritte:
+            return {scelta["message"].get("content") or "": 1.0}
+        return {voce["token"]: math.exp(voce["logprob"]) for voce in scritte[0]["top_logprobs"]}
+
+
+def quota_del_si(inizi: dict[str, float]) -> float | None:
+    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
+    si = no = 0.0
+    for inizio, probabilita in inizi.items():
+        prima_parola = "".join(parole(inizio)[:1])
+        if prima_parola in PAROLE_DEL_SI:
+            si += probabilita
+        elif prima_parola == "no":
+            no += probabilita
+    return si / (si + no) if si + no > 0.5 else None
 
 
 # ── attrezzi/documenti/office.py ──
@@ -2715,24 +2775,73 @@ def causa_di(file: Path, errore: Exception) -> str:
 # ── attrezzi/documenti/frasi.py ──
 # Le frasi di una scheda, e i loro pezzi.
 
-# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto.
+# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45 euro».
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
+RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
+PALLINO = r"(?:^|\n)\s*[-*•] "
+NUMERO_DI_ELENCO = r"\d{1,3}(?:\.\d{1,2})*[.)]\s+(?=\D)"  # «4. », «2.1) »
+VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
+UNA_PAROLA = r"[^\W\d_]{2}"
+RIGA_CORTA = 0.6  # rispetto alla più lunga: una riga che finisce prima è andata a capo apposta
 
 
 def frasi_della_scheda(scheda: Scheda) -> list[str]:
-    """Le frasi tra cui si sceglie quella che decide, così come sono scritte. Una riga di tabella resta intera."""
+    """Le frasi che si possono citare, così come sono scritte. Una riga di tabella resta intera."""
     if scheda.riga:
         return [scheda.testo]
-    testa = intestazione(Riga(scheda.testo.split("\n")[0], articolo=scheda.articolo)) if scheda.articolo else ""
-    testa = testa if re.match(r"(?i)\W*art", testa) else "".join(t for t in scheda.titoli[-1:] if not scheda.articolo)
-    testa = testa if re.match(rf"{re.escape(testa)}(\n|(?<=\.) )", scheda.testo) else ""
     frasi = []
-    for blocco in re.split(rf"\n\s*\n(?![a-zà-ù])|(?:^|\n)\s*[-*•] |{FINE_VOCE}", scheda.testo[len(testa) :]):
-        fine = 0
-        for frase in frasi_di(su_una_riga := blocco.replace("\n", " ")):
-            inizio = su_una_riga.index(frase, fine)
-            frasi.append(blocco[inizio : (fine := inizio + len(frase))])
-    return [frase for frase in frasi if parole(frase)] or [scheda.testo]
+    for blocco in re.split(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}", senza_titolo(scheda)):
+        for capoverso in capoversi(blocco):
+            frasi += frasi_come_scritte(capoverso)
+    return [frase for frase in frasi if re.search(UNA_PAROLA, frase)] or [scheda.testo]
+
+
+def senza_titolo(scheda: Scheda) -> str:
+    """Il testo di una scheda, tolti «Art. 3 - Ospiti.» e il titolo che la apre."""
+    prima_riga = scheda.testo.split("\n")[0]
+    titolo = "".join(scheda.titoli[-1:])
+    testo = scheda.testo
+    if scheda.articolo and re.match(r"(?i)\W*art", prima_riga):
+        titolo = intestazione(Riga(prima_riga, articolo=scheda.articolo))
+    if re.match(rf"{re.escape(titolo)}(\n|(?<=\.) )", testo) and not continua_a_capo(testo, titolo):
+        testo = testo[len(titolo) :].lstrip()
+    elif scheda.articolo and (numero := ARTICOLO.match(testo)):
+        testo = testo[numero.end() :].lstrip(" .:-–\n")
+    prima_riga, _, resto = testo.partition("\n")
+    in_maiuscolo = prima_riga.isupper() and re.fullmatch(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+", prima_riga)
+    if in_maiuscolo and resto and not resto.isupper() and not resto[0].islower():
+        return resto
+    return testo
+
+
+def continua_a_capo(testo: str, titolo: str) -> bool:
+    """Ciò che sembra un titolo, ma prosegue sulla riga dopo con una minuscola, è l'inizio di una frase."""
+    return bool(re.match(rf"{re.escape(titolo)}(?<!\.)\n[a-zà-ù]{{2}}", testo))
+
+
+def capoversi(blocco: str) -> list[str]:
+    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto spesso manca."""
+    righe = blocco.split("\n")
+    corta = RIGA_CORTA * max(map(len, righe))
+    trovati = [righe[0]]
+    for prima, riga in zip(righe, righe[1:], strict=False):
+        if len(prima) < corta and riga[:1].isupper() and not prima.rstrip().endswith((":", ",")):
+            trovati.append(riga)
+        else:
+            trovati[-1] += f"\n{riga}"
+    return trovati
+
+
+def frasi_come_scritte(testo: str) -> list[str]:
+    """Le frasi con i loro a capo, e senza il numero che apre una voce di elenco."""
+    su_una_riga = testo.replace("\n", " ")
+    frasi = []
+    fine = 0
+    for frase in frasi_di(su_una_riga):
+        inizio = su_una_riga.index(frase, fine)
+        fine = inizio + len(frase)
+        frasi.append(re.sub(f"^{NUMERO_DI_ELENCO}", "", testo[inizio:fine]))
+    return frasi
 
 
 def frase_piu_vicina(scheda: Scheda, testo: str) -> str:
@@ -3784,107 +3893,290 @@ def serve_un_modello(modello: Modello, comando: str) -> None:
     modello.verifica()
 
 
-# ── attrezzi/reception/elenchi.py ──
-# Le domande che vogliono un elenco intero, come «Quali corsi fate?».
+# ── attrezzi/reception/calendario.py ──
+# I giorni dell'anno di cui parla un testo: «dal 5 al 18 agosto», «25/12», «a Pasqua».
 
-APRE_UN_ELENCO = r"(?i)\b(quali|che \w+[ie]|elenc\w+|lista|tutt[ie] (i|gli|le))\b"
-DA_ELENCO = (
-    "offrite proponete organizzate tenete disponibili elenco elenca elencami lista mostrami dimmi sapere programma"
-)
-MAX_ELENCO = 60
+# Le date e i nomi delle feste li dà la libreria holidays. Questi sono i nomi con cui le chiama la gente.
+SOPRANNOMI = {
+    "ferragosto": "assunzione della beata vergine maria",
+    "pasquetta": "lunedì dell'angelo",
+    "befana": "epifania",
+    "immacolata": "immacolata concezione",
+    "christmas": "natale",
+    "easter": "pasqua",
+}
+MESI_INGLESI = "january february march april may june july august september october november december".split()
+GIORNI_DI_UNA_ECCEZIONE = 45  # un periodo più lungo è una stagione
+BISESTILE = 2000  # un anno qualunque, purché abbia tutti i giorni
+
+MESE = f"(?:{'|'.join(MESI)})"
+NUMERO_DEL_GIORNO = r"(?<![\d:])(?<!\d[.,])\d\d?"
+FINO_A = r"(?:(?:fino |sino )?(?:al|all'|alla|ad?|to) ?|[-–] ?)"
+DATA_CON_PUNTI = r"\b(\d\d?)[.-](0?[1-9]|1[0-2])[.-](?:20)?\d\d\b"  # 12.08.2027
+MESE_ABBREVIATO = rf"(?<=\d )({'|'.join(mese[:3] for mese in MESI)})\b\.?"  # 25 dic.
+FORSE_UNA_DATA = rf"\d/\d|{DATA_CON_PUNTI}|{MESE}|{MESE_ABBREVIATO}|{'|'.join(MESI_INGLESI)}"
+TRA_DUE_DATE = rf"\b[tf]ra (?:il |l')(\d\d?(?: {MESE})?) ed? (?:il |l')"  # tra il 5 e il 18 agosto
+DA_GIORNO_A_GIORNO = rf"({NUMERO_DEL_GIORNO})(?: ({MESE}))? ?{FINO_A}(\d\d?) ({MESE})"  # dal 5 al 18 agosto
+DA_MESE_A_MESE = rf"(?<!\d )\b({MESE}) ?(?:{FINO_A}|/)({MESE})"  # da giugno a settembre
+GIORNI_DI_UN_MESE = rf"((?:{NUMERO_DEL_GIORNO}(?:, | ed? )(?:il |l')?)*{NUMERO_DEL_GIORNO}) ({MESE})"  # 7 e 8 dicembre
 
 
-def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
-    """Le schede di un file, di un titolo o di una colonna, quando la domanda non nomina nient'altro che quello."""
-    giorni = giorni_in(domanda)
-    servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
-    nomi = piene(domanda) - servizio or set(radici(domanda)) & set(radici("prezzi orari"))
-    if not (nomi and re.search(APRE_UN_ELENCO, domanda)):
+class Periodo(NamedTuple):
+    """Da un giorno a un altro, compresi. L'anno non conta: una chiusura torna ogni anno."""
+
+    inizio: date
+    fine: date
+
+    @property
+    def giorni(self) -> set[tuple[int, int]]:
+        """Le coppie (mese, giorno) che copre."""
+        tutti = [self.inizio + timedelta(n) for n in range((self.fine - self.inizio).days + 1)]
+        return {(giorno.month, giorno.day) for giorno in tutti}
+
+    def __str__(self) -> str:
+        inizio, fine = (f"{giorno.day} {MESI[giorno.month - 1]}" for giorno in self)
+        return inizio if inizio == fine else f"dal {inizio} al {fine}"
+
+
+@cache
+def feste(oggi: date) -> dict[str, date]:
+    """Il nome di ogni festa italiana, con la prossima volta in cui cade."""
+    import holidays
+
+    prossime: dict[str, date] = {}
+    for lingua in ("it_IT", "en_US"):
+        calendario = holidays.country_holidays("IT", years=[oggi.year, oggi.year + 1], language=lingua)
+        for giorno in sorted(giorno for giorno in calendario if giorno >= oggi):
+            for nome in calendario.get_list(giorno):
+                prossime.setdefault(nome.lower(), giorno)
+    return prossime | {soprannome: prossime[nome] for soprannome, nome in SOPRANNOMI.items() if nome in prossime}
+
+
+@cache
+def nomi_di_feste(oggi: date) -> str:
+    """Un'espressione regolare che li trova; prima i più lunghi, come «easter monday»."""
+    nomi = sorted(feste(oggi), key=len, reverse=True)
+    return rf"\b(?:{'|'.join(map(re.escape, nomi))})\b"
+
+
+def feste_nominate(testo: str, oggi: date) -> dict[str, date]:
+    nomi = re.findall(nomi_di_feste(oggi), " ".join(testo.lower().replace("’", "'").split()))
+    return {nome: feste(oggi)[nome] for nome in nomi}
+
+
+def con_date_semplici(testo: str, oggi: date) -> str:
+    """Riscrive ogni data e ogni festa in una forma sola: «25 dicembre»."""
+
+    def data_della_festa(nome: re.Match[str]) -> str:
+        giorno = feste(oggi)[nome[0]]
+        return str(Periodo(giorno, giorno))
+
+    testo = " ".join(testo.lower().replace("’", "'").split())
+    testo = re.sub(nomi_di_feste(oggi), data_della_festa, testo)
+    testo = in_cifre(re.sub(DATA_CON_PUNTI, r"\1/\2", testo))
+    for inglese, mese in zip(MESI_INGLESI, MESI, strict=True):
+        testo = re.sub(rf"\b{inglese} (\d\d?)(?:st|nd|rd|th)?\b", rf"\1 {mese}", testo)
+        testo = re.sub(rf"(?<=\d)(?:st|nd|rd|th)? (?:of )?{inglese}\b", f" {mese}", testo)
+    testo = re.sub(MESE_ABBREVIATO, lambda sigla: next(m for m in MESI if m.startswith(sigla[1])), testo)
+    testo = re.sub(rf"\bprimo (?=(?:di )?{MESE})", "1 ", testo)
+    testo = re.sub(rf"(?<=\d)[°º]|\b(?:19|20)\d\d\b|\b(?:{'|'.join(GIORNI)}|giorno) (?=\d)|\bdi (?={MESE})", "", testo)
+    return re.sub(TRA_DUE_DATE, r"dal \1 al ", " ".join(testo.split()))
+
+
+def periodo_tra(primo: int, da_mese: str, ultimo: int, a_mese: str) -> list[Periodo]:
+    """Il periodo, se quei giorni esistono. «Dal 24 dicembre al 6 gennaio» finisce l'anno dopo."""
+    with suppress(ValueError):
+        inizio = date(BISESTILE, MESI.index(da_mese) + 1, primo)
+        fine = date(BISESTILE, MESI.index(a_mese) + 1, ultimo)
+        return [Periodo(inizio, fine if fine >= inizio else fine.replace(year=BISESTILE + 1))]
+    return []
+
+
+def ultimo_di(mese: str) -> int:
+    primo_del_prossimo = date(BISESTILE, (MESI.index(mese) + 1) % 12 + 1, 1)
+    return (primo_del_prossimo - timedelta(1)).day
+
+
+@lru_cache(maxsize=4096)
+def periodi_in(testo: str, oggi: date) -> list[Periodo]:
+    """Le date, gli intervalli, le feste e i mesi che un testo nomina. Da `oggi` dipende quando cade Pasqua."""
+    if not (re.search(FORSE_UNA_DATA, testo.lower()) or feste_nominate(testo, oggi)):
         return []
-
-    def etichette(scheda: Scheda) -> str:
-        colonne = re.findall(r"(?:^|\n|; )([^:;\n]+): ", scheda.testo) if scheda.riga else []
-        return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne])
-
-    gruppo = [scheda for scheda in schede if not scheda.articolo and nomi <= set(radici(etichette(scheda)))]
-    if nomi == set(radici("orari")) or len(gruppo) < 2:  # gli orari sono quelli di apertura, non una colonna
-        return []
-    gruppo = [scheda for scheda in gruppo if not giorni or giorni & giorni_in(scheda.testo)]
-    if len(gruppo) > MAX_ELENCO:
-        avvisa(f"Le voci sono {len(gruppo)}: mostro le prime {MAX_ELENCO}. Le altre sono in {gruppo[-1].file}.")
-    return [scheda._replace(punteggio=1.0) for scheda in gruppo[:MAX_ELENCO]]
-
-
-# ── attrezzi/reception/pratica.py ──
-# Tutto ciò che riguarda una domanda, e solo quella.
-
-NESSUNA = "nessuna"  # la «frase» con cui il modello dice che i documenti non rispondono
+    testo = con_date_semplici(testo, oggi)
+    periodi = []
+    for primo, da_mese, ultimo, a_mese in re.findall(DA_GIORNO_A_GIORNO, testo):
+        periodi += periodo_tra(int(primo), da_mese or a_mese, int(ultimo), a_mese)
+    testo = re.sub(DA_GIORNO_A_GIORNO, ";", testo)
+    for da_mese, a_mese in re.findall(DA_MESE_A_MESE, testo):
+        periodi += periodo_tra(1, da_mese, ultimo_di(a_mese), a_mese)
+    testo = re.sub(DA_MESE_A_MESE, ";", testo)
+    for giorni, mese in re.findall(GIORNI_DI_UN_MESE, testo):
+        for giorno in re.findall(r"\d+", giorni):
+            periodi += periodo_tra(int(giorno), mese, int(giorno), mese)
+    testo = re.sub(GIORNI_DI_UN_MESE, ";", testo)
+    for mese in re.findall(rf"\b{MESE}\b", testo):
+        periodi += periodo_tra(1, mese, ultimo_di(mese), mese)
+    return periodi
 
 
-class Pratica:
-    """Una domanda, ciò che si è trovato e la risposta. Finché il modello non fa di meglio, è un estratto."""
-
-    def __init__(self, domanda: str, schede: list[Scheda], ricordi: list[Ricordo], contesto: str) -> None:
-        self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
-        self.capita = domanda  # senza refusi, e con il giorno al posto di «domani»
-        self.sigle = {f"S{n}": scheda for n, scheda in enumerate(schede, start=1)}
-        self.contrasti: dict[Scheda, list[Scheda]] = {}  # per ogni scheda, quelle che danno un altro prezzo
-        self.incompleti: list[str] = []  # i file letti solo in parte
-        self.frasi: dict[Scheda, str] = {}  # in ogni fonte, la frase scelta dal modello
-        self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
-        self.da_dire: list[str] = []
-        self.respinte, self.motivo = 0, ""
-        self.serve_il_modello = bool(schede)
-        self.chiudi(schede[:1])
-
-    def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
-        """Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti."""
-        diverse = [altra for fonte in fonti[:1] for altra in self.contrasti.get(fonte, [])]
-        self.fonti, risposta = list(dict.fromkeys(fonti + diverse)), "" if diverse else risposta
-        self.esito = "non_trovato" if not fonti else "risposta" if risposta else "estratto"
-        self.risposta = (risposta or fonti[0].testo) if fonti else NON_TROVATO
-        self.avviso = "I documenti danno prezzi diversi: chiedi al personale quale vale." if diverse else ""
-        if diverse:
-            self.risposta = "\n".join([self.avviso, *(f"{fonte.file}: {fonte.testo}" for fonte in self.fonti)])
-        if self.incompleti and not fonti:
-            self.risposta += f" Una parte dei documenti non è stata letta: {', '.join(self.incompleti[:5])}."
-
-    def di(self, risposta: str) -> None:
-        """Una risposta che non viene dai documenti né dal modello, come un saluto."""
-        self.fonti, self.esito, self.risposta, self.serve_il_modello = [], "risposta", risposta, False
-
-    def elenca(self) -> None:
-        self.chiudi(self.schede)
-        self.risposta, self.serve_il_modello = "\n".join(scheda.testo for scheda in self.schede), False
-
-    @cached_property
-    def scelte(self) -> dict[str, tuple[Scheda, str]]:
-        """Le frasi che il modello può copiare. Uno schema di OpenAI non ammette virgolette né a capo."""
-        scelte: dict[str, tuple[Scheda, str]] = {}
-        for scheda in self.schede:
-            for frase in frasi_della_scheda(scheda):
-                # Chi comincia a copiare una riga dal suo primo valore finirebbe, se no, su un'altra frase.
-                for scritta in [frase, *re.findall(r"(?m)^[^:;\n]+: (.+; .+)", frase if scheda.riga else "")]:
-                    scelte.setdefault(" ".join(re.sub(r'["\\\0-\x1f]', " ", scritta).split()), (scheda, frase))
-        return scelte
-
-    def frase_di(self, fonte: Scheda) -> str:
-        return self.frasi.get(fonte) or frase_piu_vicina(fonte, self.capita)
-
-    def in_json(self) -> Json:
-        fonti = [scheda.in_json() | {"frase": self.frase_di(scheda)} for scheda in self.fonti]
-        altri = [{"agente": agente, "testo": testo} for agente, testo in self.altri]
-        return {
-            "domanda": self.domanda,
-            "risposta": self.risposta,
-            "esito": self.esito,
-            "fonti": [{voce: valore for voce, valore in fonte.items() if voce != "punteggio"} for fonte in fonti],
-            "schede": [scheda.in_json() for scheda in self.schede],
-            "ricordi": [ricordo._asdict() for ricordo in self.ricordi],
-        } | {voce: valore for voce, valore in {"altri": altri, "avvisi": self.da_dire}.items() if valore}
+def periodi_chiesti(domanda: str, oggi: date) -> tuple[Periodo, ...]:
+    """Come periodi_in, ma in una domanda contano anche «oggi» e «domani»."""
+    vicini = [Periodo(giorno, giorno) for giorno in date_nominate(domanda).values()]
+    return (*vicini, *periodi_in(domanda, oggi))
 
 
-IN_CORSO: ContextVar[Pratica] = ContextVar("pratica")  # ogni thread ha la sua
+def prossima_volta(giorno: date, oggi: date) -> date:
+    """Il primo giorno, da oggi in poi, con quel mese e quel numero."""
+    data = oggi
+    while (data.month, data.day) != (giorno.month, giorno.day):
+        data += timedelta(1)
+    return data
+
+
+def che_coprono(testo: str, chiesti: tuple[Periodo, ...], oggi: date) -> list[Periodo]:
+    """I periodi di un testo che hanno un giorno in comune con quelli chiesti, dal più breve."""
+    giorni = {giorno for periodo in chiesti for giorno in periodo.giorni}
+    trovati = [periodo for periodo in periodi_in(testo, oggi) if periodo.giorni & giorni] if giorni else []
+    return sorted(trovati, key=lambda periodo: periodo.fine - periodo.inizio)
+
+
+# ── attrezzi/reception/valori.py ──
+# Ciò che i passi di una domanda si passano. Sono tuple: chi le riceve non le può cambiare.
+
+
+class Impostazioni(NamedTuple):
+    """Le scelte che valgono per una domanda, dal primo passo all'ultimo."""
+
+    oggi: date
+    token: int  # quanti ne restano per le schede, nella finestra del modello
+    schede: int = 0  # con zero, quelle che stanno in `caratteri`
+    caratteri: int = 0  # con zero, SPAZIO_SCHEDE
+    soglia: float = 0.0
+    escluse: Collection[Scheda] = ()  # quelle degli altri agenti
+
+
+class Premesse(NamedTuple):
+    """Ciò che si sa già di chi domanda."""
+
+    fatti: tuple[str, ...] = ()
+    precedenti: tuple[str, ...] = ()  # le sue domande di prima
+    peso: float = 0.0  # quanto contano per capire questa
+
+
+class Quesito(NamedTuple):
+    """La domanda, capita."""
+
+    testo: str
+    capita: str  # senza refusi, e con il giorno al posto di «domani»
+    parti: tuple[str, ...] = ()  # se chiede più cose
+    periodi: tuple[Periodo, ...] = ()  # le date che nomina
+    premesse: Premesse = Premesse()
+
+
+class Citazione(NamedTuple):
+    """Una frase, o una riga di tabella, così com'è scritta nella sua scheda."""
+
+    scheda: Scheda
+    frase: str
+
+
+class Parte(NamedTuple):
+    """Una delle cose che la domanda chiede, con ciò che si è trovato cercandola da sola."""
+
+    testo: str
+    classifica: tuple[Scheda, ...]
+    ne_parlano: frozenset[str]  # i testi delle schede che hanno le sue parole
+    ignote: frozenset[str]  # le radici delle sue parole che nei documenti non ci sono
+
+
+class Trovato(NamedTuple):
+    """Il risultato della ricerca."""
+
+    classifica: tuple[Scheda, ...] = ()
+    parti: tuple[Parte, ...] = ()
+    sulla_data: tuple[Citazione, ...] = ()  # le frasi scritte apposta per le date chieste, come una chiusura
+    elenco: tuple[Scheda, ...] = ()  # tutte le voci, se la domanda vuole un elenco
+    incompleti: tuple[str, ...] = ()  # i file letti solo in parte
+
+
+class Fascicolo(NamedTuple):
+    """La domanda, con le schede scelte per il modello."""
+
+    quesito: Quesito
+    trovato: Trovato
+    schede: tuple[Scheda, ...]
+    contrasti: tuple[tuple[Scheda, Scheda], ...] = ()  # una scheda, e un'altra che dà un prezzo diverso
+
+
+class Bozza(NamedTuple):
+    """Ciò che ha scritto il modello, con le frasi dei documenti su cui si regge."""
+
+    risposta: str
+    citazioni: tuple[Citazione, ...] = ()
+    copiate: tuple[Citazione, ...] = ()  # quelle che ha indicato lui
+    si_astiene: bool = False
+
+
+class Giudizio(NamedTuple):
+    """Che cosa resta di una bozza dopo il controllo."""
+
+    risposta: str = ""  # vuota, se non ha superato il controllo
+    citazioni: tuple[Citazione, ...] = ()  # ciò su cui si regge la risposta, oppure ciò che ne prende il posto
+    motivo: str = ""  # perché è stata respinta
+    aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
+    aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
+
+
+class Esito(NamedTuple):
+    """Ciò che riceve il socio."""
+
+    tipo: str  # «risposta», «estratto» oppure «non_trovato»
+    risposta: str
+    citazioni: tuple[Citazione, ...] = ()
+    avviso: str = ""
+    motivo: str = ""
+    aperte: tuple[str, ...] = ()
+    forse: Scheda | None = None  # con «non_trovato», la scheda più vicina
+
+
+def fonti_di(citazioni: Collection[Citazione]) -> list[Scheda]:
+    """Le schede citate, una volta ciascuna."""
+    return list(dict.fromkeys(citazione.scheda for citazione in citazioni))
+
+
+# ── attrezzi/reception/note.py ──
+# Ciò che il codice sa di una domanda, e che il modello non deve indovinare.
+
+
+def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> str:
+    """Che giorno è ogni data chiesta, e in quale periodo delle schede cade."""
+    nomi = date_nominate(quesito.testo) | feste_nominate(quesito.testo, oggi)
+    note = [f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in nomi.items()]
+    for chiesto in quesito.periodi:
+        if chiesto.inizio != chiesto.fine:
+            continue
+        giorno = prossima_volta(chiesto.inizio, oggi)
+        if giorno not in nomi.values():
+            note.append(f"Il {chiesto} è {data_a_parole(giorno)}.")
+        for scheda in schede:
+            for periodo in che_coprono(scheda.testo, (chiesto,), oggi)[:1]:
+                if periodo.inizio != periodo.fine:
+                    note.append(f"Il {chiesto} è nel periodo {periodo}.")
+                else:
+                    note += [
+                        f"Il {chiesto} è {n.capitalize()}."
+                        for n, g in feste_nominate(scheda.testo, oggi).items()
+                        if g == giorno
+                    ]
+    return "".join(f"{nota}\n" for nota in dict.fromkeys(note))
+
+
+def domanda_intera(quesito: Quesito) -> str:
+    """La domanda con ciò che la precede: per chi legge «e il sabato?» senza aver visto il resto."""
+    premesse = quesito.premesse
+    fatti = [fatto for fatto in premesse.fatti if fatto not in quesito.testo]
+    precedenti = premesse.precedenti if premesse.peso else ()
+    return " ".join([*fatti, *precedenti, quesito.testo])
 
 
 # ── attrezzi/reception/prezzi.py ──
@@ -3930,6 +4222,830 @@ def in_contrasto(scheda: Scheda, altre: Iterable[Scheda], domanda: str) -> list[
 def stessa_voce(nome: set[str], intorno: set[str], altro_nome: set[str], altro_intorno: set[str]) -> bool:
     """«Mensile» e «abbonamento mensile» sì; «mensile studenti» e «mensile mattina» no."""
     return bool(nome & altro_nome) and (nome <= altro_intorno or altro_nome <= intorno)
+
+
+# ── attrezzi/reception/scelta.py ──
+# Scegli: quali schede valgono i token che costano.
+
+QUASI_ALLA_PARI = 0.85
+SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
+DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
+CON_CUI_CONFRONTARE = 20
+
+
+def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostazioni) -> Fascicolo:
+    if trovato.elenco:
+        return Fascicolo(quesito, trovato, trovato.elenco)
+    classifica = list(trovato.classifica)
+    schede = scegli(classifica, impostazioni.schede, impostazioni.soglia, impostazioni.token, impostazioni.caratteri)
+    contrasti = []
+    for scheda in schede[:DA_CONFRONTARE]:
+        for altra in in_contrasto(scheda, classifica[:CON_CUI_CONFRONTARE], quesito.capita)[:2]:
+            contrasti.append((scheda, altra))
+    schede += [altra for _, altra in contrasti]
+    return Fascicolo(quesito, trovato, tuple(dict.fromkeys(schede)), tuple(contrasti))
+
+
+def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0) -> list[Scheda]:
+    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio` caratteri.
+
+    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne una perché è lunga
+    lascerebbe fuori proprio gli articoli che dicono di più.
+    """
+    scelte: list[Scheda] = []
+    caratteri = spazio or SPAZIO_SCHEDE
+    for posto, scheda in enumerate(classifica[: quante or None]):
+        ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
+        in_gara = posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
+            continue
+        costo = conta_token(nel_prompt("", scheda))
+        if costo <= token:
+            scelte.append(scheda)
+            caratteri -= len(scheda.testo)
+            token -= costo
+        elif not scelte:
+            raise ErroreDiUso("La domanda non lascia spazio ai documenti nel prompt: accorciala.")
+        elif quante:
+            avvisa(f"Nella finestra del modello entrano solo {len(scelte)} schede.")
+            break
+    return scelte
+
+
+def nel_prompt(sigla: str, scheda: Scheda) -> str:
+    """Una scheda come la legge il modello: con i titoli che non ha già nel testo."""
+    titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
+    return f"- {f'[{sigla}] ' if sigla else ''}{''.join(f'({titolo}) ' for titolo in titoli[-1:])}{scheda.testo}\n"
+
+
+# ── attrezzi/reception/rilettura.py ──
+# La seconda lettura: il modello, a mente fresca, dice con una parola che cosa c'è in un testo.
+
+Rilettore = Callable[[str], float]  # a una richiesta da sì o no dà la probabilità del sì
+
+# Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
+# Cominciano allo stesso modo, e il server legge il documento una volta sola.
+CONFERMA = """Document:
+{documento}
+Question: {domanda}
+Answer: {risposta}
+
+Is everything in the answer stated by the document? Reply Yes or No."""
+# Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di no.
+RISPONDE = """Document:
+{documento}
+A customer asked: "{domanda}"
+
+Does the document have a rule or a fact that settles this, one way or the other? Reply Yes or No."""
+DIFFERENZA = """A customer asked: "{domanda}"
+
+Is the customer comparing two prices? Reply Yes or No."""
+# Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
+CONFERMA_DA = 0.8
+RISPONDE_DA = 0.05  # per le frasi che il modello ha citato
+RISPONDE_DA_SOLA = 0.2  # per una scheda che ha visto, e non ha scelto
+
+
+def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
+    """Solo le frasi citate, sotto il loro titolo: il resto della scheda distrae, e fa aspettare."""
+    righe = []
+    for scheda in fonti_di(citazioni):
+        frasi = " ".join(citazione.frase for citazione in citazioni if citazione.scheda == scheda)
+        righe.append(nel_prompt("", scheda._replace(testo=" ".join(frasi.split()))))
+    return "".join(righe) + note
+
+
+def quanto_risponde(documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA) -> float:
+    """Zero, se il documento non risponde alla domanda."""
+    probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda))
+    return probabilita if probabilita >= soglia else 0
+
+
+def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
+    return rilettore(DIFFERENZA.format(domanda=domanda)) >= 0.5
+
+
+def la_conferma(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
+    return rilettore(CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)) >= CONFERMA_DA
+
+
+# ── attrezzi/reception/estratti.py ──
+# Quali regole mostrare come sono scritte, quando una risposta del modello non c'è o non regge.
+
+DA_RIGUARDARE = 3  # le schede che si rileggono, una per una, prima di dire «non trovato»
+DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
+
+
+def secondo_sguardo(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> tuple[Citazione, ...]:
+    """Ciò che risponde, tra le frasi citate e le schede migliori. Niente, se non risponde nessuna."""
+    quesito = fascicolo.quesito
+    candidati = [bozza.citazioni] if bozza.citazioni else []
+    candidati += [(Citazione(scheda, scheda.testo),) for scheda in fascicolo.schede[:DA_RIGUARDARE]]
+    voti = {}
+    for citazioni in candidati:
+        note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
+        soglia = RISPONDE_DA if citazioni == bozza.citazioni and not bozza.si_astiene else RISPONDE_DA_SOLA
+        voti[citazioni] = quanto_risponde(come_documento(citazioni, note), domanda_intera(quesito), rilettore, soglia)
+        if voti[citazioni] >= DI_SICURO:
+            break
+
+    trovate = list(fascicolo.trovato.sulla_data)
+    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni]):
+        if voti[citazioni] and citazioni == bozza.citazioni:
+            trovate += citazioni
+        elif voti[citazioni]:
+            trovate = con_la_scheda(trovate, citazioni[0].scheda, quesito.capita)
+    # Chi ha sbagliato la risposta può aver sbagliato anche la frase: la scheda migliore non manca mai.
+    for migliore in fascicolo.schede[:1] if trovate else ():
+        trovate = con_la_scheda(trovate, migliore, quesito.capita)
+    return tuple(dict.fromkeys(trovate))
+
+
+def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
+    """Nessuno legge: valgono ciò che è scritto per le date chieste, le schede migliori, e quella di ogni parte."""
+    quesito, trovato = fascicolo.quesito, fascicolo.trovato
+    if trovato.elenco:
+        return Giudizio(citazioni=tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco))
+    citazioni = [citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede]
+    for scheda in fascicolo.schede[:SEMPRE_IN_GARA]:
+        if scheda.punteggio >= QUASI_ALLA_PARI * fascicolo.schede[0].punteggio:
+            citazioni = con_la_scheda(citazioni, scheda, quesito.capita)
+    aperte = []
+    for parte in trovato.parti:
+        if not parte.ne_parlano:
+            aperte.append(parte.testo)
+        elif not any(citazione.scheda.testo in parte.ne_parlano for citazione in citazioni):
+            for scheda in schede_della_parte(parte, fascicolo)[:1]:
+                citazioni = con_la_scheda(citazioni, scheda, parte.testo)
+    return Giudizio(citazioni=tuple(citazioni), aperte=tuple(aperte))
+
+
+def schede_della_parte(parte: Parte, fascicolo: Fascicolo) -> list[Scheda]:
+    """Le schede del fascicolo, nell'ordine in cui servono a questa parte."""
+    scelte = {scheda._replace(punteggio=0.0): scheda for scheda in fascicolo.schede}
+    in_ordine = [scheda._replace(punteggio=0.0) for scheda in parte.classifica]
+    return [scelte[scheda] for scheda in in_ordine if scheda in scelte]
+
+
+def con_la_scheda(citazioni: list[Citazione], scheda: Scheda, domanda: str) -> list[Citazione]:
+    return citazioni if scheda in fonti_di(citazioni) else [*citazioni, estratto_da(scheda, domanda)]
+
+
+def estratto_da(scheda: Scheda, domanda: str) -> Citazione:
+    return Citazione(scheda, frase_piu_vicina(scheda, domanda))
+
+
+# ── attrezzi/reception/bozza.py ──
+# Dal testo del modello alle frasi vere dei documenti. Ciò che dice di aver copiato è solo un indizio.
+
+MAX_FRASI = 3
+NESSUNA = "nessuna"  # la «frase» con cui il modello dice che i documenti non rispondono
+NON_LO_DICONO = "non trovato"  # la «risposta» che dice la stessa cosa
+COPIA_LIBERA = 70  # quanto deve somigliare a una frase vera, da 0 a 100
+LETTERE_DI_UNA_COPIA = 15  # un pezzo più corto sta in troppe frasi
+SEGNI_DI_UN_APPOGGIO = 2  # le parole o i numeri che una frase deve spiegare, perché la risposta si regga su di lei
+SIGLA = r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b"
+
+
+def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> Bozza:
+    """`strumenti` sono i risultati degli strumenti che l'agente ha usato: valgono come fonti."""
+    voci = oggetto_json(scritto) or ({"risposta": scritto} if strumenti else {})
+    risposta = senza_sigle("".join(testi_in(voci.get("risposta"))[:1]), fascicolo.schede)
+    indizi = testi_in(voci.get("frasi")) + testi_in(voci.get("frase"))
+    tutte = [Citazione(scheda, frase) for scheda in fascicolo.schede for frase in frasi_della_scheda(scheda)]
+    copiate = [citazione for indizio in indizi for citazione in ritrova(indizio, tutte)]
+    usati = [Citazione(s, s.testo) for s in strumenti if segni(s.testo) & segni(risposta)]
+    certe = usati + per_sigla(voci, risposta, fascicolo)
+    citazioni = appoggi_di(risposta, fascicolo.quesito.capita, certe, copiate, tutte)
+    rinuncia = parole(risposta) == parole(NON_LO_DICONO) or voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
+    return Bozza(risposta, tuple(citazioni), tuple(copiate), rinuncia and not usati)
+
+
+def testi_in(valore: object) -> list[str]:
+    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra cosa."""
+    voci = valore if isinstance(valore, list) else [valore]
+    return [pulisci(voce) for voce in voci if isinstance(voce, str)]
+
+
+def senza_sigle(risposta: str, schede: tuple[Scheda, ...]) -> str:
+    """Toglie un «S1» che non venga dai documenti, dove può essere il nome di una sala."""
+
+    def se_documentata(sigla: re.Match[str]) -> str:
+        return sigla[0] if any(sigla[0].strip() in scheda.testo for scheda in schede) else ""
+
+    return re.sub(SIGLA, se_documentata, risposta).strip()
+
+
+@lru_cache(maxsize=256)
+def segni(testo: str) -> frozenset[str]:
+    """Le parole che dicono di che cosa parla un testo, e i suoi numeri."""
+    cifre = {numero for numero, _ in numeri(NON_NUMERI.sub(" ", testo))}
+    return frozenset(piene(per_esteso(testo)) | cifre)
+
+
+def ritrova(indizio: str, tutte: list[Citazione]) -> list[Citazione]:
+    """Le frasi che l'indizio copia per intero; se no quella di cui è un pezzo, o una parafrasi."""
+    from rapidfuzz import fuzz
+
+    copia = " ".join(parole(indizio))
+    scritte = {citazione: " ".join(parole(citazione.frase)) for citazione in tutte}
+    if uguali := [citazione for citazione, frase in scritte.items() if frase == copia]:
+        return uguali[:1]
+    if len(copia) < LETTERE_DI_UNA_COPIA or not tutte:
+        return []
+    contenute = [
+        citazione for citazione, frase in scritte.items() if LETTERE_DI_UNA_COPIA <= len(frase) and frase in copia
+    ]
+    somiglianza = {c: (fuzz.token_set_ratio(copia, frase), fuzz.ratio(copia, frase)) for c, frase in scritte.items()}
+    piu_simile = max(tutte, key=lambda citazione: somiglianza[citazione])
+    return contenute or ([piu_simile] if somiglianza[piu_simile][0] >= COPIA_LIBERA else [])
+
+
+def per_sigla(voci: Json, risposta: str, fascicolo: Fascicolo) -> list[Citazione]:
+    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"], "risposta": "..."}."""
+    citazioni = []
+    for numero, scheda in enumerate(fascicolo.schede, start=1):
+        if f"S{numero}" in testi_in(voci.get("fonti")):
+            citazioni.append(Citazione(scheda, frase_piu_vicina(scheda, f"{risposta} {fascicolo.quesito.capita}")))
+    return citazioni
+
+
+def appoggi_di(
+    risposta: str, domanda: str, certe: list[Citazione], copiate: list[Citazione], tutte: list[Citazione]
+) -> list[Citazione]:
+    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che è stata copiata.
+
+    Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
+    """
+    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & segni(f"{risposta} {domanda}")]
+    citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
+    detti, chiesti = segni(risposta), segni(domanda)
+
+    def quanto_aggiunge(citazione: Citazione) -> int:
+        nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))
+        spiegati = nuovi & (detti | chiesti if citazione in copiate else detti)
+        a_portata = citazione in copiate or citazione.scheda in fonti_di(citazioni)
+        return len(spiegati) + (a_portata and any(segno[0].isdigit() for segno in spiegati))
+
+    while tutte and len(citazioni) < MAX_FRASI:
+        appoggio = max(copiate + tutte, key=quanto_aggiunge)
+        if quanto_aggiunge(appoggio) < SEGNI_DI_UN_APPOGGIO:
+            break
+        citazioni.append(appoggio)
+    return citazioni
+
+
+# ── attrezzi/reception/somme.py ──
+# I totali: un prezzo che nei documenti non c'è vale solo se il codice sa rifare il conto.
+
+MAX_ADDENDI = 3
+MAX_PREZZI = 6  # tra troppi prezzi, qualche conto torna per caso
+
+Addendi = tuple[tuple[int, Decimal], ...]  # quante volte, e quale prezzo; le volte sono negative se si toglie
+
+
+def conto_di(bozza: Bozza, domanda: str) -> str:
+    """Il conto che dà l'unico prezzo nuovo della risposta, come «3 × 8 euro + 20 euro = 44 euro». Se no, niente.
+
+    Deve usare tutte le quantità della domanda, e tutti i prezzi delle fonti che la risposta ripete.
+    """
+    citati = {prezzo for citazione in bozza.citazioni for prezzo in prezzi_in(citazione.frase)}
+    detti = prezzi_in(bozza.risposta)
+    nuovi = detti - citati - prezzi_in(domanda)
+    disponibili = citati | prezzi_in(domanda)
+    if len(nuovi) != 1 or len(disponibili) > MAX_PREZZI:
+        return ""
+    [totale] = nuovi
+    ripetuti = set(map(in_decimale, detti & citati))
+    for addendi in conti_possibili(sorted(map(in_decimale, disponibili), reverse=True), quantita_in(domanda)):
+        usati = {prezzo for _, prezzo in addendi}
+        if ripetuti <= usati and sum(volte * prezzo for volte, prezzo in addendi) == in_decimale(totale):
+            return f"{conto_scritto(addendi)} = {totale} euro"
+    return ""
+
+
+def in_decimale(numero: str) -> Decimal:
+    return Decimal(numero.replace(",", "."))
+
+
+def quantita_in(domanda: str) -> list[int]:
+    trovate = [numero for numero, tipo in numeri(NON_NUMERI.sub(" ", domanda)) if tipo not in ("prezzo", "orario")]
+    return [int(numero) for numero in trovate if numero.isdecimal() and int(numero) > 1]
+
+
+def conti_possibili(prezzi: list[Decimal], quantita: list[int]) -> Iterator[Addendi]:
+    """Le somme di pochi prezzi, e le differenze tra due, con ogni quantità usata una volta."""
+    for quanti in range(max(1, len(quantita)), MAX_ADDENDI + 1):
+        fattori = quantita + [1] * (quanti - len(quantita))
+        for scelti, volte in product(combinations(prezzi, quanti), permutations(fattori)):
+            yield tuple(zip(volte, scelti, strict=True))
+            if quanti == 2:
+                yield (volte[0], scelti[0]), (-volte[1], scelti[1])
+                yield (volte[1], scelti[1]), (-volte[0], scelti[0])
+
+
+def conto_scritto(addendi: Addendi) -> str:
+    pezzi = []
+    for volte, prezzo in addendi:
+        pezzi.append("+" if volte > 0 else "-")
+        if abs(volte) > 1:
+            pezzi.append(f"{abs(volte)} ×")
+        pezzi.append(f"{prezzo} euro".replace(".", ","))
+    return " ".join(pezzi[1:])
+
+
+# ── attrezzi/reception/regola.py ──
+# Le parole testuali di una regola, accanto a una risposta che ne dice troppo poco.
+
+QUOTA_DA_RIPETERE = 0.5  # di una frase: con meno, può essere rimasta fuori una condizione
+
+
+def con_la_regola(bozza: Bozza, fascicolo: Fascicolo) -> str:
+    """La risposta, seguita dal conto rifatto e dalle frasi che non ha già detto."""
+    risposta = bozza.risposta
+    detti = segni(risposta)
+    noti = detti | segni(fascicolo.quesito.capita)
+    da_aggiungere = []
+    for citazione in bozza.citazioni:
+        suoi = segni(citazione.frase)
+        poco_detta = len(suoi & noti) < QUOTA_DA_RIPETERE * len(suoi) and not citazione.scheda.riga
+        decisiva = citazione in bozza.copiate or citazione in fascicolo.trovato.sulla_data
+        if not detti or (poco_detta and decisiva):
+            da_aggiungere.append(tra_virgolette(citazione))
+    if conto := conto_di(bozza, fascicolo.quesito.testo):
+        da_aggiungere.insert(0, f"Il conto: {conto}.")
+    if da_aggiungere and risposta[-1].isalnum():
+        risposta += "."
+    return " ".join([risposta, *da_aggiungere])
+
+
+def tra_virgolette(citazione: Citazione) -> str:
+    return f"«{' '.join(citazione.frase.split())}»"
+
+
+# ── attrezzi/reception/esito.py ──
+# Rispondi: le parole del modello, la regola com'è scritta, oppure «non trovato».
+
+PREZZI_DIVERSI = "I documenti danno prezzi diversi: chiedi al personale quale vale."
+MAX_INCOMPLETI = 5
+
+
+def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo) -> Esito:
+    citazioni = tuple(dict.fromkeys(giudizio.citazioni + giudizio.aggiunte))
+    fonti = fonti_di(citazioni)
+    if not fonti:
+        return non_trovato(fascicolo, giudizio.motivo)
+
+    # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
+    diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
+    if diverse:
+        citazioni += tuple(estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti)
+        tipo, avvisi = "estratto", [PREZZI_DIVERSI]
+        righe = [PREZZI_DIVERSI, *(f"{fonte.file}: {fonte.testo}" for fonte in fonti_di(citazioni))]
+    elif giudizio.risposta:
+        tipo, avvisi = "risposta", []
+        righe = [giudizio.risposta, *map(tra_virgolette, giudizio.aggiunte)]
+    else:
+        tipo, avvisi = "estratto", []
+        righe = [fonte.testo for fonte in fonti]
+    mancanti = [f"Su «{parte.rstrip('?')}» non ho trovato niente: chiedi al personale." for parte in giudizio.aperte]
+    avviso = "\n".join(avvisi + mancanti)
+    return Esito(tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte)
+
+
+def non_trovato(fascicolo: Fascicolo, motivo: str) -> Esito:
+    risposta = NON_TROVATO
+    if incompleti := fascicolo.trovato.incompleti[:MAX_INCOMPLETI]:
+        risposta += f" Una parte dei documenti non è stata letta: {', '.join(incompleti)}."
+    piu_vicina = next(iter(fascicolo.trovato.classifica), None)
+    return Esito("non_trovato", risposta, motivo=motivo, forse=piu_vicina)
+
+
+# ── attrezzi/reception/cifre.py ──
+# I numeri di una risposta, confrontati con quelli delle sue fonti.
+
+TIPI = ("prezzo", "orario", "numero", "")
+APRE_UNA_RIGA = r"(?m)^ *\d+[.)] "  # «2.» in un elenco non è una quantità
+APRE_UNA_VOCE = r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) "
+PREZZO_A_PAROLE = r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)"  # «una ventina di euro»
+
+Cifra = tuple[str, str]  # un numero, e ciò che misura
+
+
+def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
+    """Il primo numero che non viene dai testi, né dalla domanda."""
+    fonte = " \n".join(re.sub(APRE_UNA_RIGA, "", testo) for testo in testi)
+    detto = in_cifre(NON_NUMERI.sub(" ", RINVIO.sub(" ", re.sub(APRE_UNA_VOCE, "", risposta))))
+    if durata := durata_inventata(detto, fonte, domanda):
+        return f"nelle schede citate non c'è questo numero: {durata}"
+    voci = len(re.findall(r"(?m)(^|: )(\d[.)]|[-•]) ", risposta))  # «due cose», e poi l'elenco
+    note = set(numeri(fonte)) | {(str(voci or ""), "numero")}
+    dette = [cifra for pezzo in proposizioni(detto) for cifra in numeri(DURATA.sub(" ", pezzo))]
+    for cifra in dette:
+        ripresa = si_trova(cifra, set(numeri(domanda))) and si_puo_riprendere(cifra, dette, note)
+        if not (si_trova(cifra, note) or ripresa):
+            return f"nelle schede citate non c'è questo {cifra[1] or 'numero'}: {cifra[0]}"
+    for parola in re.findall(PREZZO_A_PAROLE, in_cifre(risposta)):
+        if parola not in PAROLE_VUOTE and parola not in parole(fonte):
+            return f"nelle schede citate non c'è questo prezzo: {parola} euro"
+    return ""
+
+
+def durata_inventata(detto: str, fonte: str, domanda: str) -> str:
+    """Le durate si confrontano in minuti: «3 settimane» e «21 giorni» sono la stessa."""
+    note = in_cifre(f"{fonte}\n{domanda}")
+    minuti = {in_minuti(durata) for durata in DURATA.finditer(note)}
+    for durata in DURATA.finditer(detto):
+        senza_misura = (durata[1], "") in numeri(note)
+        in_coppia = re.search(rf"\b{durata[1]} [eo] \d+ {durata[2]}", note)  # «14 e 15 anni»
+        if in_minuti(durata) not in minuti and not senza_misura and not in_coppia:
+            return durata[0]
+    return ""
+
+
+def si_trova(cifra: Cifra, tra: set[Cifra]) -> bool:
+    """Un prezzo o un orario non può venire da altro: «30 giorni» non giustifica «30 euro»."""
+    numero, tipo = cifra
+    tipi = (tipo, "") if tipo in ("prezzo", "orario") else TIPI
+    return any((numero, altro) in tra for altro in tipi)
+
+
+def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> bool:
+    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due delle fonti."""
+    numero, tipo = cifra
+    if tipo not in ("prezzo", "orario") or any(altra[1] == tipo and si_trova(altra, note) for altra in dette):
+        return True
+    orari = [float(noto.replace(",", ".")) for noto, suo_tipo in note if suo_tipo == "orario"]
+    return tipo == "orario" and bool(orari) and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
+
+
+def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
+    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla domenica."""
+    # In una riga di tabella ogni cella tiene con sé il nome della sua colonna.
+    voci = (in_cifre(per_esteso(voce)) for testo in testi for voce in re.split(rf"{FINE_VOCE}|\n- ", testo))
+    pezzi = [pezzo for voce in voci for pezzo in proposizioni(re.sub(r"(?<=\D): ", " ", voce))]
+    fonte = [(piene(pezzo), set(numeri(pezzo))) for pezzo in pezzi]
+    detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
+    for pezzo in detti:
+        for numero, tipo in numeri(pezzo):
+            sue = set().union(*(dette for dette, cifre in fonte if numero in dict(cifre)))
+            altre = [dette for dette, cifre in fonte if numero not in dict(cifre) and tipo in dict(cifre).values()]
+            if not sue or tipo not in ("prezzo", "orario"):
+                continue
+            distinguono = set().union(*altre) ^ sue
+            # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
+            contesto = piene(pezzo) & distinguono or (piene(domanda) & distinguono if len(detti) < 3 else set())
+            giorni = {radice for giorno in GIORNI for radice in radici(giorno)}
+            if contesto & giorni and sue & giorni:
+                contesto &= giorni
+            if any(len(contesto & dette - sue) > len(contesto & sue - dette) for dette in altre):
+                return f"nelle schede citate questo {tipo} riguarda un'altra cosa: {numero}"
+    return ""
+
+
+# ── attrezzi/reception/controllo.py ──
+# Il controllo su ciò che è esatto: articoli, recapiti, cifre, giorni e date. Il senso spetta alla seconda lettura.
+
+RECAPITO = re.compile(
+    r"(?i:[\w.+-]*@[\w.-]*\w|(?:https?://|www\.)\S*\w|\b[\w-]{2,}\.(?:it|com|org|net|eu|info|app)\b)"
+    r"|\b(?:[Vv]ia|[Vv]iale|[Pp]iazza|[Cc]orso|[Ll]argo) (?:d\w+ )?[A-Z]\w+"
+)
+
+
+def invenzioni(
+    risposta: str,
+    fonti: list[Scheda],
+    domanda: str,
+    frase: str = "",
+    documenti: IndiceParole | None = None,
+    caso: str = "",
+) -> str:
+    """Il motivo per respingere la risposta; niente, se è tutto in regola.
+
+    `caso` è ciò che il socio ha detto di sé, e vale come la domanda. `frase` e `documenti` non cambiano l'esito.
+    """
+    if estranei := articoli_nominati(risposta) - {scheda.articolo for scheda in fonti}:
+        return f"l'articolo {min(estranei)} non è tra le schede citate"
+    testi = []
+    for scheda in fonti:
+        testi += [*scheda.titoli, scheda.testo]
+        risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
+    domanda_e_caso = f"{domanda}\n{caso}"
+    controlli = [
+        (recapiti_inventati, domanda),
+        (cifre_inventate, domanda_e_caso),
+        (giorni_inventati, domanda_e_caso),
+        (orario_di_un_altro_giorno, domanda),
+        (date_inventate, domanda_e_caso),
+        (cifre_scambiate, domanda),
+    ]
+    for controllo, del_socio in controlli:
+        if motivo := controllo(risposta, testi, del_socio):
+            return motivo
+    return ""
+
+
+def recapiti_inventati(risposta: str, testi: list[str], domanda: str) -> str:
+    fonte = "\n".join(testi).lower()
+    for recapito in RECAPITO.findall(risposta):
+        tipo, *nome = parole(recapito) or [""]
+        altro_senso = tipo in ("corso", "via") and set(nome) <= set(parole(fonte))  # «il corso di Yoga», «via App»
+        if recapito.lower() not in fonte and not altro_senso:
+            return f"nelle schede citate non c'è questo recapito: {recapito}"
+    return ""
+
+
+def giorni_inventati(risposta: str, testi: list[str], domanda: str) -> str:
+    """Se le fonti nominano dei giorni, un altro può venire solo dalla domanda."""
+    delle_fonti = giorni_in("\n".join(testi))
+    nuovi = giorni_in(risposta) - delle_fonti - giorni_in(con_i_giorni(domanda))
+    if delle_fonti and nuovi:
+        return f"nelle schede citate non c'è questo giorno: {min(nuovi, key=GIORNI.index)}"
+    return ""
+
+
+def orario_di_un_altro_giorno(risposta: str, testi: list[str], domanda: str) -> str:
+    """«Dalle 10», detto del sabato da fonti che parlano solo del venerdì."""
+    delle_fonti = giorni_in("\n".join(testi))
+    detti = giorni_in(con_i_giorni(risposta)) or giorni_in(con_i_giorni(domanda))
+    if delle_fonti and detti and not detti & delle_fonti and "orario" in dict(numeri(risposta)).values():
+        return f"nelle schede citate non c'è un orario per questo giorno: {min(detti, key=GIORNI.index)}"
+    return ""
+
+
+def date_inventate(risposta: str, testi: list[str], domanda: str) -> str:
+    oggi = date.today()
+    chiesti = {giorno for periodo in periodi_chiesti(domanda, oggi) for giorno in periodo.giorni}
+    for periodo in periodi_in(risposta, oggi):
+        if not periodo.giorni & chiesti and not any(che_coprono(testo, (periodo,), oggi) for testo in testi):
+            return f"nelle schede citate non c'è questa data: {periodo}"
+    return ""
+
+
+# ── attrezzi/reception/parti.py ──
+# Una domanda che chiede più cose: ognuna ha la sua risposta, oppure si dice che manca.
+
+SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
+
+
+def parti_trascurate(
+    citazioni: tuple[Citazione, ...], fascicolo: Fascicolo, rilettore: Rilettore
+) -> tuple[tuple[Citazione, ...], list[Parte]]:
+    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che restano aperte."""
+    aggiunte = []
+    aperte = []
+    for parte in fascicolo.trovato.parti:
+        if gia_trattata(parte, citazioni, rilettore):
+            continue
+        for scheda in schede_della_parte(parte, fascicolo)[:SCHEDE_PER_PARTE]:
+            documento = come_documento([Citazione(scheda, scheda.testo)])
+            if quanto_risponde(documento, parte.testo, rilettore, RISPONDE_DA_SOLA):
+                aggiunte.append(estratto_da(scheda, parte.testo))
+                break
+        else:
+            aperte.append(parte)
+    return tuple(aggiunta for aggiunta in aggiunte if aggiunta not in citazioni), aperte
+
+
+def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rilettore) -> bool:
+    """Basta che una frase citata abbia le sue parole; se no, lo dice una seconda lettura."""
+    for citazione in citazioni:
+        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(parte.testo):
+            return True
+    return bool(citazioni) and bool(quanto_risponde(come_documento(citazioni), parte.testo, rilettore))
+
+
+def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
+    """Toglie ciò che il modello ha scritto su cose di cui i documenti non parlano."""
+    for frase in frasi_di(risposta):
+        if any(piene(frase) & parte.ignote for parte in aperte):
+            risposta = risposta.replace(frase, "")
+    return risposta.strip()
+
+
+# ── attrezzi/reception/giudizio.py ──
+# Controlla: prima il codice, poi una seconda lettura. Nel dubbio resta la regola com'è scritta.
+
+
+def giudica(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> Giudizio:
+    aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
+    bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
+    motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
+    if motivo or bozza.si_astiene:
+        risposta = ""
+        citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
+    else:
+        risposta = con_la_regola(bozza, fascicolo)
+        citazioni = bozza.citazioni
+    return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
+
+
+def difetto(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> str:
+    """Il primo motivo per respingere la bozza; niente, se non ce n'è."""
+    quesito = fascicolo.quesito
+    fonti = fonti_di(bozza.citazioni)
+    if not (fonti and parole(bozza.risposta)):
+        return "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
+
+    sulla_data = fascicolo.trovato.sulla_data
+    if sulla_data and not set(sulla_data) & set(bozza.citazioni):
+        return f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
+
+    note = note_sulle_date(quesito, fonti, impostazioni.oggi)
+    caso = "\n".join([*quesito.premesse.fatti, note])
+    if conto := conto_di(bozza, quesito.testo):  # rifatto dal codice, vale come una fonte
+        fonti.append(Scheda("(conto)", None, conto))
+        note += f"- {conto}\n"
+    if motivo := invenzioni(bozza.risposta, fonti, quesito.testo, caso=caso):
+        return motivo
+
+    if conto and (" - " in conto) != chiede_una_differenza(quesito.testo, rilettore):
+        return f"il conto torna, ma non è quello che la domanda chiede: {conto}"
+
+    documento = come_documento(bozza.citazioni, note)
+    domanda = domanda_intera(quesito)
+    if not la_conferma(documento, domanda, bozza.risposta, rilettore):
+        return "a una seconda lettura, le frasi citate non la confermano"
+    if not quanto_risponde(documento, domanda, rilettore):
+        return "a una seconda lettura, le frasi citate parlano d'altro"
+    return ""
+
+
+# ── attrezzi/reception/sinonimi.py ──
+# La tabella dei sinonimi: quella di sinonimi.txt, accanto allo script, oppure quella di serie.
+
+FILE_DEI_SINONIMI = "sinonimi.txt"
+SINONIMI_DI_SERIE = """\
+# Sinonimi per la ricerca: su ogni riga, separate da virgole, parole che valgono l'una per l'altra.
+# Basta una forma sola: «aprire» vale anche per «aprite» e «apriamo». Aggiungi le parole dei tuoi clienti.
+orario, ora, aprire, aperto, apertura, chiudere, chiuso, chiusura
+prezzo, costo, costare, tariffa, euro
+pagare, pagamento, saldare, versare
+carta, bancomat, pos
+sconto, riduzione, ridotto, agevolazione, promozione, convenzione
+gratis, gratuito, omaggio
+iscrivere, iscrizione, tesserare, tesseramento
+disdire, disdetta, recedere, recesso, annullare, cancellare
+sospendere, sospensione, pausa, congelare
+rimborsare, rimborso, rimborsabile, restituire, soldi
+prenotare, prenotazione
+ingresso, entrare, entrata, accesso, accedere
+ospite, amico, accompagnatore
+bambino, figlio, ragazzo, minore, minorenne
+anziano, pensionato, senior, over
+tessera, badge, card
+perdere, perso, smarrire, smarrito, smarrimento
+rubare, furto
+malattia, malato, infortunio
+incinta, gravidanza
+certificato, visita
+corso, lezione
+istruttore, allenatore, insegnante, trainer
+parcheggio, parcheggiare, auto, macchina
+bicicletta, bici
+animale, cane, gatto
+noleggio, noleggiare, affittare, affitto
+reclamo, lamentela, lamentare
+"""
+
+Sinonimi = tuple[tuple[str, ...], ...]  # gruppi di parole che valgono l'una per l'altra
+
+
+def leggi_sinonimi() -> Sinonimi:
+    file = casa() / FILE_DEI_SINONIMI
+    testo = leggi_file(file) if file.exists() else SINONIMI_DI_SERIE
+    gruppi = []
+    for numero, riga in enumerate(testo.lower().split("\n"), start=1):
+        voci = [voce.strip(' "') for voce in re.split(r"[,;=:\t]", riga.partition("#")[0])]
+        gruppo = tuple(voce for voce in voci if voce)
+        if len(gruppo) == 1 or not all(re.fullmatch(r"[\w'’-]+\.?", voce) for voce in gruppo):
+            raise ErroreNeiDocumenti(
+                f"Non capisco la riga {numero} di {file}: scrivi due o più parole singole, come «tessera, badge»."
+            )
+        if gruppo:
+            gruppi.append(gruppo)
+    return tuple(gruppi)
+
+
+# ── attrezzi/reception/lessico.py ──
+# Dalle parole di chi domanda a quelle dei documenti: lemmi, sinonimi e refusi.
+
+PESO_DI_UN_SINONIMO = 0.7  # la parola stessa vale 1
+PESO_DEGLI_ALTRI = 0.3  # in un testo che ha più sinonimi, tolto il migliore
+TESTI_DI_UNA_RARA = 2
+PESO_DI_UNA_LEGGERA = 0.3  # come «serve» o «posso», che in pochi documenti sembrerebbero rare
+LETTERE_IN_COMUNE = 3  # le altre forme di una parola si cercano tra quelle che cominciano così
+PAROLA_SCRITTA = r"[^\W_]+"
+PAROLA_LUNGA = r"[^\W\d_]{5,}"  # in una più corta, cambiare una lettera dà troppe altre parole
+
+
+@lru_cache(maxsize=16384)
+def lemma(parola: str) -> str:
+    """La forma del dizionario: da «aprite» ad «aprire»."""
+    import simplemma
+
+    return simplemma.lemmatize(parola, "it", low_memory=True)
+
+
+def esiste(parola: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(parola.lower(), ("it", "en"), low_memory=True)
+
+
+def radice_del_lemma(parola: str) -> str:
+    """Uguale per tutte le forme di una parola, anche irregolari."""
+    return " ".join(radici(lemma(parola))) or parola
+
+
+class Lessico:
+    """Le parole di un indice, con i modi in cui una domanda può dirle."""
+
+    def __init__(self, indice: IndiceParole, sinonimi: Sinonimi) -> None:
+        self.indice = indice
+        self.sinonimi = sinonimi
+
+    @cached_property
+    def per_inizio(self) -> dict[str, list[str]]:
+        """Le parole dei testi, divise secondo le prime lettere."""
+        scritte = {parola for testo in self.indice.testi for parola in testo.lower().split()}
+        gruppi: dict[str, list[str]] = defaultdict(list)
+        for parola in sorted(set(re.findall(PAROLA_SCRITTA, " ".join(scritte)))):
+            gruppi[parola[:LETTERE_IN_COMUNE]].append(parola)
+        return dict(gruppi)
+
+    @cached_property
+    def gruppi_di_sinonimi(self) -> dict[str, list[str]]:
+        gruppi: dict[str, list[str]] = defaultdict(list)
+        for gruppo in self.sinonimi:
+            for parola in gruppo:
+                gruppi[radice_del_lemma(parola)] += gruppo
+        return dict(gruppi)
+
+    def forme(self, parola: str) -> set[str]:
+        """Le radici di una parola e delle altre sue forme che i testi usano."""
+        simili = self.per_inizio.get(lemma(parola)[:LETTERE_IN_COMUNE], [])
+        stesse = [altra for altra in simili if lemma(altra) == lemma(parola)]
+        return set(radici(" ".join([parola, lemma(parola), *stesse])))
+
+    def testi_con(self, radici_cercate: set[str]) -> dict[int, float]:
+        testi: dict[int, float] = {}
+        for radice in radici_cercate:
+            for i, frequenza in self.indice.dove.get(radice, {}).items():
+                testi[i] = max(testi.get(i, 0), frequenza)
+        return testi
+
+    def cerca_parola(self, parola: str) -> tuple[float, dict[int, float]]:
+        """Quanto pesa una parola, e quanto di quel peso ha ogni testo: per la parola stessa, o per i suoi sinonimi."""
+        viste = self.forme(parola)
+        con_la_parola = self.testi_con(viste)
+        con_i_sinonimi = []
+        for sinonimo in self.gruppi_di_sinonimi.get(radice_del_lemma(parola), []):
+            con_i_sinonimi.append(self.testi_con(self.forme(sinonimo) - viste))
+            viste |= self.forme(sinonimo)
+        peso = self.indice.rarita(con_la_parola or self.testi_con(viste))
+        if not piene(parola) and parola.isalpha() and not con_i_sinonimi:
+            peso *= PESO_DI_UNA_LEGGERA
+        indizi = {i: [peso * frequenza] for i, frequenza in con_la_parola.items()}
+        for testi in con_i_sinonimi:
+            suo_peso = PESO_DI_UN_SINONIMO * min(peso, self.indice.rarita(testi))
+            for i, frequenza in testi.items():
+                indizi.setdefault(i, []).append(suo_peso * frequenza)
+        return peso, {i: max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi)) for i, suoi in indizi.items()}
+
+    def cerca(self, domanda: str) -> dict[int, float]:
+        """Come IndiceParole.cerca, ma una parola trova anche le sue forme e i suoi sinonimi."""
+        da_cercare = {" ".join(radici(parola)): parola for parola in re.findall(PAROLA_SCRITTA, domanda.lower())}
+        da_cercare.pop("", None)  # articoli e preposizioni
+        trovate = [self.cerca_parola(parola) for parola in da_cercare.values()]
+        totale = sum(peso for peso, _ in trovate)
+        punteggi: dict[int, float] = defaultdict(float)
+        for _, testi in trovate:
+            for i, quanto in testi.items():
+                punteggi[i] += quanto / totale
+        return punteggi
+
+    def dove_sono_le_rare(self, domanda: str) -> list[set[int]]:
+        """Per ogni parola della domanda che sta in pochissimi testi, quei testi."""
+        piene_di_senso = [parola for parola in re.findall(PAROLA_SCRITTA, domanda.lower()) if piene(parola)]
+        gruppi = [set(self.testi_con(self.forme(parola))) for parola in piene_di_senso]
+        return [testi for testi in gruppi if 0 < len(testi) <= TESTI_DI_UNA_RARA]
+
+    def senza_refusi(self, domanda: str) -> str:
+        """Al posto di una parola che non esiste, quella dei testi che ne differisce per una lettera."""
+        return re.sub(PAROLA_LUNGA, lambda trovata: self.corretta(trovata[0]), domanda)
+
+    def corretta(self, scritta: str) -> str:
+        if all(radice in self.indice.dove for radice in radici(scritta)):
+            return scritta
+        from rapidfuzz import distance, process
+
+        parola = "".join(parole(scritta))
+        simili = [altra for inizio, gruppo in self.per_inizio.items() if inizio[0] == parola[:1] for altra in gruppo]
+        vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
+        return vicina[0] if vicina and not esiste(scritta) else scritta
 
 
 # ── attrezzi/reception/chroma.py ──
@@ -4099,6 +5215,11 @@ class Schedario:
 # ── attrezzi/reception/ricerca.py ──
 # Il quarto passo: cercare per significato, per parole e per numero.
 
+PESO_DELLA_LUNGHEZZA = 0.4  # poco: un articolo è lungo perché contiene più regole
+QUOTA_DI_UNA_RARA = 0.8  # rispetto alla scheda migliore
+QUOTA_DI_UNA_DATA = 0.9
+SCHEDE_PER_DATA = 3
+
 
 class Ricerca:
     """Mette in fila le schede dei documenti e delle promozioni, dalla più utile."""
@@ -4107,7 +5228,8 @@ class Ricerca:
         self.schedario, self.modello = schedario, schedario.modello
         self.documenti, self.promozioni = schedario.schede if documenti is None else documenti, promozioni
         self.schede = self.documenti + promozioni
-        self.per_parole = IndiceParole(per_esteso(scheda.da_indicizzare) for scheda in self.schede)
+        self.per_parole = IndiceParole(map(parole_da_cercare, self.schede), PESO_DELLA_LUNGHEZZA)
+        self.lessico = Lessico(self.per_parole, leggi_sinonimi())
         self.posti = defaultdict(list)  # dall'id in Chroma, o dal numero di articolo, alle schede
         for i, scheda in enumerate(self.documenti):
             self.posti[impronta(scheda.da_indicizzare)].append(i)
@@ -4134,7 +5256,7 @@ class Ricerca:
 
     def capita(self, domanda: str) -> str:
         """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di «domani»."""
-        return self.per_parole.senza_refusi(con_i_giorni(domanda))
+        return self.lessico.senza_refusi(con_i_giorni(domanda))
 
     def punteggi(self, domanda: str) -> dict[int, float]:
         per_significato = {}
@@ -4142,19 +5264,44 @@ class Ricerca:
             per_significato = self.per_significato(con_i_giorni(domanda)) if self.modello.acceso else {}
         except TestoRifiutato:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
-        punteggi = fondi(per_significato, self.per_parole.cerca(per_esteso(self.capita(domanda))))
+        capita = per_esteso(self.capita(domanda))
+        punteggi = fondi(per_significato, self.lessico.cerca(capita))
         # Il solo significato vale fino a 0.4, così supera la soglia di 0.35 che il corso insegna.
         scala = 1 / max([0.75, *punteggi.values()])
         for i in punteggi:
             punteggi[i] *= scala
             scheda = self.schede[i]
-            if scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo):
+            fuori = scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo)
+            if fuori or not piene(scheda.testo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
-        for giorno in date_nominate(domanda).values():  # una chiusura, un orario speciale
-            for i in self.per_parole.dove.get(radici(MESI[giorno.month - 1])[0], {}):
-                if re.search(rf"\b{giorno.day}\b[\d, e°]*{MESI[giorno.month - 1]}", in_cifre(self.schede[i].testo)):
-                    punteggi[i] = max(punteggi.get(i, 0), 0.9 * max(punteggi.values(), default=1))
-        return punteggi
+        punteggi |= self.per_parole_rare(capita, punteggi)
+        return punteggi | self.per_data(domanda, punteggi)
+
+    def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
+        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto d'altro."""
+        minimo = QUOTA_DI_UNA_RARA * max(punteggi.values(), default=0)
+        in_gara = {}
+        for schede in self.lessico.dove_sono_le_rare(domanda):
+            migliore = max(sorted(schede), key=lambda i: punteggi.get(i, 0))
+            in_gara[migliore] = max(punteggi.get(migliore, 0), minimo)
+        return in_gara
+
+    def per_data(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
+        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una stagione."""
+        chiesti = {giorno for periodo in periodi_chiesti(domanda, date.today()) for giorno in periodo.giorni}
+        di_stagione: dict[int, bool] = {}
+        for i, giorni in self.periodi if chiesti else []:
+            if giorni & chiesti:
+                di_stagione[i] = di_stagione.get(i, True) and len(giorni) > GIORNI_DI_UNA_ECCEZIONE
+        prime = sorted(di_stagione, key=lambda i: (di_stagione[i], -punteggi.get(i, 0)))[:SCHEDE_PER_DATA]
+        minimo = QUOTA_DI_UNA_DATA * max(punteggi.values(), default=1)
+        return {i: max(punteggi.get(i, 0), minimo - posto / 100) for posto, i in enumerate(prime)}
+
+    @cached_property
+    def periodi(self) -> list[tuple[int, set[tuple[int, int]]]]:
+        """I giorni di ogni periodo nominato, con il posto della sua scheda."""
+        oggi = date.today()
+        return [(i, p.giorni) for i, scheda in enumerate(self.schede) for p in periodi_in(scheda.testo, oggi)]
 
     def del_socio(self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]) -> dict[int, float]:
         """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto di avere."""
@@ -4215,10 +5362,279 @@ class Ricerca:
         return self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni]) if self.promozioni else []
 
 
+def parole_da_cercare(scheda: Scheda) -> str:
+    """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
+    titolo = "" if scheda.riga else scheda.testo.removesuffix(senza_titolo(scheda))
+    return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")
+
+
 def unitario(vettore: Sequence[float]) -> numpy.ndarray:
     import numpy
 
     return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)
+
+
+# ── attrezzi/reception/quesito.py ──
+# Capisci: le parti di una domanda, e le date che nomina.
+
+TRA_DUE_PARTI = r"(?i)((?<=\?)\s+(?:ed? |and )?|,? (?:ed?|and) (?!\d|mezz))"
+MAX_PARTI = 4  # ognuna è una ricerca in più
+
+
+def capisci(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni) -> Quesito:
+    capita = ricerca.capita(messaggio)
+    parti = parti_della_domanda(messaggio)
+    periodi = periodi_chiesti(messaggio, impostazioni.oggi)
+    return Quesito(messaggio, capita, parti, periodi, premesse)
+
+
+def parti_della_domanda(domanda: str) -> tuple[str, ...]:
+    """Divide a ogni «?» e a ogni «e». Un taglio sbagliato fa poco danno, perché si cerca anche la domanda intera."""
+    pezzi = ["", *re.split(TRA_DUE_PARTI, domanda)]
+    parti: list[str] = []
+    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
+        if parti and (not chiede_qualcosa(parti[-1]) or not ha_un_argomento(pezzo) or len(parti) == MAX_PARTI):
+            parti[-1] += pausa + pezzo
+        else:
+            parti.append(pezzo)
+    return tuple(parti) if len(parti) > 1 else ()
+
+
+def ha_un_argomento(pezzo: str) -> bool:
+    """«Quanto paga?» da solo non dice di che cosa parla."""
+    return bool(piene(pezzo)) and not convenevole(pezzo)
+
+
+def chiede_qualcosa(pezzo: str) -> bool:
+    """«Ho 15 anni» è la premessa di ciò che segue, non una domanda."""
+    return ha_un_argomento(pezzo) and detto_di_se(pezzo) != [pezzo]
+
+
+# ── attrezzi/reception/elenchi.py ──
+# Le domande che vogliono un elenco intero, come «Quali corsi fate?».
+
+APRE_UN_ELENCO = r"(?i)\b(quali|che \w+[ie]|elenc\w+|lista|tutt[ie] (i|gli|le))\b"
+DA_ELENCO = (
+    "offrite proponete organizzate tenete disponibili elenco elenca elencami lista mostrami dimmi sapere programma"
+)
+MAX_ELENCO = 60
+
+
+def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
+    """Le schede di un file, di un titolo, di una colonna o di una voce, se la domanda non nomina nient'altro."""
+    giorni = giorni_in(domanda)
+    servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
+    nomi = piene(domanda) - servizio or set(radici(domanda)) & set(radici("prezzi orari"))
+    if not (nomi and re.search(APRE_UN_ELENCO, domanda)):
+        return []
+
+    def etichette(scheda: Scheda) -> str:
+        colonne = re.findall(r"(?:^|\n|; )([^:;\n]+): ", scheda.testo) if scheda.riga else []
+        prima_cella = scheda.testo.split("\n")[-1].split("; ")[0] if scheda.riga else ""
+        return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne, prima_cella])
+
+    gruppo = [scheda for scheda in schede if not scheda.articolo and nomi <= set(radici(etichette(scheda)))]
+    if nomi == set(radici("orari")) or len(gruppo) < 2:  # gli orari sono quelli di apertura, non una colonna
+        return []
+    gruppo = [scheda for scheda in gruppo if not giorni or giorni & giorni_in(scheda.testo)]
+    if len(gruppo) > MAX_ELENCO:
+        avvisa(f"Le voci sono {len(gruppo)}: mostro le prime {MAX_ELENCO}. Le altre sono in {gruppo[-1].file}.")
+    return [scheda._replace(punteggio=1.0) for scheda in gruppo[:MAX_ELENCO]]
+
+
+# ── attrezzi/reception/trova.py ──
+# Cerca: la domanda intera, ogni sua parte, e ciò che è scritto per le sue date.
+
+QUOTA_DI_UNA_PARTE = 0.99  # al più, rispetto alla migliore scheda della domanda intera
+NE_PARLA = 0.6  # rispetto alla scheda che ha più parole della parte
+MAX_SULLA_DATA = 2
+
+
+def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Trovato:
+    premesse = quesito.premesse
+    precedente = "".join(premesse.precedenti[:1])
+    fatti = [fatto for fatto in premesse.fatti if fatto not in quesito.testo]
+    intera = ammesse(ricerca.classifica(quesito.testo, precedente, premesse.peso, fatti), impostazioni)
+    parti = tuple(cerca_parte(parte, ricerca, impostazioni) for parte in quesito.parti) if intera else ()
+    classifica = riunite(intera, parti)
+    sulla_data = frasi_sulla_data(quesito, classifica, impostazioni)
+    elenco = [] if impostazioni.schede else tutte_quelle_di(quesito.capita, ricerca.schede)
+    incompleti = tuple(ricerca.schedario.incompleti)
+    return Trovato(classifica, parti, sulla_data, ammesse(elenco, impostazioni), incompleti)
+
+
+def ammesse(schede: list[Scheda], impostazioni: Impostazioni) -> tuple[Scheda, ...]:
+    return tuple(scheda for scheda in schede if scheda._replace(punteggio=0.0) not in impostazioni.escluse)
+
+
+def cerca_parte(testo: str, ricerca: Ricerca, impostazioni: Impostazioni) -> Parte:
+    capita = ricerca.capita(testo)
+    per_parole = ricerca.lessico.cerca(per_esteso(capita))
+    minimo = NE_PARLA * max(per_parole.values(), default=0)
+    ne_parlano = frozenset(ricerca.schede[i].testo for i, punteggio in per_parole.items() if punteggio >= minimo)
+    ignote = frozenset(piene(capita) - ricerca.per_parole.dove.keys())
+    return Parte(testo, ammesse(ricerca.classifica(testo), impostazioni), ne_parlano, ignote)
+
+
+def riunite(intera: tuple[Scheda, ...], parti: tuple[Parte, ...]) -> tuple[Scheda, ...]:
+    """Una classifica sola, in cui ogni scheda ha il migliore dei suoi punteggi."""
+    punteggi = {scheda._replace(punteggio=0.0): scheda.punteggio for scheda in intera}
+    for parte in parti:
+        for scheda in parte.classifica:
+            scala = min(1, QUOTA_DI_UNA_PARTE * intera[0].punteggio / (parte.classifica[0].punteggio or 1))
+            chiave = scheda._replace(punteggio=0.0)
+            punteggi[chiave] = max(punteggi.get(chiave, 0), round(scala * scheda.punteggio, 3))
+    ordine = sorted(punteggi, key=lambda scheda: -punteggi[scheda])
+    return tuple(scheda._replace(punteggio=punteggi[scheda]) for scheda in ordine)
+
+
+def frasi_sulla_data(
+    quesito: Quesito, classifica: tuple[Scheda, ...], impostazioni: Impostazioni
+) -> tuple[Citazione, ...]:
+    """Le frasi che danno una regola per pochi giorni, tra cui uno di quelli chiesti."""
+    trovate = []
+    for scheda in classifica if quesito.periodi else ():
+        for frase in frasi_della_scheda(scheda):
+            periodi = che_coprono(frase, quesito.periodi, impostazioni.oggi)
+            if periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE:
+                trovate.append(Citazione(scheda, frase))
+    return tuple(trovate[:MAX_SULLA_DATA])
+
+
+# ── attrezzi/reception/percorso.py ──
+# Il percorso di una domanda, tutto in una funzione.
+
+
+class Percorso(NamedTuple):
+    """Una domanda arrivata al punto in cui tocca al modello."""
+
+    fascicolo: Fascicolo  # ciò che deve leggere
+    estratto: Esito  # la risposta, se il modello non c'è
+    concludi: Callable[[str, list[Scheda], Rilettore], Esito]  # il resto del percorso
+
+
+def percorri(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni) -> Percorso:
+    """Capisci, cerca, scegli, scrivi, controlla, rispondi."""
+    quesito = capisci(messaggio, premesse, ricerca, impostazioni)
+    trovato = trova(quesito, ricerca, impostazioni)
+    fascicolo = prepara_fascicolo(quesito, trovato, impostazioni)
+
+    # Qui scrive il modello, nel kickoff della crew. Poi il guardrail passa il suo testo a concludi.
+    def concludi(scritto: str, strumenti: list[Scheda], rilettore: Rilettore) -> Esito:
+        bozza = leggi_bozza(scritto, fascicolo, strumenti)
+        giudizio = giudica(bozza, fascicolo, rilettore, impostazioni)
+        return componi_esito(giudizio, fascicolo)
+
+    estratto = componi_esito(senza_il_modello(fascicolo), fascicolo)
+    return Percorso(fascicolo, estratto, concludi)
+
+
+# ── attrezzi/reception/pratica.py ──
+# Una domanda e la sua risposta, come le vede chi usa il banco.
+
+
+class Pratica:
+    """Una domanda, ciò che si è trovato e la risposta. Finché il modello non fa di meglio, è un estratto."""
+
+    def __init__(
+        self,
+        domanda: str,
+        schede: list[Scheda],
+        ricordi: list[Ricordo],
+        contesto: str,
+        percorso: Percorso | None = None,
+    ) -> None:
+        self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
+        self.percorso = percorso
+        self.fascicolo = Fascicolo(Quesito(domanda, domanda), Trovato(), tuple(schede))
+        self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
+        self.da_dire: list[str] = []
+        self.respinte = 0
+        if percorso:
+            self.fascicolo = percorso.fascicolo
+            self.registra(percorso.estratto)
+        else:
+            self.chiudi(schede[:1])
+        self.serve_il_modello = bool(schede) and not self.fascicolo.trovato.elenco
+
+    def registra(self, esito: Esito) -> None:
+        self.esito, self.risposta = esito.tipo, esito.risposta
+        self.citazioni, self.fonti = esito.citazioni, fonti_di(esito.citazioni)
+        self.avviso, self.motivo = esito.avviso, esito.motivo
+        self.aperte, self.forse = esito.aperte, esito.forse
+        self.respinte += bool(esito.motivo)
+
+    def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
+        """Con queste fonti. Senza `risposta` è un estratto."""
+        citazioni = tuple(estratto_da(fonte, self.capita) for fonte in fonti)
+        self.registra(componi_esito(Giudizio(risposta, citazioni), self.fascicolo))
+
+    def di(self, risposta: str) -> None:
+        """Una risposta che non viene dai documenti né dal modello, come un saluto."""
+        self.registra(Esito("risposta", risposta))
+        self.serve_il_modello = False
+
+    def elenca(self) -> None:
+        self.chiudi(self.schede)
+        self.serve_il_modello = False
+
+    @property
+    def capita(self) -> str:
+        return self.fascicolo.quesito.capita
+
+    @property
+    def incompleti(self) -> list[str]:
+        return list(self.fascicolo.trovato.incompleti)
+
+    @property
+    def contrasti(self) -> dict[Scheda, list[Scheda]]:
+        """Per ogni scheda, quelle che danno un altro prezzo."""
+        coppie = self.fascicolo.contrasti
+        return {scheda: [altra for una, altra in coppie if una == scheda] for scheda in self.schede}
+
+    @property
+    def sigle(self) -> dict[str, Scheda]:
+        return {f"S{numero}": scheda for numero, scheda in enumerate(self.fascicolo.schede, start=1)}
+
+    @property
+    def scelte(self) -> dict[str, tuple[Scheda, str]]:
+        """Le frasi che il modello può citare, ognuna su una riga."""
+        return {" ".join(f.split()): (scheda, f) for scheda in self.schede for f in frasi_della_scheda(scheda)}
+
+    @property
+    def frasi(self) -> dict[Scheda, str]:
+        return {fonte: self.frase_di(fonte) for fonte in self.fonti}
+
+    def frasi_citate(self, fonte: Scheda) -> list[str]:
+        frasi = [citazione.frase for citazione in self.citazioni if citazione.scheda == fonte]
+        return frasi or [frase_piu_vicina(fonte, self.capita)]
+
+    def frase_di(self, fonte: Scheda) -> str:
+        return self.frasi_citate(fonte)[0]
+
+    def in_json(self) -> Json:
+        fonti = []
+        for fonte in self.fonti:
+            fonti.append(senza_punteggio(fonte) | {"frase": self.frase_di(fonte), "frasi": self.frasi_citate(fonte)})
+        sempre = {
+            "domanda": self.domanda,
+            "risposta": self.risposta,
+            "esito": self.esito,
+            "fonti": fonti,
+            "schede": [scheda.in_json() for scheda in self.schede],
+            "ricordi": [ricordo._asdict() for ricordo in self.ricordi],
+        }
+        a_volte = {
+            "altri": [{"agente": agente, "testo": testo} for agente, testo in self.altri],
+            "avvisi": self.da_dire,
+            "senza_risposta": list(self.aperte),
+            "forse_ti_serve": senza_punteggio(self.forse) if self.forse else None,
+        }
+        return sempre | {voce: valore for voce, valore in a_volte.items() if valore}
+
+
+def senza_punteggio(scheda: Scheda) -> Json:
+    return {voce: valore for voce, valore in scheda.in_json().items() if voce != "punteggio"}
 
 
 # ── attrezzi/reception/lezione.py ──
@@ -4280,22 +5696,28 @@ class Lezione:
         if not (modello.acceso and pratica.serve_il_modello):
             self.passo("5. Rispondi", "Nessuna chiamata al modello: la risposta è la scheda migliore, se c'è.\n")
 
-    def controllo(self, uscita: crewai.TaskOutput | LiteAgentOutput, motivo: str, pratica: Pratica) -> None:
+    def controllo(
+        self, uscita: crewai.TaskOutput | LiteAgentOutput, letture: dict[str, float], pratica: Pratica
+    ) -> None:
         from rich.panel import Panel
 
         prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
-        self.passo("5. Rispondi", "Una sola chiamata al modello: prima le istruzioni fisse, per ultima la domanda.")
+        self.passo("5. Rispondi", "Il modello legge prima le istruzioni fisse, per ultima la domanda.")
         testo = Text(innocuo(re.sub(r"\n{2,}", "\n", prompt)), "dim")
         self.console.print(Panel(testo, title="Il prompt", border_style="dim"))
         self.console.print(innocuo(f"Il modello scrive: {uscita.raw}"))
-        if motivo:
-            self.console.print(innocuo(f"Controllo: respinta, {motivo}.\n"), style="bold red")
-        else:
+        for richiesta, probabilita in letture.items():
+            self.console.print(f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", style="cyan")
+        if pratica.motivo:
+            self.console.print(innocuo(f"Controllo: respinta, {pratica.motivo}.\n"), style="bold red")
+        elif pratica.esito == "risposta":
             self.console.print("Controllo: superato, la risposta non va oltre la sua fonte.\n", style="bold green")
+        else:
+            self.console.print("Controllo: non c'è una risposta del modello da mostrare.\n", style="bold yellow")
 
 
 # ── attrezzi/reception/esempio.py ──
-# Il regolamento di esempio, per chi parte da una cartella vuota.
+# I documenti di esempio, per chi parte da una cartella vuota.
 
 REGOLAMENTO = """\
 Palestra Aurora: regolamento per i soci (dati di esempio, la palestra non esiste)
@@ -4318,12 +5740,46 @@ Art. 5 - Armadietti. Ognuno usa il proprio lucchetto e svuota l'armadietto entro
 Quelli ancora chiusi alle 22:15 vengono aperti dal personale.
 """
 
+INFORMAZIONI = """\
+# Informazioni (dati di esempio)
+
+## Iscrizione
+
+Per iscriverti passa in reception con un documento e un certificato di idoneità sportiva.
+Ci si può iscrivere dai 16 anni; ai minorenni serve la firma di un genitore.
+
+## Pagamenti
+
+Si paga in contanti, con il bancomat o con la carta di credito.
+Gli studenti hanno uno sconto del 10% sul mensile.
+
+## Disdetta e rimborsi
+
+L'abbonamento finisce da sé alla scadenza, senza bisogno di disdirlo. I giorni non usati non vengono rimborsati.
+
+## Prenotazioni
+
+I corsi sono compresi nell'abbonamento, e si prenotano in reception entro il giorno prima.
+La prima lezione di prova è gratuita.
+
+## Giorni di chiusura
+
+La palestra resta chiusa a Natale, a Capodanno e dal 10 al 20 agosto.
+
+## Docce e parcheggio
+
+Le docce sono gratuite. Il parcheggio in cortile ha 15 posti per le auto e una rastrelliera per le biciclette.
+"""
+
 
 def crea_esempio(schedario: Schedario) -> None:
-    """Scrive il regolamento di esempio, ma solo se la cartella non ha proprio niente."""
+    """Scrive i documenti di esempio, ma solo se la cartella non ha proprio niente."""
     with schedario.lucchetto:
         if not schedario.cartella.exists() or not any(visibili(schedario.cartella)):
             scrivi_file(schedario.cartella / "regolamento_palestra.txt", REGOLAMENTO)
+            scrivi_file(schedario.cartella / "informazioni.md", INFORMAZIONI)
+            if not (casa() / FILE_DEI_SINONIMI).exists():
+                scrivi_file(casa() / FILE_DEI_SINONIMI, SINONIMI_DI_SERIE)
             avvisa(f"Non c'erano documenti: ho scritto un regolamento di esempio in {schedario.cartella}.")
 
 
@@ -4364,10 +5820,8 @@ class Raccolta:
         """Prepara la ricerca tra queste schede, se non sono quelle di prima."""
         documenti = [scheda for scheda in schede if scheda.file != PROMOZIONI]
         promozioni = [scheda for scheda in schede if scheda.file == PROMOZIONI]
-        if not self.ricerca or (self.ricerca.modello, self.ricerca.schede) != (
-            self.schedario.modello,
-            documenti + promozioni,
-        ):
+        adesso = self.schedario.modello, documenti + promozioni, leggi_sinonimi()
+        if not self.ricerca or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso:
             self.ricerca = Ricerca(self.schedario, promozioni, documenti)
             self.testi = [scheda.da_indicizzare for scheda in documenti]
         return self.testi
@@ -4383,433 +5837,10 @@ def taglia_testo(nome: str, testo: str) -> list[Scheda]:
     return taglia(nome, list(da_prosa(pulisci(testo)))) if testo.strip() else []
 
 
-# ── attrezzi/reception/scelta.py ──
-# Quali schede valgono i token che costano.
-
-
-def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0) -> list[Scheda]:
-    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio` caratteri.
-
-    Senza `spazio` vale SPAZIO_SCHEDE. Resta fuori chi non arriva a metà del punteggio della prima; le prime tre, se
-    sono quasi alla pari, entrano comunque.
-    """
-    scelte: list[Scheda] = []
-    caratteri = spazio or SPAZIO_SCHEDE
-    for posto, scheda in enumerate(classifica[: quante or None]):
-        quota = scheda.punteggio / (classifica[0].punteggio or 1)
-        vale = (len(scheda.testo) <= caratteri and (quota >= 0.5 or spazio)) or (posto < 3 and quota >= 0.85)
-        if scheda.punteggio < soglia or not (quante or vale or not posto):
-            continue
-        if (costo := conta_token(nel_prompt("", scheda))) <= token:
-            scelte.append(scheda)
-            caratteri, token = caratteri - len(scheda.testo), token - costo
-        elif not scelte:
-            raise ErroreDiUso("La domanda non lascia spazio ai documenti nel prompt: accorciala.")
-        elif quante:
-            avvisa(f"Nella finestra del modello entrano solo {len(scelte)} schede.")
-            break
-    return scelte
-
-
-def nel_prompt(sigla: str, scheda: Scheda) -> str:
-    """Una scheda come la legge il modello: con i titoli che non ha già nel testo."""
-    titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
-    return f"- {f'[{sigla}] ' if sigla else ''}{''.join(f'({titolo}) ' for titolo in titoli[-1:])}{scheda.testo}\n"
-
-
-# ── attrezzi/reception/cifre.py ──
-# Il controllo su ciò che si copia alla lettera: articoli, prezzi, orari, altri numeri e recapiti.
-
-GRATIS = re.compile(r"(?i)\bgrat(is|uit)")  # anche questo è un prezzo
-NON_SI_PAGA = re.compile(
-    r"(?i)grat(is|uit)|omaggio|regal|inclu[sd]|compre[sn]|liber[oa]\b|offert|offr|free|(?<![\d,.:])0(,00)?\b(?![,.:]\d)"
-    r"|\b(non|senza|nessun\w?) (\w+ ){0,2}(pag|cost|spes|supplement|sovrapprezz)"
-)
-TIPI = ("prezzo", "orario", "numero", "")
-RECAPITO = re.compile(
-    r"(?i:[\w.+-]*@[\w.-]*\w|(?:https?://|www\.)\S*\w|\b[\w-]{2,}\.(?:it|com|org|net|eu|info|app)\b)"
-    r"|\b(?:[Vv]ia|[Vv]iale|[Pp]iazza|[Cc]orso|[Ll]argo) (?:d\w+ )?[A-Z]\w+"
-)
-NEGAZIONE = re.compile(r"(?i)\b(non?|né|nessun\w?|niente|mai|neanche|nemmeno|neppure|anziché|not)\b")
-
-
-def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
-    """Il primo numero o recapito che nei testi non c'è. Dalla domanda vale tutto, tranne prezzi e orari."""
-    fonte = " \n".join(re.sub(r"(?m)^ *\d+[.)] ", "", testo) for testo in testi)  # «2.» apre solo un elenco
-    if recapito := next((r for r in RECAPITO.findall(risposta) if r.lower() not in fonte.lower()), ""):
-        if recapito.split()[0].lower() not in ("corso", "via") or not set(parole(recapito)[1:]) <= set(parole(fonte)):
-            return f"nelle schede citate non c'è questo recapito: {recapito}"
-    noti, chiesti = set(numeri(fonte)), set(numeri(domanda))
-    noti.add(
-        (str(len(re.findall(r"(?m)(^|: )(\d[.)]|[-•]) ", risposta)) or ""), "numero")
-    )  # «due cose», e poi l'elenco
-    durate = {in_minuti(durata) for testo in (fonte, domanda) for durata in DURATA.finditer(in_cifre(testo))}
-    orari = [float(numero.replace(",", ".")) for numero, tipo in noti if tipo == "orario"]
-    senza_elenchi = re.sub(r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) ", "", risposta)
-    for pezzo in proposizioni(in_cifre(NON_NUMERI.sub(" ", RINVIO.sub(" ", senza_elenchi)))):
-        for durata in DURATA.finditer(pezzo):
-            if in_minuti(durata) not in durate and not {(durata[1], "")} & (noti | chiesti):
-                if not re.search(rf"\b{durata[1]} [eo] \d+ {durata[2]}", in_cifre(fonte)):  # «14 e 15 anni»
-                    return f"nelle schede citate non c'è questo numero: {durata[0]}"
-        for numero, tipo in numeri(DURATA.sub(" ", pezzo)):
-            # Un prezzo o un orario non può venire da altro: «30 giorni» non giustifica «30 euro».
-            ammessi = {(numero, t) for t in ([tipo, ""] if tipo in ("prezzo", "orario") else TIPI)}
-            in_orario = tipo == "orario" and orari and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
-            ripreso = tipo not in ("prezzo", "orario") or in_orario or NEGAZIONE.search(pezzo)
-            if not (ammessi & noti or (ammessi & chiesti and ripreso)):
-                return f"nelle schede citate non c'è questo {tipo or 'numero'}: {numero}"
-    for parola in re.findall(r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)", in_cifre(risposta)):  # «una ventina di euro»
-        if parola not in PAROLE_VUOTE and parola not in parole(fonte):
-            return f"nelle schede citate non c'è questo prezzo: {parola} euro"
-    if GRATIS.search(re.sub(r"(?i)\b(non|né)\b[^.,:;]*", "", risposta)) and not NON_SI_PAGA.search(fonte):
-        return "nelle schede citate non c'è questo prezzo: gratis"
-    return ""
-
-
-def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
-    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla domenica."""
-    # In una riga di tabella ogni cella tiene con sé il nome della sua colonna.
-    voci = (in_cifre(per_esteso(voce)) for testo in testi for voce in re.split(rf"{FINE_VOCE}|\n- ", testo))
-    pezzi = [pezzo for voce in voci for pezzo in proposizioni(re.sub(r"(?<=\D): ", " ", voce))]
-    fonte = [(piene(pezzo), set(numeri(pezzo))) for pezzo in pezzi]
-    detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
-    for pezzo in detti:
-        for numero, tipo in numeri(pezzo):
-            sue = set().union(*(dette for dette, cifre in fonte if numero in dict(cifre)))
-            altre = [dette for dette, cifre in fonte if numero not in dict(cifre) and tipo in dict(cifre).values()]
-            if not sue or tipo not in ("prezzo", "orario"):
-                continue
-            distinguono = set().union(*altre) ^ sue
-            # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
-            contesto = piene(pezzo) & distinguono or (piene(domanda) & distinguono if len(detti) < 3 else set())
-            giorni = {radice for giorno in GIORNI for radice in radici(giorno)}
-            if contesto & giorni and sue & giorni:
-                contesto &= giorni
-            if any(len(contesto & dette - sue) > len(contesto & sue - dette) for dette in altre):
-                return f"nelle schede citate questo {tipo} riguarda un'altra cosa: {numero}"
-    return ""
-
-
-# ── attrezzi/reception/domande.py ──
-# Che cosa si capisce di una domanda dalla sua grammatica e dalle parole dei documenti.
-
-CHIEDE_UN_DATO = (
-    r"(?i)\b(?:quant[aeio]?|qn[td]|quando|dove?|qual[ei]?|come?|cosa?|perch[eé]|che or[ae]|wh\w+|how)\b"
-    rf"|(?:^|\b{PREPOSIZIONI} )(?:che|chi)\b"
-)
-CHIEDE_UN_PERMESSO = (
-    r"(?i)\b(poss\w+|potrei|pu[òo]|puoi|devo|c['’]è|ci sono|avete|siete|serv[eo]\w*|bisogna|can|do|is)\b"
-)
-PER_SAPERE = r"(?i)\b(sapere|chiedere|dir(e|mi)|spiegar\w+|legger\w+|mi (dite|spiegate|leggete))\b"
-ELENCO_DI_VOCI = r"\b\w+(?:(?:, | [eo] )(?:il |l[aeo] |l['’])?\w+)+"
-UN_NOME = (
-    r"(?i)\b(?:il|l[aeo]?|i|gli|un[ao]?|di|a|per|con|che|quale|(?:de|a|da|ne|su)(?:l|ll[aeo]?|i|gli))[ '’](?=(\w+))"
-)
-
-
-def alternative(documenti: IndiceParole, una: str, altre: set[str]) -> set[str]:
-    """Quali delle altre radici stanno, da qualche parte, al posto della prima: «mensile» e «annuale» lo fanno.
-
-    Vuol dire subito dopo la stessa parola («abbonamento», «Corso:», «euro per»), o in uno stesso elenco.
-    """
-
-    def posti(radice: str) -> set[str]:
-        trovati = set()
-        for testo in (documenti.testi[i] for i in islice(documenti.dove.get(radice, {}), 30)):
-            for prima, dopo in re.findall(
-                r"\b(?=([^\W\d]+)(?::? |(?<=euro) per (?:il |l[ao] |l['’]))([^\W\d]+))", testo
-            ):
-                trovati |= set(radici(prima)) if radici(dopo) == [radice] else set()
-            trovati |= {voci for voci in re.findall(ELENCO_DI_VOCI, testo) if radice in radici(voci)}
-        return trovati
-
-    suoi = posti(una)
-    return {altra for altra in altre if suoi & posti(altra)}
-
-
-def nomi_ignoti(domanda: str, documenti: IndiceParole) -> set[str]:
-    """Le cose che la domanda nomina, dopo un articolo o una preposizione, e i documenti mai."""
-    return piene(" ".join(re.findall(UN_NOME, domanda))) - documenti.dove.keys()
-
-
-def domanda_aperta(domanda: str) -> bool:
-    """Vero se la domanda chiede quanto, quando, dove... e nessuna sua parte vuole un sì o un no."""
-    return bool(re.search(CHIEDE_UN_DATO, domanda)) and not domanda_chiusa(domanda)
-
-
-def domanda_chiusa(domanda: str) -> bool:
-    """Vero se una parte della domanda comincia a chiedere, come «posso...», prima di ogni «quanto» o «quando»."""
-    inizi = [re.split(CHIEDE_UN_DATO, pezzo)[0] for pezzo in proposizioni(domanda)]
-    if re.search(CHIEDE_UN_DATO, domanda):
-        return any(re.search(CHIEDE_UN_PERMESSO, inizio) and not re.search(PER_SAPERE, inizio) for inizio in inizi)
-    un_verbo = r"(?i)\b(è|e'|sono|va|vanno|vale|costa|si \w+|\w+[aei]te|vero|giusto|compres\w|inclus\w)(?!\w)"
-    chiede = re.search(CHIEDE_UN_PERMESSO, domanda) or ("?" in domanda and re.search(un_verbo, domanda))
-    return bool(chiede) and (not re.search(PER_SAPERE, domanda) or " se " in domanda)
-
-
-# ── attrezzi/reception/senso.py ──
-# Il controllo sul senso: confronta le parole della risposta con quelle della fonte e degli altri documenti.
-
-DIVIETO = re.compile(r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|divieto|proibit\w|esclus[oaie]|chius[oaie])\b")
-FINTO_DIVIETO = (
-    r"(?i)\b(non (più|oltre|meno|super\w+|inferior\w|serve|occorre|si paga)|(purché|se|per) non|non \w+[aiu]t[oaie])\b"
-)
-RISERVA = re.compile(r"(?i)\b(?:solo|soltanto|solamente|esclusivamente|unicamente|riservat\w)\b([^,;.:]*)")
-OBBLIGO = r"(?i)\b(serv\w+|dev\w+|bisogna|occorre|va|vanno|necessari\w|obbligatori\w|solo|previ[ao]|dopo aver|purché)\b"
-PER_TUTTI = r"(?i)\b(qualunque|qualsiasi|tutt[ie])\b(?! (i |le |gli )?(giorn|or[ae]|ser[ae]|mes|ann|moment))"
-CAMBIA_CASO = r"[;:]\s|,\s(?=mentre|ma\b|tranne|salvo|fatta)"
-SOGLIA = r"(?:(minim|almeno|oltre)|massim|fino a|entro|non più di|non supera)\D{0,40}"
-
-
-def tono(risposta: str) -> str:
-    """«sì» o «no», se la risposta comincia dicendolo; se no niente."""
-    inizio = re.sub(r"(?i)^\W*(ciao|buon\w+|mi (di)?spiace|purtroppo)\W*", "", risposta.lstrip("*_ "))
-    if re.match(r"(?i)(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|esatto|esattamente|confermo|yes)(?!\w)", inizio):
-        return "sì"
-    return "no" if DIVIETO.search(re.sub(FINTO_DIVIETO, "", "".join(proposizioni(inizio)[:1]))) else ""
-
-
-def vieta(testo: str) -> bool:
-    testo = re.sub(r"(?i)\bnon (?=ammess|consentit|permess|inclus|compres|accettat)", "no ", testo)
-    return bool(DIVIETO.search(re.sub(FINTO_DIVIETO, "", testo)))
-
-
-class Confronto:
-    """Una risposta accanto alla sua fonte. `caso` è la domanda, con ciò che il socio ha detto di sé."""
-
-    def __init__(self, risposta: str, testi: list[str], frasi: list[str], domanda: str, caso: str) -> None:
-        self.risposta, self.frase, self.frasi, self.domanda = risposta, frasi[0], frasi, domanda
-        self.testo, self.tono = " \n".join(testi), tono(risposta)
-        self.dette, self.chieste = piene(per_esteso(con_i_giorni(risposta))), piene(per_esteso(domanda))
-        self.fonte, self.decisive = piene(per_esteso(self.testo)), piene(per_esteso(self.frase))
-        self.caso = self.chieste | piene(caso)
-        self.dice_si = self.tono == "sì" or (
-            not self.tono and domanda_chiusa(domanda) and bool(self.dette & self.fonte)
-        )
-        self.titoli = self.fonte - piene(per_esteso(" ".join(frasi)))
-
-    def regola_spostata(self, documenti: IndiceParole | None) -> str:
-        """La risposta parla di un giorno, di un abbonamento o di un servizio che la fonte non nomina."""
-        nominati = giorni_in(con_i_giorni(self.risposta)) | set(parole(in_cifre(self.risposta))) & set(MESI)
-        ammessi = giorni_in(self.testo) | set(parole(in_cifre(self.testo)))
-        if self.tono == "no" or not giorni_in(self.testo):
-            ammessi |= giorni_in(self.domanda) | set(parole(self.domanda))
-        elif len(chiesti := giorni_in(self.domanda)) == 1:
-            nominati |= chiesti
-        if estranei := nominati - ammessi:
-            return f"le schede citate non parlano di {min(estranei)}"
-        detti, chiesti = giorni_in(con_i_giorni(self.risposta)), giorni_in(self.domanda)
-        if self.tono != "no" and detti and chiesti and not detti & chiesti:
-            return f"la domanda non era su {min(detti)}"
-        if self.tono == "no" or not documenti:
-            return ""
-        if not re.search(PER_TUTTI, self.frase) and (self.tono or not re.search(r"\baltr[ie]\b", self.frase)):
-            for radice in sorted((self.dette - self.fonte | self.caso) - self.decisive - self.titoli):
-                if alternative(documenti, radice, self.decisive - self.caso):
-                    return f"la frase citata non parla di «{radice}…», ma di altro"
-        ignote = nomi_ignoti(self.domanda, documenti) - self.fonte
-        riprese = ignote & self.dette if len(self.dette & self.fonte) > 1 else ignote
-        if riprese and len(riprese) >= len(self.chieste & self.fonte) and any(numeri(self.risposta)):
-            return f"i documenti non parlano di «{min(riprese)}…»"
-        if ignote and self.tono and not (self.chieste | self.dette) & self.fonte:
-            return f"i documenti non parlano di «{min(ignote)}…»"
-        return ""
-
-    def condizione_inventata(self) -> str:
-        for pezzo in re.split(r"[.;:!?](?!\d)|,\s|\sma\s", self.risposta):
-            nuove = piene(pezzo) - self.fonte - self.caso
-            if len(nuove) >= (2 if self.tono != "no" and re.search(OBBLIGO, pezzo) else 4):
-                return f"le schede citate non dicono «{pezzo.strip()}»"
-        return ""
-
-    def si_su_un_divieto(self) -> str:
-        """Un sì, detto o sottinteso, dove la fonte vieta."""
-        if self.tono == "no" or not (self.tono or self.dette & (self.chieste | self.fonte)):
-            return ""
-        pezzi = [pezzo for frase in self.frasi for pezzo in re.split(CAMBIA_CASO, frase)]
-        in_comune = {pezzo: piene(per_esteso(pezzo)) & (self.caso | self.dette) for pezzo in pezzi}
-        vicino = max((pezzo for pezzo in pezzi if pezzo in self.frase), key=lambda pezzo: len(in_comune[pezzo]))
-        for ripetuto in re.findall(r"(?i)\bnon \w{5,}", self.risposta):  # come «certificato non agonistico»
-            vicino = vicino.replace(ripetuto, "")
-        if vieta(vicino) and (self.tono or not vieta(self.risposta)):
-            return "la frase citata vieta, e la risposta permette"
-        if vieta(self.risposta) or (not self.tono and NEGAZIONE.search(self.risposta)):
-            return ""
-        for pezzo, sue in in_comune.items():
-            if vieta(pezzo) and pezzo not in self.frase and sue - self.decisive and len(sue) > 2 - self.dice_si:
-                return "un'altra frase della scheda vieta proprio questo caso"
-        return ""
-
-    def si_oltre_un_limite(self) -> str:
-        """Un sì dove la fonte riserva la cosa ad altri, pone una soglia o dà un altro prezzo."""
-        if not self.dice_si:
-            return ""
-        if self.tono and {n for n in numeri(self.domanda) if n[1] == "prezzo"} - set(numeri(self.testo)):
-            return "il prezzo della domanda non è quello delle schede citate"
-        for riserva in [] if vieta(self.risposta) else RISERVA.findall(self.frase):
-            # In «solo il semestrale e l'abbonamento annuale» conta l'ultima parola di ogni voce.
-            a_chi = re.split(rf"(?i) (?:può|\w+[ao]no|è|si|che|{PREPOSIZIONI}) ", " ".join(riserva.split()) + " ")[0]
-            voci = {radice for voce in re.split(" [eo] ", a_chi) for radice in radici(voce)[-1:]} & piene(a_chi)
-            if voci and not voci & (self.caso | self.dette) and not re.match(r"un|la prima|\d", in_cifre(a_chi)):
-                return f"la frase citata vale solo per questo: {a_chi.strip()}"
-        for soglia in re.finditer(SOGLIA + DURATA.pattern, in_cifre(self.frase)) if self.tono else []:
-            e_un_minimo, limite = soglia[1], int(soglia[2]) * MINUTI[soglia[3]]
-            for durata in DURATA.finditer(in_cifre(NON_NUMERI.sub(" ", self.domanda))):
-                oltre = in_minuti(durata) < limite if e_un_minimo else in_minuti(durata) > limite
-                if oltre and (durata[2] == "ann") == (soglia[3] == "ann"):  # un'età non è una durata
-                    return f"{durata[0]} non rispetta la soglia della frase citata"
-        return ""
-
-    def no_senza_divieto(self) -> str:
-        """Un no ha bisogno di un divieto, di un limite, o di una regola fatta per un altro caso."""
-        if self.tono != "no":
-            return ""
-        altrove = self.caso & self.fonte - self.decisive
-        for frase in self.frasi[1:]:
-            sue = piene(per_esteso(frase))
-            if not vieta(frase) and altrove & sue and len(sue & self.caso) > len(self.decisive & self.caso):
-                return "un'altra frase della scheda parla proprio di questo caso, e non vieta"
-        limita = RISERVA.search(self.frase) or any(numeri(self.frase))
-        in_tema = (self.chieste | self.dette) & self.fonte or any(numeri(self.risposta))
-        if not vieta(self.frase) and not (in_tema and (limita or self.chieste - self.fonte)):
-            return "la frase citata non vieta niente"
-        return ""
-
-
-# ── attrezzi/reception/controllo.py ──
-# Il quinto passo: che cosa dice la risposta che le sue fonti non dicono.
-
-
-def invenzioni(
-    risposta: str,
-    fonti: list[Scheda],
-    domanda: str,
-    frase: str = "",
-    documenti: IndiceParole | None = None,
-    caso: str = "",
-) -> str:
-    """Il motivo per respingere la risposta; niente, se è tutto in regola.
-
-    `frase` è quella scelta dal modello, `documenti` l'indice di tutte le schede, `caso` ciò che si sa del socio.
-    """
-    if estranei := articoli_nominati(risposta) - {scheda.articolo for scheda in fonti}:
-        return f"l'articolo {min(estranei)} non è tra le schede citate"
-    testi, frasi = [], []
-    for scheda in fonti:
-        testi += [*scheda.titoli, scheda.testo]
-        frasi += frasi_della_scheda(scheda)
-        risposta = risposta.replace(scheda.fonte, "").replace(scheda.file, "")
-    if motivo := cifre_inventate(risposta, testi, domanda) or cifre_scambiate(risposta, testi, domanda):
-        return motivo
-    if tono(risposta) == "sì" and (motivo := cifre_scambiate(domanda, testi, domanda)):  # un sì fa suoi quei numeri
-        return motivo
-    if not fonti:
-        return ""
-    frase = frase or frase_piu_vicina(fonti[0], f"{risposta} {domanda}")
-    confronto = Confronto(risposta, testi, list(dict.fromkeys([frase, *frasi])), domanda, caso)
-    return (
-        confronto.regola_spostata(documenti)
-        or confronto.si_su_un_divieto()
-        or confronto.si_oltre_un_limite()
-        or confronto.no_senza_divieto()
-        or confronto.condizione_inventata()
-    )
-
-
-# ── attrezzi/reception/verdetto.py ──
-# Da ciò che ha scritto il modello a ciò che riceve il socio: le sue parole, la regola com'è, o «non trovato».
-
-NON_LO_DICE = re.compile(
-    r"(?i)\bnon (\w+ ){0,3}(specificat|indicat|menzionat|riportat|elencat|scritt)\w\b"
-    r"|\b(non|nessuna) (\w+[ '’]){0,3}informazion"
-    r"|\b(document\w+|regolamento) (\w+ )?non (ne |lo )?(dic|parl|specific|indic|menzion|riport|conten)"
-)
-
-
-def giudica(pratica: Pratica, testo: str, strumenti: list[Scheda], documenti: IndiceParole) -> None:
-    """Chiude la pratica. `strumenti` sono i risultati degli strumenti che l'agente ha usato: valgono come fonti."""
-    scritta = oggetto_json(testo) or ({"frase": "", "risposta": testo} if strumenti else {})
-    frase, risposta = (pulisci(v) if isinstance(v := scritta.get(k), str) else None for k in ("frase", "risposta"))
-    risposta = re.sub(r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b(?!\w)", senza_sigle(pratica), risposta or "").strip()
-    scelta = frase_vera(frase or "", pratica) or per_sigla(scritta.get("fonti"), risposta, pratica)
-    usati = [strumento for strumento in strumenti if set(radici(strumento.testo)) & set(radici(risposta))]
-    pratica.schede = pratica.schede + strumenti
-    fonti = ([scelta[0]] if scelta else []) + usati
-    # Un modello piccolo scrive «presente: false» anche per dire di no. Gli si crede se la domanda nomina cose che
-    # i documenti ignorano, e la frase scelta non ne copre molte di più.
-    ignoti, coperte = nomi_ignoti(pratica.capita, documenti), piene(pratica.capita) & piene(frase or "")
-    dubita = scritta.get("presente") is False and ignoti and 2 * len(ignoti) >= len(coperte)
-    si_astiene = dubita or parole(frase or "") == [NESSUNA] or scritta.get("fonti") == []
-    if not usati and (si_astiene or NON_LO_DICE.search(risposta)):
-        # Se la prima scheda ha tutte le parole della domanda, il dubbio vale un estratto.
-        chieste = piene(pratica.capita)
-        return pratica.chiudi([s for s in pratica.schede[:1] if len(chieste) > 1 and chieste <= piene(s.testo)])
-    if not (fonti and parole(risposta)):
-        pratica.motivo = "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
-    elif parole(risposta) in (["si"], ["no"]) and domanda_aperta(pratica.domanda):
-        pratica.motivo = "la domanda non vuole un sì o un no"
-    elif scelta and not usati and fuori_tema(scelta[0], pratica):
-        pratica.motivo = "la frase citata non riguarda la domanda"
-    else:
-        caso = " ".join(ricordo.testo for ricordo in pratica.ricordi)
-        decisiva = usati[0].testo if usati else scelta[1] if scelta else ""
-        pratica.motivo = invenzioni(risposta, fonti, pratica.capita, decisiva, documenti, caso)
-    if not pratica.motivo:
-        pratica.frasi = dict([scelta] if scelta else [])
-        return pratica.chiudi(fonti, con_si_o_no(risposta, pratica.domanda))
-    # La parola di una risposta respinta non basta: la sua scheda si aggiunge solo se anche la ricerca la mette in alto.
-    migliore = pratica.schede[0]
-    alla_pari = [
-        f for f in fonti if f in usati or (f.punteggio >= 0.85 * migliore.punteggio and not fuori_tema(f, pratica))
-    ]
-    pratica.respinte += 1
-    pratica.chiudi([migliore, *alla_pari])
-
-
-def senza_sigle(pratica: Pratica) -> Callable[[re.Match[str]], str]:
-    """Toglie un «S1» che non venga dai documenti, dove può essere il nome di una sala."""
-    return lambda sigla: sigla[0] if any(sigla[0].strip() in scheda.testo for scheda in pratica.schede) else ""
-
-
-def frase_vera(frase: str, pratica: Pratica) -> tuple[Scheda, str] | None:
-    """La frase dei documenti che il modello ha copiato. Senza uno schema può averla accorciata, o allungata."""
-    copiata = " ".join(parole(frase))
-    scelte = {" ".join(parole(scritta)): scelta for scritta, scelta in reversed(pratica.scelte.items())}
-    simili = [s for s in reversed(scelte) if min(len(s), len(copiata)) > 15 and (s in copiata or copiata in s)]
-    return pratica.scelte.get(frase) or scelte.get(copiata) or (scelte[simili[0]] if simili else None)
-
-
-def per_sigla(sigle: object, risposta: str, pratica: Pratica) -> tuple[Scheda, str] | None:
-    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"], "risposta": "..."}."""
-    scheda = pratica.sigle.get(str(sigle[0])) if isinstance(sigle, list) and sigle else None
-    return (scheda, frase_piu_vicina(scheda, f"{risposta} {pratica.capita}")) if scheda else None
-
-
-def fuori_tema(scheda: Scheda, pratica: Pratica) -> bool:
-    """La prima scheda parla della domanda più di quella citata: ne ha almeno due parole in più, o il giorno."""
-    citata, prima = (per_esteso(s.da_indicizzare) for s in (scheda, pratica.schede[0]))
-    giorni = giorni_in(pratica.capita)
-    altro_giorno = giorni & giorni_in(prima) and giorni_in(citata) and not giorni & giorni_in(citata)
-    nella_citata, nella_prima = (piene(pratica.capita) & piene(testo) for testo in (citata, prima))
-    return bool(altro_giorno) or (len(nella_prima - nella_citata) > 1 and len(nella_prima) > len(nella_citata))
-
-
-def con_si_o_no(risposta: str, domanda: str) -> str:
-    """A una domanda aperta il sì o il no davanti non serve; a una chiusa sì."""
-    if domanda_aperta(domanda):
-        resto = re.sub(r"^Sì[,.] +", "", risposta)
-        return resto[0].upper() + resto[1:]
-    if re.fullmatch(r"(?i)(sì|no)\W*", risposta):
-        return risposta[:2].capitalize() + "."
-    detto = tono(risposta) or ("sì" if re.match(r"Puoi\b|È possibile\b", risposta) else "")
-    if not (detto and domanda_chiusa(domanda)) or re.match(r"(?i)\W*(s[ìi]|no)\b(?! pu)", risposta):
-        return risposta
-    return f"{detto.capitalize()}. {risposta}"
-
-
 # ── attrezzi/reception/banco.py ──
-# Il banco della reception: porta ogni domanda attraverso i cinque passi.
+# Il banco della reception: tiene documenti e socio, e avvia ogni domanda sul suo percorso.
 
+PER_LE_NOTE = 100  # i token lasciati liberi per la data di oggi e per quelle chieste
 RISPOSTE_BREVI = {
     "saluto": "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene la risposta.",
     "grazie": "Di niente! Se ti serve altro, sono qui.",
@@ -4841,11 +5872,17 @@ class Banco(Raccolta):
         self.epoca: str | None = None  # quella della memoria del socio, quando ha fatto le domande precedenti
         self.sola_lettura = False  # come Memory(read_only=True)
         self.turno = threading.RLock()
+        self.ultima = Pratica("", [], [], "")
+        self.del_thread = threading.local()
 
     @property
     def pratica(self) -> Pratica:
-        """L'ultima domanda fatta da questo thread."""
-        return IN_CORSO.get(None) or Pratica("", [], [], "")
+        """L'ultima domanda fatta da questo thread; se non ne ha fatte, l'ultima del banco."""
+        return vars(self.del_thread).get("pratica", self.ultima)
+
+    def apri(self, pratica: Pratica) -> Pratica:
+        self.ultima = self.del_thread.pratica = pratica
+        return pratica
 
     def al_volo(self, domanda: str) -> Pratica | None:
         """Un saluto o una richiesta di dimenticare: non servono né i documenti né il modello."""
@@ -4857,7 +5894,7 @@ class Banco(Raccolta):
             self.precedenti = []
         if not (risposta := risposta or RISPOSTE_BREVI.get(convenevole(domanda), "")):
             return None
-        IN_CORSO.set(pratica := Pratica(domanda, [], [], ""))
+        pratica = self.apri(Pratica(domanda, [], [], ""))
         pratica.di(risposta)
         return pratica
 
@@ -4866,42 +5903,40 @@ class Banco(Raccolta):
     ) -> Pratica:
         """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi `fissi`."""
         assert self.ricerca, "prima va chiamato leggi()"
-        domanda, ricordi = frase_valida(domanda), []
-        token = self.modello.spazio - conta_token(fissi + domanda)
-        if self.socio and usa_memoria:
-            self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
-            utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
-            richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
-            ricordi = in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token // 2)
+        domanda = frase_valida(domanda)
+        token = self.modello.spazio - PER_LE_NOTE - conta_token(fissi + domanda)
+        ricordi = self.ricordi_per(domanda, token // 2) if usa_memoria else []
         precedenti, peso = self.seguito_di(domanda)
         contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
         if peso and conta_token(" ".join(precedenti)) < token // 8:
             contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", precedenti)
 
-        capita, fatti = self.ricerca.capita(domanda), [r.testo for r in ricordi if r.testo not in domanda]
-        classifica = self.ricerca.classifica(domanda, "".join(precedenti[:1]), peso, fatti)
-        classifica = [scheda for scheda in classifica if scheda._replace(punteggio=0.0) not in escluse]
-        tutte = (
-            []
-            if self.schede
-            else [s for s in tutte_quelle_di(capita, self.ricerca.schede) if s._replace(punteggio=0.0) not in escluse]
+        premesse = Premesse(tuple(ricordo.testo for ricordo in ricordi), tuple(precedenti), peso)
+        impostazioni = Impostazioni(
+            oggi=date.today(),
+            token=token - conta_token(contesto),
+            schede=self.schede,
+            caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,  # lì qualche token in più non è un'attesa
+            soglia=self.soglia,
+            escluse=escluse,
         )
-        # Per OpenAI qualche token in più non è un'attesa.
-        spazio, token = 3 * SPAZIO_SCHEDE * self.modello.di_openai, token - conta_token(contesto)
-        schede = tutte or scegli(classifica, self.schede, self.soglia, token, spazio)
-        contrasti = {} if tutte else {s: in_contrasto(s, classifica[:20], capita)[:2] for s in schede[:5]}
-        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre]))
-
-        IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
-        pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
-        pratica.contrasti = contrasti
+        percorso = percorri(domanda, premesse, self.ricerca, impostazioni)
+        pratica = self.apri(Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso))
         if self.socio:
             pratica.da_dire, self.socio.da_dire = self.socio.da_dire, []
-        pratica.elenca() if tutte else pratica.chiudi(schede[:1])
         if self.lezione:
-            self.lezione.ricerca(self.ricerca, classifica, pratica)
+            self.lezione.ricerca(self.ricerca, list(percorso.fascicolo.trovato.classifica), pratica)
         return pratica
+
+    def ricordi_per(self, domanda: str, token: int) -> list[Ricordo]:
+        """Annota ciò che il socio dice di sé, e richiama ciò che serve alla domanda."""
+        if not (self.socio and self.ricerca):
+            return []
+        self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
+        utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
+        richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
+        return in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token)
 
     def seguito_di(self, domanda: str) -> tuple[list[str], float]:
         """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto costa?» forse."""
@@ -4916,10 +5951,19 @@ class Banco(Raccolta):
         pratica = self.pratica
         risultati = [messaggio for messaggio in getattr(uscita, "messages", []) if messaggio["role"] == "tool"]
         strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
-        if pratica.serve_il_modello and self.ricerca and (pratica.schede or strumenti):
-            giudica(pratica, uscita.raw, strumenti, self.ricerca.per_parole)
+        letture: dict[str, float] = {}
+
+        def rileggi(richiesta: str) -> float:
+            if richiesta not in letture:
+                with nullcontext() if self.verbose else attesa("Il modello rilegge"):
+                    letture[richiesta] = probabilita_di_si(self.modello, richiesta)
+            return letture[richiesta]
+
+        if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
+            pratica.schede = pratica.schede + strumenti
+            pratica.registra(pratica.percorso.concludi(uscita.raw, strumenti, rileggi))
             if self.lezione:
-                self.lezione.controllo(uscita, pratica.motivo, pratica)
+                self.lezione.controllo(uscita, letture, pratica)
         return True, pratica.risposta
 
 
@@ -5144,14 +6188,6 @@ def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
     return DOMANDA
 
 
-def con_frasi_vere(forma: type[pydantic.BaseModel], pratica: Pratica) -> type[pydantic.BaseModel]:
-    """La stessa forma di risposta, dove «frase» può essere solo una di quelle che il modello ha davanti."""
-    from pydantic import Field, create_model
-
-    frase = Field(json_schema_extra={"enum": [*pratica.scelte, NESSUNA]})
-    return create_model(forma.__name__, __base__=forma, frase=(str, frase))
-
-
 def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
     """Quante schede vuole un agente, e da che punteggio. La soglia di serie, 0.6, qui scarterebbe quasi tutto."""
     scritti = agente.knowledge_config.model_dump(exclude_unset=True) if agente.knowledge_config else {}
@@ -5193,8 +6229,9 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
         @property
         def compito(self) -> crewai.Task:
-            """Quello che risponde al socio: il primo che chiede al modello una «frase»."""
-            compiti = [c for c in self.tasks if c.response_model and "frase" in c.response_model.model_fields]
+            """Quello che risponde al socio: il primo che chiede al modello delle «frasi», o una «frase»."""
+            con_una_forma = [compito for compito in self.tasks if compito.response_model]
+            compiti = [c for c in con_una_forma if c.response_model.model_fields.keys() & {"frasi", "frase"}]
             if not (compiti and isinstance(compiti[0].agent, GanciDellAgente)):
                 raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
             return compiti[0]
@@ -5218,7 +6255,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
             return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
 
-        def prima(self, forma: type[pydantic.BaseModel], inputs: dict[str, Any]) -> dict[str, Any]:
+        def prima(self, inputs: dict[str, Any]) -> dict[str, Any]:
             banco, compito = self.banco, self.compito
             domanda = domanda_in(inputs, compito)
             if not (pratica := banco.al_volo(domanda)):
@@ -5227,7 +6264,6 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
                 pratica.serve_il_modello |= usa_strumenti and not pratica.schede
                 for agente in [agente for agente in self.agents if hasattr(agente, "componi")]:  # i nostri
                     self.appunti[agente.role] = self.da_leggere(agente, pratica)
-            compito.response_model = con_frasi_vere(forma, pratica)
             if pratica.serve_il_modello:
                 banco.anteprima(pratica)
             return inputs | {"domanda": pratica.domanda}
@@ -5238,13 +6274,10 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             if agente is not self.addetto:
                 sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
                 schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
-            date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
-            quando = " ".join(f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in date_utili.items())
             agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
-            testo = f"{quando}\nDocumenti:\n{agente.crew_knowledge_context}{pratica.contesto}"
-            # Detto a ogni domanda, un modello piccolo risponderebbe «Sì» anche a «quanto costa?».
-            chiusa = agente is self.addetto and domanda_chiusa(pratica.domanda)
-            return testo + '\nComincia la "risposta" con Sì o No.' * chiusa
+            oggi = date.today()
+            note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
+            return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{agente.crew_knowledge_context}{note}{pratica.contesto}"
 
         def serve_il_modello(self, compito: crewai.Task) -> bool:
             pratica = self.banco.pratica
@@ -5268,15 +6301,13 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             if self.stream:
                 raise Errore("Con stream=True il socio leggerebbe parole non ancora controllate: toglilo.")
             with self.turno:
-                compito, prima, dopo = self.compito, self.before_kickoff_callbacks, self.after_kickoff_callbacks
-                forma = compito.response_model
-                self.before_kickoff_callbacks = [*prima, partial(self.prima, forma)]
+                prima, dopo = self.before_kickoff_callbacks, self.after_kickoff_callbacks
+                self.before_kickoff_callbacks = [*prima, self.prima]
                 self.after_kickoff_callbacks = [self.dopo, *dopo]
                 try:
                     return super().kickoff(inputs, *argomenti, **opzioni)
                 finally:
                     self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
-                    compito.response_model = forma
 
     return Crew
 
@@ -5323,33 +6354,104 @@ def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
     mostra()
 
 
+# ── attrezzi/uscita/voti.py ──
+# Il confronto tra una risposta e ciò che una riga di --prova si aspetta. Va a parole: leggi anche le risposte.
+
+SULLA_FONTE = {"evidence", "file", "article"}
+DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"
+DICE_NO = r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|chius[oaie]|not)\b"
+
+
+def come_lista(valore: str | list[str]) -> list[str]:
+    return valore if isinstance(valore, list) else [valore]
+
+
+def giusta(scheda: Scheda, prova: Json) -> bool:
+    """Dice se la scheda è una di quelle attese. Di una riga di tabella basta che ci siano tutte le celle."""
+    testo = f" {' '.join(parole(scheda.testo))} "
+    if prova.get("file", scheda.file) not in (scheda.file, Path(scheda.file).name):
+        return False
+    if prova.get("article", scheda.articolo) != scheda.articolo:
+        return False
+    for brano in come_lista(prova.get("evidence", "")):
+        if all(" ".join(parole(cella)) in testo for cella in re.split("[;|]", brano)):
+            return True
+    return False
+
+
+def tutte_giuste(schede: Sequence[Scheda], prova: Json) -> bool:
+    """Vero se per ogni brano di «evidence» c'è una scheda che lo contiene."""
+    for brano in come_lista(prova.get("evidence", "")):
+        if not any(giusta(scheda, prova | {"evidence": brano}) for scheda in schede):
+            return False
+    return True
+
+
+def valori_in(testo: str) -> set[str]:
+    return {numero for numero, _ in numeri(NON_NUMERI.sub(" ", testo))}
+
+
+def lo_dice(risposta: str, attesa: str) -> bool:
+    """Se `attesa` ha dei numeri contano quelli, comunque siano scritti; se no, le sue parole."""
+    if attesi := valori_in(attesa):
+        return attesi <= valori_in(risposta)
+    return set(radici(attesa)) <= set(radici(risposta))
+
+
+def tono(risposta: str) -> str:
+    """«sì» o «no», se la risposta comincia dicendolo; se no niente."""
+    if re.match(DICE_SI, risposta):
+        return "sì"
+    return "no" if re.search(DICE_NO, "".join(proposizioni(risposta)[:1])) else ""
+
+
+def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
+    """Utile: la risposta o la regola giusta, un «non trovato» dovuto. Fuorviante: parole del modello sbagliate."""
+    if "answer" not in prova:
+        return pratica.esito == "non_trovato", pratica.esito == "risposta"
+    attesa, detta = prova["answer"], pratica.risposta
+    if pratica.esito == "risposta":  # la regola citata accanto non scusa ciò che dice il modello
+        for citazione in pratica.citazioni:
+            detta = detta.replace(tra_virgolette(citazione), "")
+    if parole(attesa) in (["si"], ["no"]):
+        esatta = (tono(detta) == "no") == (parole(attesa) == ["no"])
+        sbagliata = not esatta
+    else:
+        esatta = lo_dice(detta, attesa)
+        dice_altro = bool(valori_in(detta) - valori_in(prova["q"])) or tono(detta) == "sì" or not valori_in(attesa)
+        sbagliata = not esatta and dice_altro
+    regola = tutte_giuste(pratica.fonti, prova) if prova.keys() & SULLA_FONTE else esatta
+    if pratica.esito != "risposta":
+        return pratica.esito == "estratto" and regola, False
+    return esatta or (regola and not sbagliata), sbagliata
+
+
 # ── attrezzi/uscita/prova.py ──
 # --prova: un voto alle risposte, con domande di cui si conosce l'esito.
 
-ATTESI = ("evidence", "file", "article", "answer")
+ATTESI = ("evidence", "file", "article", "answer", "holds")
+ANCHE_LISTE = ("evidence", "holds")
 MISURE = {
     "scheda_prima": "Scheda giusta al primo posto",
     "scheda_entro_1000": "Scheda giusta entro 1.000 caratteri",
     "scheda_trovata": "Scheda giusta trovata",
     "fonte_giusta": "Fonte giusta citata",
     "non_trovato_giusto": "«Non trovato» quando serve",
+    "non_trovato_falso": "«Non trovato» a torto (meno è meglio)",
     "risposte_utili": "Risposte utili",
+    "risposte_intere": "Risposte intere",
     "risposte_fuorvianti": "Risposte fuorvianti (meno è meglio)",
 }
+DA_SUPERARE = ("scheda_trovata", "fonte_giusta", "non_trovato_giusto", "risposte_utili", "risposte_intere")
 
 
-def leggi_prove(file: Path) -> list[dict[str, str]]:
+def leggi_prove(file: Path) -> list[Json]:
     """Le domande di --prova, una per riga, controllate tutte prima di cominciare."""
     prove = []
     for n, riga in enumerate(leggi_file(file).split("\n"), start=1):
         try:
             if riga.strip():
-                prova = json.loads(riga)
-                attesi = {k: pulisci(str(prova[k])).strip() for k in ATTESI if prova.get(k) not in (None, "")}
-                if not prova.keys() & {*ATTESI, "kind"} or isinstance(prova.get("answer"), bool | list | dict):
-                    raise ValueError
-                senza_risposta = str(prova.get("kind")).startswith("unanswerable")
-                prove.append({"q": frase_valida(prova["q"]), **({} if senza_risposta else attesi)})
+                prove.append(leggi_prova(json.loads(riga)))
         except (ValueError, KeyError, TypeError, AttributeError, ErroreDiUso) as errore:
             raise Errore(
                 f'Non capisco la riga {n} di {file}: scrivila come {{"q": "...", "article": "3"}}.'
@@ -5359,74 +6461,79 @@ def leggi_prove(file: Path) -> list[dict[str, str]]:
     return prove
 
 
-def giusta(scheda: Scheda, prova: dict[str, str]) -> bool:
-    """Dice se la scheda è quella attesa. Di una riga di tabella basta che ci siano tutte le celle."""
-    testo = f" {' '.join(parole(scheda.testo))} "
-    celle = [" ".join(parole(cella)) for cella in re.split("[;|]", prova.get("evidence", ""))]
-    return (
-        prova.get("file", scheda.file) in (scheda.file, Path(scheda.file).name)
-        and prova.get("article", scheda.articolo) == scheda.articolo
-        and all(cella in testo for cella in celle)
-    )
+def leggi_prova(scritta: Json) -> Json:
+    """La domanda, con ciò che ci si aspetta. Se resta solo la domanda, ci si aspetta «non trovato»."""
+    if not scritta.keys() & {*ATTESI, "kind"}:
+        raise ValueError
+    prova: Json = {"q": frase_valida(scritta["q"])}
+    for voce in ATTESI:
+        valore = scritta.get(voce)
+        if isinstance(valore, list) and voce in ANCHE_LISTE:
+            atteso: str | list[str] = [testo for testo in map(testo_atteso, valore) if testo]
+        else:
+            atteso = testo_atteso(valore)
+        if atteso and not str(scritta.get("kind")).startswith("unanswerable"):
+            prova[voce] = atteso
+    return prova
 
 
-def utile_o_fuorviante(pratica: Pratica, prova: dict[str, str]) -> tuple[bool, bool]:
-    """Utile: la risposta o la regola giusta, un «non trovato» dovuto. Fuorviante: parole del modello sbagliate."""
-    if "answer" not in prova:
-        return pratica.esito == "non_trovato", pratica.esito == "risposta"
-    attesa, detta = prova["answer"], pratica.risposta
-    if parole(attesa) in (["si"], ["no"]):
-        esatta = (tono(detta) == "no") == (parole(attesa) == ["no"])
-        sbagliata = not esatta
-    elif attesi := set(dict(numeri(attesa))):
-        detti = set(dict(numeri(NON_NUMERI.sub(" ", detta)))) - (set(dict(numeri(prova["q"]))) - attesi)
-        esatta, sbagliata = attesi <= detti, not attesi <= detti and bool(detti or tono(detta) == "sì")
-    else:
-        esatta = set(radici(attesa)) <= set(radici(detta))
-        sbagliata = not esatta
-    regola = any(giusta(fonte, prova) for fonte in pratica.fonti) if len(prova) > 2 else esatta
-    if pratica.esito != "risposta":
-        return pratica.esito == "estratto" and regola, False
-    return esatta or (regola and not sbagliata), sbagliata
+def testo_atteso(valore: object) -> str:
+    if isinstance(valore, bool | list | dict):
+        raise ValueError
+    return "" if valore is None else pulisci(str(valore)).strip()
 
 
-def metti_alla_prova(prove: list[dict[str, str]], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
+def misura(pratica: Pratica, prova: Json, solo_schede: bool, con_risposte: bool) -> dict[str, bool]:
+    """Le misure che valgono per questa domanda."""
+    esiti = {}
+    if prova.keys() & SULLA_FONTE:
+        fin_qui = zip(pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True)
+        esiti["scheda_prima"] = any(giusta(scheda, prova) for scheda in pratica.schede[:1])
+        esiti["scheda_entro_1000"] = tutte_giuste([scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova)
+        esiti["scheda_trovata"] = tutte_giuste(pratica.schede, prova)
+    if solo_schede:
+        return esiti
+    senza_risposta = prova.keys() == {"q"}
+    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = pratica.esito == "non_trovato"
+    if prova.keys() & SULLA_FONTE:
+        esiti["fonte_giusta"] = tutte_giuste(pratica.fonti, prova)
+    if con_risposte and ("answer" in prova or senza_risposta):
+        esiti["risposte_utili"], esiti["risposte_fuorvianti"] = utile_o_fuorviante(pratica, prova)
+    if "holds" in prova:
+        esiti["risposte_intere"] = all(lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"]))
+    return esiti
+
+
+def metti_alla_prova(prove: list[Json], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
-    sbagliate, con_risposte = [], not solo_schede and any("answer" in prova for prova in prove)
+    sbagliate = []
+    con_risposte = any("answer" in prova for prova in prove)
     for n, prova in enumerate(prove, start=1):
         if MESSAGGI.is_terminal:
             avvisa(f"{n}/{len(prove)}  {prova['q']}", "dim")
-        pratica, esiti = chiedi(prova["q"]), {}
-        if prova.keys() - {"q", "answer"}:
-            fin_qui = zip(pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True)
-            caratteri = next((quanti for scheda, quanti in fin_qui if giusta(scheda, prova)), math.inf)
-            conti["scheda_prima"].append(any(giusta(scheda, prova) for scheda in pratica.schede[:1]))
-            conti["scheda_entro_1000"].append(caratteri <= 1000)
-            esiti["scheda_trovata"] = caratteri < math.inf
-            if not solo_schede:
-                esiti["fonte_giusta"] = any(giusta(scheda, prova) for scheda in pratica.fonti)
-        elif not (solo_schede or "answer" in prova):
-            esiti["non_trovato_giusto"] = pratica.esito == "non_trovato"
-        if con_risposte and ("answer" in prova or len(prova) == 1):
-            esiti["risposte_utili"], fuorviante = utile_o_fuorviante(pratica, prova)
-            conti["risposte_fuorvianti"].append(fuorviante)
-        for misura, riuscita in esiti.items():
-            conti[misura].append(riuscita)
-        if fallite := [misura for misura, riuscita in esiti.items() if not riuscita]:
-            citate = [scheda.fonte for scheda in pratica.fonti]
-            attesa = ", ".join(f"{k}: {v}" for k, v in prova.items() if k != "q") or "non trovato"
-            sbagliate.append({"domanda": prova["q"], "misura": fallite[0], "attesa": attesa, "citate": citate})
-            sbagliate[-1] |= {"risposta": pratica.risposta} if "answer" in prova and pratica.esito == "risposta" else {}
-    punteggi = {
-        misura: {"giuste": sum(conti[misura]), "totale": len(conti[misura])} for misura in MISURE if conti[misura]
-    }
+        pratica = chiedi(prova["q"])
+        esiti = misura(pratica, prova, solo_schede, con_risposte)
+        for nome, esito in esiti.items():
+            conti[nome].append(esito)
+        if fallite := [nome for nome in DA_SUPERARE if esiti.get(nome) is False]:
+            sbagliate.append(voce_sbagliata(pratica, prova, fallite[0]))
+    punteggi = {nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])} for nome in MISURE if conti[nome]}
     return {"punteggi": punteggi, "sbagliate": sbagliate}
 
 
+def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
+    attese = [f"{voce}: {' + '.join(come_lista(valore))}" for voce, valore in prova.items() if voce != "q"]
+    citate = [scheda.fonte for scheda in pratica.fonti]
+    voce = {"domanda": prova["q"], "misura": fallita, "attesa": ", ".join(attese) or "non trovato", "citate": citate}
+    if prova.keys() & {"answer", "holds"} and pratica.esito == "risposta":
+        voce["risposta"] = pratica.risposta
+    return voce
+
+
 def stampa_pagella(pagella: Json) -> None:
-    for misura, conto in pagella["punteggi"].items():
-        mostra(f"{MISURE[misura]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
+    for nome, conto in pagella["punteggi"].items():
+        mostra(f"{MISURE[nome]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
     for voce in pagella["sbagliate"]:
         mostra(f"\nSbagliata: {voce['domanda']}", "yellow")
         mostra(f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
@@ -5449,16 +6556,20 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         mostra(f"{pratica.risposta}\n", "yellow")
     elif pratica.esito == "risposta":
         mostra(f"Risposta: {pratica.risposta}\n", "green")
-    elif pratica.avviso:
-        mostra(f"{pratica.avviso}\n", "yellow")
     elif pratica.respinte:
         avvisa("La risposta del modello non ha superato il controllo: ecco il testo com'è scritto.")
+    if pratica.esito == "estratto" and pratica.avviso:
+        mostra(f"{pratica.avviso}\n", "yellow")
     for scheda in [] if solo_schede else pratica.fonti:
         mostra(f"{'Fonte:' if pratica.esito == 'risposta' else 'Estratto da'} {scheda.fonte}", "cyan")
         testo = Text(f"  {rientrato(scheda.testo)}\n")
-        if scheda in pratica.frasi or pratica.frase_di(scheda) != scheda.testo:
-            testo.highlight_words([rientrato(pratica.frase_di(scheda))], "bold yellow")
+        for frase in pratica.frasi_citate(scheda):
+            if pratica.esito == "risposta" or frase != scheda.testo:
+                testo.highlight_words([rientrato(frase)], "bold yellow")
         SCHERMO.print(testo, soft_wrap=not SCHERMO.is_terminal)
+    if pratica.forse and not solo_schede:
+        mostra(f"Forse ti serve {pratica.forse.fonte}", "cyan")
+        mostra(f"  {rientrato(pratica.forse.testo)}\n", "dim")
     for agente, testo_libero in pratica.altri:
         mostra(f"{agente} (testo non controllato):", "magenta")
         mostra(f"  {rientrato(testo_libero)}\n")
@@ -5496,7 +6607,7 @@ def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
         "--schede",
         metavar="N",
         type=int,
-        help="quante schede dare al modello (se manca: le migliori, in circa 1.000 caratteri)",
+        help="quante schede dare al modello (se manca: le migliori, in circa 2.000 caratteri)",
     )
     opzione("--soglia", metavar="X", type=float, default=0.0, help="il punteggio minimo di una scheda, da 0 a 1")
     opzione("--prova", metavar="FILE", type=Path, help="dà un voto alle risposte, con domande di cui sai l'esito")
@@ -5591,7 +6702,7 @@ def servi(
     if opzioni.domanda or not opzioni.chat:
         rispondi(opzioni.domanda or DOMANDA)
     if opzioni.chat:
-        conversa(rispondi)
+        conversa(rispondi, opzioni.json)
 
 
 # endregion

@@ -18,10 +18,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
-from attrezzi.base.errori import Errore, ErroreDiUso, ErroreNeiDocumenti
+from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.privati import traduci_argparse
-from attrezzi.base.terminale import DA_COMANDO, MESSAGGI, SCHERMO, avvisa
-from attrezzi.base.testo import decodifica, frase_valida
+from attrezzi.base.terminale import DA_COMANDO, MESSAGGI, SCHERMO, avvisa, mostra_json
+from attrezzi.base.testo import Json, decodifica, frase_valida, pulisci
 
 
 def righe_in_arrivo() -> Iterator[str]:
@@ -37,11 +37,14 @@ def righe_in_arrivo() -> Iterator[str]:
         yield from map(decodifica, sys.stdin.buffer)
 
 
-def conversa(rispondi: Callable[[str], None]) -> None:
-    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input."""
+def conversa(rispondi: Callable[[str], None], in_json: bool = False) -> None:
+    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input.
+
+    Una riga che fallisce riceve il suo errore, e si passa alla prossima.
+    """
     if sys.stdin.isatty():
         avvisa("Scrivi «esci» per finire.", "dim")
-    errori: list[Errore] = []
+    tipi_di_errore: list[type[Errore]] = []
     with suppress(EOFError):
         for riga in righe_in_arrivo():
             if riga.strip().lower() == "esci":
@@ -49,11 +52,22 @@ def conversa(rispondi: Callable[[str], None]) -> None:
             try:
                 if riga.strip():
                     rispondi(frase_valida(riga))
-            except (ErroreDiUso, ErroreNeiDocumenti) as errore:
-                avvisa(str(errore), "red")
-                errori.append(errore)
-    if errori:
-        raise type(errori[-1])(f"Righe rimaste senza risposta: {len(errori)}.")
+            except BrokenPipeError:  # non legge più nessuno
+                raise
+            except Exception as errore:
+                causa = spiegato(errore)
+                avvisa(str(causa), "red")
+                if in_json:
+                    mostra_json(riga_fallita(riga, causa))
+                tipi_di_errore.append(type(causa))
+    if tipi_di_errore:
+        raise tipi_di_errore[-1](f"Righe rimaste senza risposta: {len(tipi_di_errore)}.")
+
+
+def riga_fallita(riga: str, causa: Errore) -> Json:
+    """Ha le voci di ogni altra risposta, e in più «errore»."""
+    voci = {"domanda": pulisci(riga).strip(), "risposta": str(causa), "esito": "non_trovato"}
+    return voci | {"fonti": [], "schede": [], "ricordi": [], "errore": str(causa)}
 
 
 def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:

@@ -6,6 +6,7 @@ import re
 from datetime import date, timedelta
 
 GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
+GIORNI_INGLESI = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MESI = "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre".split()
 TRA_QUANTI_GIORNI = {"oggi|stasera|stamattina|stamani|stanotte|today|tonight": 0, "domani|domattina|tomorrow": 1}
 TRA_QUANTI_GIORNI |= {"dopodomani": 2}
@@ -40,6 +41,10 @@ def per_esteso(testo: str) -> str:
         da, a = (sigle.index((sigla or trovato[1]).lower()) for sigla in trovato.groups())
         return " ".join(GIORNI[n % 7] for n in range(da, da + (a - da) % 7 + 1))
 
+    if "day" in testo:
+        testo = re.sub(r"(?i)(?<=day )(?:to|through)(?= \w+day)", "a", testo)
+        for inglese, italiano in zip(GIORNI_INGLESI, GIORNI, strict=True):
+            testo = re.sub(rf"(?i)\b{inglese}s?\b", italiano, testo)
     testo = re.sub(r"(?i)\b(week.?end|fine.?settimana)\b", r"\1 sabato domenica", testo)
     testo = re.sub(r"(?i)\b(ferial[ei])\b", r"\1 lunedì-venerdì", testo)
     return re.sub(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)", intervallo, testo)

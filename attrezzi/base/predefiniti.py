@@ -10,7 +10,7 @@ MODELLO = "openai/gpt-4.1-mini"
 DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
 NON_TROVATO = "Non trovato nei documenti: chiedi al personale."
 LUNGHEZZA_SCHEDA = 800
-SPAZIO_SCHEDE = 1000
+SPAZIO_SCHEDE = 2000
 
 
 def scegli_embedder(modello: str) -> dict[str, Any]:

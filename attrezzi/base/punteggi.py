@@ -3,60 +3,41 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from functools import cached_property
-from itertools import groupby
+from collections.abc import Iterable, Sized
 
-from attrezzi.base.parole import parole, radici
+from attrezzi.base.parole import radici
 
 
 class IndiceParole:
     """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
 
-    def __init__(self, testi: Iterable[str]) -> None:
+    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
         self.testi = list(testi)
         conteggi = [Counter(radici(testo)) for testo in self.testi]
         self.quanti = len(conteggi)
         media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
         self.dove: dict[str, dict[int, float]] = defaultdict(dict)
         for i, conteggio in enumerate(conteggi):
-            freno = 0.3 + 0.9 * conteggio.total() / media  # un testo lungo ha più parole solo perché è lungo
+            # Un testo lungo ha più parole solo perché è lungo.
+            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
             for radice, volte in conteggio.items():
                 self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    @cached_property
-    def vocabolario(self) -> dict[str, list[str]]:
-        """Le parole dei testi, divise per iniziale."""
-        tutte = sorted(set(parole(" ".join({parola for testo in self.testi for parola in testo.split()}))))
-        return {iniziale: list(gruppo) for iniziale, gruppo in groupby(tutte, key=lambda parola: parola[0])}
-
-    def senza_refusi(self, domanda: str) -> str:
-        """Al posto di una parola lunga che i testi non hanno, quella che ne differisce per una lettera."""
-
-        def corretta(trovata: re.Match[str]) -> str:
-            if all(radice in self.dove for radice in radici(trovata[0])):
-                return trovata[0]
-            from rapidfuzz import distance, process
-
-            parola = "".join(parole(trovata[0]))
-            simili = self.vocabolario.get(parola[:1], [])
-            vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
-            return vicina[0] if vicina else trovata[0]
-
-        return re.sub(r"[^\W\d_]{5,}", corretta, domanda)
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
         trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        pesi = [math.log((self.quanti + 1) / (len(testi) + 0.5)) for testi in trovate]
+        totale = sum(map(self.rarita, trovate))
         punteggi: dict[int, float] = defaultdict(float)
-        for testi, peso in zip(trovate, pesi, strict=True):
-            quota = peso / sum(pesi)
+        for testi in trovate:
+            quota = self.rarita(testi) / totale
             for i, frequenza in testi.items():
                 punteggi[i] += quota * frequenza
         return punteggi
+
+    def rarita(self, testi: Sized) -> float:
+        """Quanto pesa una parola che compare in questi testi."""
+        return math.log((self.quanti + 1) / (len(testi) + 0.5))
 
 
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:

@@ -5,29 +5,79 @@ from __future__ import annotations
 import re
 
 from attrezzi.base.giorni import per_esteso
-from attrezzi.base.parole import frasi_di, parole
+from attrezzi.base.numeri import ARTICOLO
+from attrezzi.base.parole import frasi_di
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.schede import Riga, Scheda
 from attrezzi.documenti.struttura import intestazione
 
-# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto.
+# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45 euro».
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
+RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
+PALLINO = r"(?:^|\n)\s*[-*•] "
+NUMERO_DI_ELENCO = r"\d{1,3}(?:\.\d{1,2})*[.)]\s+(?=\D)"  # «4. », «2.1) »
+VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
+UNA_PAROLA = r"[^\W\d_]{2}"
+RIGA_CORTA = 0.6  # rispetto alla più lunga: una riga che finisce prima è andata a capo apposta
 
 
 def frasi_della_scheda(scheda: Scheda) -> list[str]:
-    """Le frasi tra cui si sceglie quella che decide, così come sono scritte. Una riga di tabella resta intera."""
+    """Le frasi che si possono citare, così come sono scritte. Una riga di tabella resta intera."""
     if scheda.riga:
         return [scheda.testo]
-    testa = intestazione(Riga(scheda.testo.split("\n")[0], articolo=scheda.articolo)) if scheda.articolo else ""
-    testa = testa if re.match(r"(?i)\W*art", testa) else "".join(t for t in scheda.titoli[-1:] if not scheda.articolo)
-    testa = testa if re.match(rf"{re.escape(testa)}(\n|(?<=\.) )", scheda.testo) else ""
     frasi = []
-    for blocco in re.split(rf"\n\s*\n(?![a-zà-ù])|(?:^|\n)\s*[-*•] |{FINE_VOCE}", scheda.testo[len(testa) :]):
-        fine = 0
-        for frase in frasi_di(su_una_riga := blocco.replace("\n", " ")):
-            inizio = su_una_riga.index(frase, fine)
-            frasi.append(blocco[inizio : (fine := inizio + len(frase))])
-    return [frase for frase in frasi if parole(frase)] or [scheda.testo]
+    for blocco in re.split(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}", senza_titolo(scheda)):
+        for capoverso in capoversi(blocco):
+            frasi += frasi_come_scritte(capoverso)
+    return [frase for frase in frasi if re.search(UNA_PAROLA, frase)] or [scheda.testo]
+
+
+def senza_titolo(scheda: Scheda) -> str:
+    """Il testo di una scheda, tolti «Art. 3 - Ospiti.» e il titolo che la apre."""
+    prima_riga = scheda.testo.split("\n")[0]
+    titolo = "".join(scheda.titoli[-1:])
+    testo = scheda.testo
+    if scheda.articolo and re.match(r"(?i)\W*art", prima_riga):
+        titolo = intestazione(Riga(prima_riga, articolo=scheda.articolo))
+    if re.match(rf"{re.escape(titolo)}(\n|(?<=\.) )", testo) and not continua_a_capo(testo, titolo):
+        testo = testo[len(titolo) :].lstrip()
+    elif scheda.articolo and (numero := ARTICOLO.match(testo)):
+        testo = testo[numero.end() :].lstrip(" .:-–\n")
+    prima_riga, _, resto = testo.partition("\n")
+    in_maiuscolo = prima_riga.isupper() and re.fullmatch(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+", prima_riga)
+    if in_maiuscolo and resto and not resto.isupper() and not resto[0].islower():
+        return resto
+    return testo
+
+
+def continua_a_capo(testo: str, titolo: str) -> bool:
+    """Ciò che sembra un titolo, ma prosegue sulla riga dopo con una minuscola, è l'inizio di una frase."""
+    return bool(re.match(rf"{re.escape(titolo)}(?<!\.)\n[a-zà-ù]{{2}}", testo))
+
+
+def capoversi(blocco: str) -> list[str]:
+    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto spesso manca."""
+    righe = blocco.split("\n")
+    corta = RIGA_CORTA * max(map(len, righe))
+    trovati = [righe[0]]
+    for prima, riga in zip(righe, righe[1:], strict=False):
+        if len(prima) < corta and riga[:1].isupper() and not prima.rstrip().endswith((":", ",")):
+            trovati.append(riga)
+        else:
+            trovati[-1] += f"\n{riga}"
+    return trovati
+
+
+def frasi_come_scritte(testo: str) -> list[str]:
+    """Le frasi con i loro a capo, e senza il numero che apre una voce di elenco."""
+    su_una_riga = testo.replace("\n", " ")
+    frasi = []
+    fine = 0
+    for frase in frasi_di(su_una_riga):
+        inizio = su_una_riga.index(frase, fine)
+        fine = inizio + len(frase)
+        frasi.append(re.sub(f"^{NUMERO_DI_ELENCO}", "", testo[inizio:fine]))
+    return frasi
 
 
 def frase_piu_vicina(scheda: Scheda, testo: str) -> str:

@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
+RAGIONAMENTO = r"(?s)<think>.*?(</think>|\Z)"
 
 
 def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
-    testo, fine = re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo), 0
+    testo, fine = re.sub(RAGIONAMENTO, "", testo), 0
     trovato: Json = {}
     for graffa in re.finditer(r"\{", testo):
         with suppress(ValueError, RecursionError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
+from contextvars import copy_context
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -101,7 +102,9 @@ def classe_crew() -> type[crewai.Crew]:
         def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
             with self.turno:
                 try:
-                    return super().kickoff(inputs, *argomenti, **opzioni)
+                    # CrewAI lascia aperti alcuni eventi, e al centesimo si ferma: in una copia del contesto
+                    # se ne vanno con il kickoff.
+                    return copy_context().run(super().kickoff, inputs, *argomenti, **opzioni)
                 finally:
                     self.appunti.clear()
 

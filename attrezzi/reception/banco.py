@@ -1,36 +1,40 @@
-"""Il banco della reception: porta ogni domanda attraverso i cinque passi."""
+"""Il banco della reception: tiene documenti e socio, e avvia ogni domanda sul suo percorso."""
 
 from __future__ import annotations
 
 import re
 import threading
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrezzi.base.convenevoli import convenevole
 from attrezzi.base.parole import radici
 from attrezzi.base.predefiniti import SPAZIO_SCHEDE
+from attrezzi.base.terminale import attesa
 from attrezzi.base.testo import conta_token, elenco, frase_valida, pulisci
 from attrezzi.documenti.schede import Scheda
-from attrezzi.memoria.archivio import FATTI, in_ordine
+from attrezzi.memoria.archivio import FATTI, Ricordo, in_ordine
 from attrezzi.memoria.confidenze import detto_di_se
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
 from attrezzi.memoria.richieste import richiesta_di_oblio
 from attrezzi.modelli.modello import Modello
-from attrezzi.reception.elenchi import tutte_quelle_di
+from attrezzi.modelli.si_o_no import probabilita_di_si
 from attrezzi.reception.lezione import Lezione
-from attrezzi.reception.pratica import IN_CORSO, Pratica
-from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO, in_contrasto
+from attrezzi.reception.percorso import percorri
+from attrezzi.reception.pratica import Pratica
+from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO
 from attrezzi.reception.raccolta import Raccolta
-from attrezzi.reception.scelta import scegli
-from attrezzi.reception.verdetto import giudica
+from attrezzi.reception.valori import Impostazioni, Premesse
 
 if TYPE_CHECKING:
     import crewai
     from crewai.lite_agent_output import LiteAgentOutput
 
 
+PER_LE_NOTE = 100  # i token lasciati liberi per la data di oggi e per quelle chieste
 RISPOSTE_BREVI = {
     "saluto": "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene la risposta.",
     "grazie": "Di niente! Se ti serve altro, sono qui.",
@@ -62,11 +66,17 @@ class Banco(Raccolta):
         self.epoca: str | None = None  # quella della memoria del socio, quando ha fatto le domande precedenti
         self.sola_lettura = False  # come Memory(read_only=True)
         self.turno = threading.RLock()
+        self.ultima = Pratica("", [], [], "")
+        self.del_thread = threading.local()
 
     @property
     def pratica(self) -> Pratica:
-        """L'ultima domanda fatta da questo thread."""
-        return IN_CORSO.get(None) or Pratica("", [], [], "")
+        """L'ultima domanda fatta da questo thread; se non ne ha fatte, l'ultima del banco."""
+        return vars(self.del_thread).get("pratica", self.ultima)
+
+    def apri(self, pratica: Pratica) -> Pratica:
+        self.ultima = self.del_thread.pratica = pratica
+        return pratica
 
     def al_volo(self, domanda: str) -> Pratica | None:
         """Un saluto o una richiesta di dimenticare: non servono né i documenti né il modello."""
@@ -78,7 +88,7 @@ class Banco(Raccolta):
             self.precedenti = []
         if not (risposta := risposta or RISPOSTE_BREVI.get(convenevole(domanda), "")):
             return None
-        IN_CORSO.set(pratica := Pratica(domanda, [], [], ""))
+        pratica = self.apri(Pratica(domanda, [], [], ""))
         pratica.di(risposta)
         return pratica
 
@@ -87,42 +97,40 @@ class Banco(Raccolta):
     ) -> Pratica:
         """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi `fissi`."""
         assert self.ricerca, "prima va chiamato leggi()"
-        domanda, ricordi = frase_valida(domanda), []
-        token = self.modello.spazio - conta_token(fissi + domanda)
-        if self.socio and usa_memoria:
-            self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
-            utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
-            richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
-            ricordi = in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token // 2)
+        domanda = frase_valida(domanda)
+        token = self.modello.spazio - PER_LE_NOTE - conta_token(fissi + domanda)
+        ricordi = self.ricordi_per(domanda, token // 2) if usa_memoria else []
         precedenti, peso = self.seguito_di(domanda)
         contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
         if peso and conta_token(" ".join(precedenti)) < token // 8:
             contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", precedenti)
 
-        capita, fatti = self.ricerca.capita(domanda), [r.testo for r in ricordi if r.testo not in domanda]
-        classifica = self.ricerca.classifica(domanda, "".join(precedenti[:1]), peso, fatti)
-        classifica = [scheda for scheda in classifica if scheda._replace(punteggio=0.0) not in escluse]
-        tutte = (
-            []
-            if self.schede
-            else [s for s in tutte_quelle_di(capita, self.ricerca.schede) if s._replace(punteggio=0.0) not in escluse]
+        premesse = Premesse(tuple(ricordo.testo for ricordo in ricordi), tuple(precedenti), peso)
+        impostazioni = Impostazioni(
+            oggi=date.today(),
+            token=token - conta_token(contesto),
+            schede=self.schede,
+            caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,  # lì qualche token in più non è un'attesa
+            soglia=self.soglia,
+            escluse=escluse,
         )
-        # Per OpenAI qualche token in più non è un'attesa.
-        spazio, token = 3 * SPAZIO_SCHEDE * self.modello.di_openai, token - conta_token(contesto)
-        schede = tutte or scegli(classifica, self.schede, self.soglia, token, spazio)
-        contrasti = {} if tutte else {s: in_contrasto(s, classifica[:20], capita)[:2] for s in schede[:5]}
-        schede = list(dict.fromkeys(schede + [altra for altre in contrasti.values() for altra in altre]))
-
-        IN_CORSO.set(pratica := Pratica(domanda, schede, ricordi, contesto))
-        pratica.capita, pratica.incompleti = capita, self.schedario.incompleti
-        pratica.contrasti = contrasti
+        percorso = percorri(domanda, premesse, self.ricerca, impostazioni)
+        pratica = self.apri(Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso))
         if self.socio:
             pratica.da_dire, self.socio.da_dire = self.socio.da_dire, []
-        pratica.elenca() if tutte else pratica.chiudi(schede[:1])
         if self.lezione:
-            self.lezione.ricerca(self.ricerca, classifica, pratica)
+            self.lezione.ricerca(self.ricerca, list(percorso.fascicolo.trovato.classifica), pratica)
         return pratica
+
+    def ricordi_per(self, domanda: str, token: int) -> list[Ricordo]:
+        """Annota ciò che il socio dice di sé, e richiama ciò che serve alla domanda."""
+        if not (self.socio and self.ricerca):
+            return []
+        self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
+        utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
+        richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
+        return in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token)
 
     def seguito_di(self, domanda: str) -> tuple[list[str], float]:
         """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto costa?» forse."""
@@ -137,8 +145,17 @@ class Banco(Raccolta):
         pratica = self.pratica
         risultati = [messaggio for messaggio in getattr(uscita, "messages", []) if messaggio["role"] == "tool"]
         strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
-        if pratica.serve_il_modello and self.ricerca and (pratica.schede or strumenti):
-            giudica(pratica, uscita.raw, strumenti, self.ricerca.per_parole)
+        letture: dict[str, float] = {}
+
+        def rileggi(richiesta: str) -> float:
+            if richiesta not in letture:
+                with nullcontext() if self.verbose else attesa("Il modello rilegge"):
+                    letture[richiesta] = probabilita_di_si(self.modello, richiesta)
+            return letture[richiesta]
+
+        if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
+            pratica.schede = pratica.schede + strumenti
+            pratica.registra(pratica.percorso.concludi(uscita.raw, strumenti, rileggi))
             if self.lezione:
-                self.lezione.controllo(uscita, pratica.motivo, pratica)
+                self.lezione.controllo(uscita, letture, pratica)
         return True, pratica.risposta

@@ -1,4 +1,4 @@
-"""Il controllo su ciò che si copia alla lettera: articoli, prezzi, orari, altri numeri e recapiti."""
+"""I numeri di una risposta, confrontati con quelli delle sue fonti."""
 
 from __future__ import annotations
 
@@ -9,50 +9,59 @@ from attrezzi.base.numeri import DURATA, NON_NUMERI, RINVIO, in_cifre, in_minuti
 from attrezzi.base.parole import PAROLE_VUOTE, parole, piene, radici
 from attrezzi.documenti.frasi import FINE_VOCE, proposizioni
 
-GRATIS = re.compile(r"(?i)\bgrat(is|uit)")  # anche questo è un prezzo
-NON_SI_PAGA = re.compile(
-    r"(?i)grat(is|uit)|omaggio|regal|inclu[sd]|compre[sn]|liber[oa]\b|offert|offr|free|(?<![\d,.:])0(,00)?\b(?![,.:]\d)"
-    r"|\b(non|senza|nessun\w?) (\w+ ){0,2}(pag|cost|spes|supplement|sovrapprezz)"
-)
 TIPI = ("prezzo", "orario", "numero", "")
-RECAPITO = re.compile(
-    r"(?i:[\w.+-]*@[\w.-]*\w|(?:https?://|www\.)\S*\w|\b[\w-]{2,}\.(?:it|com|org|net|eu|info|app)\b)"
-    r"|\b(?:[Vv]ia|[Vv]iale|[Pp]iazza|[Cc]orso|[Ll]argo) (?:d\w+ )?[A-Z]\w+"
-)
-NEGAZIONE = re.compile(r"(?i)\b(non?|né|nessun\w?|niente|mai|neanche|nemmeno|neppure|anziché|not)\b")
+APRE_UNA_RIGA = r"(?m)^ *\d+[.)] "  # «2.» in un elenco non è una quantità
+APRE_UNA_VOCE = r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) "
+PREZZO_A_PAROLE = r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)"  # «una ventina di euro»
+
+Cifra = tuple[str, str]  # un numero, e ciò che misura
 
 
 def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
-    """Il primo numero o recapito che nei testi non c'è. Dalla domanda vale tutto, tranne prezzi e orari."""
-    fonte = " \n".join(re.sub(r"(?m)^ *\d+[.)] ", "", testo) for testo in testi)  # «2.» apre solo un elenco
-    if recapito := next((r for r in RECAPITO.findall(risposta) if r.lower() not in fonte.lower()), ""):
-        if recapito.split()[0].lower() not in ("corso", "via") or not set(parole(recapito)[1:]) <= set(parole(fonte)):
-            return f"nelle schede citate non c'è questo recapito: {recapito}"
-    noti, chiesti = set(numeri(fonte)), set(numeri(domanda))
-    noti.add(
-        (str(len(re.findall(r"(?m)(^|: )(\d[.)]|[-•]) ", risposta)) or ""), "numero")
-    )  # «due cose», e poi l'elenco
-    durate = {in_minuti(durata) for testo in (fonte, domanda) for durata in DURATA.finditer(in_cifre(testo))}
-    orari = [float(numero.replace(",", ".")) for numero, tipo in noti if tipo == "orario"]
-    senza_elenchi = re.sub(r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) ", "", risposta)
-    for pezzo in proposizioni(in_cifre(NON_NUMERI.sub(" ", RINVIO.sub(" ", senza_elenchi)))):
-        for durata in DURATA.finditer(pezzo):
-            if in_minuti(durata) not in durate and not {(durata[1], "")} & (noti | chiesti):
-                if not re.search(rf"\b{durata[1]} [eo] \d+ {durata[2]}", in_cifre(fonte)):  # «14 e 15 anni»
-                    return f"nelle schede citate non c'è questo numero: {durata[0]}"
-        for numero, tipo in numeri(DURATA.sub(" ", pezzo)):
-            # Un prezzo o un orario non può venire da altro: «30 giorni» non giustifica «30 euro».
-            ammessi = {(numero, t) for t in ([tipo, ""] if tipo in ("prezzo", "orario") else TIPI)}
-            in_orario = tipo == "orario" and orari and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
-            ripreso = tipo not in ("prezzo", "orario") or in_orario or NEGAZIONE.search(pezzo)
-            if not (ammessi & noti or (ammessi & chiesti and ripreso)):
-                return f"nelle schede citate non c'è questo {tipo or 'numero'}: {numero}"
-    for parola in re.findall(r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)", in_cifre(risposta)):  # «una ventina di euro»
+    """Il primo numero che non viene dai testi, né dalla domanda."""
+    fonte = " \n".join(re.sub(APRE_UNA_RIGA, "", testo) for testo in testi)
+    detto = in_cifre(NON_NUMERI.sub(" ", RINVIO.sub(" ", re.sub(APRE_UNA_VOCE, "", risposta))))
+    if durata := durata_inventata(detto, fonte, domanda):
+        return f"nelle schede citate non c'è questo numero: {durata}"
+    voci = len(re.findall(r"(?m)(^|: )(\d[.)]|[-•]) ", risposta))  # «due cose», e poi l'elenco
+    note = set(numeri(fonte)) | {(str(voci or ""), "numero")}
+    dette = [cifra for pezzo in proposizioni(detto) for cifra in numeri(DURATA.sub(" ", pezzo))]
+    for cifra in dette:
+        ripresa = si_trova(cifra, set(numeri(domanda))) and si_puo_riprendere(cifra, dette, note)
+        if not (si_trova(cifra, note) or ripresa):
+            return f"nelle schede citate non c'è questo {cifra[1] or 'numero'}: {cifra[0]}"
+    for parola in re.findall(PREZZO_A_PAROLE, in_cifre(risposta)):
         if parola not in PAROLE_VUOTE and parola not in parole(fonte):
             return f"nelle schede citate non c'è questo prezzo: {parola} euro"
-    if GRATIS.search(re.sub(r"(?i)\b(non|né)\b[^.,:;]*", "", risposta)) and not NON_SI_PAGA.search(fonte):
-        return "nelle schede citate non c'è questo prezzo: gratis"
     return ""
+
+
+def durata_inventata(detto: str, fonte: str, domanda: str) -> str:
+    """Le durate si confrontano in minuti: «3 settimane» e «21 giorni» sono la stessa."""
+    note = in_cifre(f"{fonte}\n{domanda}")
+    minuti = {in_minuti(durata) for durata in DURATA.finditer(note)}
+    for durata in DURATA.finditer(detto):
+        senza_misura = (durata[1], "") in numeri(note)
+        in_coppia = re.search(rf"\b{durata[1]} [eo] \d+ {durata[2]}", note)  # «14 e 15 anni»
+        if in_minuti(durata) not in minuti and not senza_misura and not in_coppia:
+            return durata[0]
+    return ""
+
+
+def si_trova(cifra: Cifra, tra: set[Cifra]) -> bool:
+    """Un prezzo o un orario non può venire da altro: «30 giorni» non giustifica «30 euro»."""
+    numero, tipo = cifra
+    tipi = (tipo, "") if tipo in ("prezzo", "orario") else TIPI
+    return any((numero, altro) in tra for altro in tipi)
+
+
+def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> bool:
+    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due delle fonti."""
+    numero, tipo = cifra
+    if tipo not in ("prezzo", "orario") or any(altra[1] == tipo and si_trova(altra, note) for altra in dette):
+        return True
+    orari = [float(noto.replace(",", ".")) for noto, suo_tipo in note if suo_tipo == "orario"]
+    return tipo == "orario" and bool(orari) and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
 
 
 def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:

@@ -12,11 +12,9 @@ from attrezzi.base.privati import GanciDellAgente, testo_originale, usa_memoria
 from attrezzi.memoria.memory import classe_memory
 from attrezzi.reception.banco import Banco
 from attrezzi.reception.knowledge import knowledge_di
-from attrezzi.reception.pratica import NESSUNA, Pratica
 
 if TYPE_CHECKING:
     import crewai
-    import pydantic
 
 
 def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
@@ -72,14 +70,6 @@ def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
     if estranei := inputs.keys() - set(segnaposto):
         raise ErroreDiUso(f'Negli inputs c\'è «{min(estranei)}» ma non la domanda: scrivi inputs={{"domanda": "..."}}.')
     return DOMANDA
-
-
-def con_frasi_vere(forma: type[pydantic.BaseModel], pratica: Pratica) -> type[pydantic.BaseModel]:
-    """La stessa forma di risposta, dove «frase» può essere solo una di quelle che il modello ha davanti."""
-    from pydantic import Field, create_model
-
-    frase = Field(json_schema_extra={"enum": [*pratica.scelte, NESSUNA]})
-    return create_model(forma.__name__, __base__=forma, frase=(str, frase))
 
 
 def limiti_di(agente: crewai.Agent) -> tuple[int, float]:

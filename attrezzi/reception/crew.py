@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.errori import Errore
-from attrezzi.base.giorni import data_a_parole, date_nominate
+from attrezzi.base.giorni import data_a_parole
 from attrezzi.base.privati import GanciDellAgente
 from attrezzi.modelli.squadra import classe_crew
 from attrezzi.reception.banco import Banco
-from attrezzi.reception.collegamenti import collega_knowledge, collega_memoria, con_frasi_vere, domanda_in, limiti_di
-from attrezzi.reception.domande import domanda_chiusa
+from attrezzi.reception.collegamenti import collega_knowledge, collega_memoria, domanda_in, limiti_di
 from attrezzi.reception.knowledge import carica_knowledge, cerca_tra, schede_in
+from attrezzi.reception.note import note_sulle_date
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.scelta import nel_prompt
 
 if TYPE_CHECKING:
     import crewai
-    import pydantic
 
 
 @cache
@@ -54,8 +53,9 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
         @property
         def compito(self) -> crewai.Task:
-            """Quello che risponde al socio: il primo che chiede al modello una «frase»."""
-            compiti = [c for c in self.tasks if c.response_model and "frase" in c.response_model.model_fields]
+            """Quello che risponde al socio: il primo che chiede al modello delle «frasi», o una «frase»."""
+            con_una_forma = [compito for compito in self.tasks if compito.response_model]
+            compiti = [c for c in con_una_forma if c.response_model.model_fields.keys() & {"frasi", "frase"}]
             if not (compiti and isinstance(compiti[0].agent, GanciDellAgente)):
                 raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
             return compiti[0]
@@ -79,7 +79,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
             return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
 
-        def prima(self, forma: type[pydantic.BaseModel], inputs: dict[str, Any]) -> dict[str, Any]:
+        def prima(self, inputs: dict[str, Any]) -> dict[str, Any]:
             banco, compito = self.banco, self.compito
             domanda = domanda_in(inputs, compito)
             if not (pratica := banco.al_volo(domanda)):
@@ -88,7 +88,6 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
                 pratica.serve_il_modello |= usa_strumenti and not pratica.schede
                 for agente in [agente for agente in self.agents if hasattr(agente, "componi")]:  # i nostri
                     self.appunti[agente.role] = self.da_leggere(agente, pratica)
-            compito.response_model = con_frasi_vere(forma, pratica)
             if pratica.serve_il_modello:
                 banco.anteprima(pratica)
             return inputs | {"domanda": pratica.domanda}
@@ -99,13 +98,10 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             if agente is not self.addetto:
                 sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
                 schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
-            date_utili = {"oggi": date.today()} | date_nominate(pratica.domanda)
-            quando = " ".join(f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in date_utili.items())
             agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
-            testo = f"{quando}\nDocumenti:\n{agente.crew_knowledge_context}{pratica.contesto}"
-            # Detto a ogni domanda, un modello piccolo risponderebbe «Sì» anche a «quanto costa?».
-            chiusa = agente is self.addetto and domanda_chiusa(pratica.domanda)
-            return testo + '\nComincia la "risposta" con Sì o No.' * chiusa
+            oggi = date.today()
+            note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
+            return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{agente.crew_knowledge_context}{note}{pratica.contesto}"
 
         def serve_il_modello(self, compito: crewai.Task) -> bool:
             pratica = self.banco.pratica
@@ -129,14 +125,12 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             if self.stream:
                 raise Errore("Con stream=True il socio leggerebbe parole non ancora controllate: toglilo.")
             with self.turno:
-                compito, prima, dopo = self.compito, self.before_kickoff_callbacks, self.after_kickoff_callbacks
-                forma = compito.response_model
-                self.before_kickoff_callbacks = [*prima, partial(self.prima, forma)]
+                prima, dopo = self.before_kickoff_callbacks, self.after_kickoff_callbacks
+                self.before_kickoff_callbacks = [*prima, self.prima]
                 self.after_kickoff_callbacks = [self.dopo, *dopo]
                 try:
                     return super().kickoff(inputs, *argomenti, **opzioni)
                 finally:
                     self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
-                    compito.response_model = forma
 
     return Crew

@@ -19,7 +19,7 @@ MAX_ELENCO = 60
 
 
 def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
-    """Le schede di un file, di un titolo o di una colonna, quando la domanda non nomina nient'altro che quello."""
+    """Le schede di un file, di un titolo, di una colonna o di una voce, se la domanda non nomina nient'altro."""
     giorni = giorni_in(domanda)
     servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
     nomi = piene(domanda) - servizio or set(radici(domanda)) & set(radici("prezzi orari"))
@@ -28,7 +28,8 @@ def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
 
     def etichette(scheda: Scheda) -> str:
         colonne = re.findall(r"(?:^|\n|; )([^:;\n]+): ", scheda.testo) if scheda.riga else []
-        return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne])
+        prima_cella = scheda.testo.split("\n")[-1].split("; ")[0] if scheda.riga else ""
+        return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne, prima_cella])
 
     gruppo = [scheda for scheda in schede if not scheda.articolo and nomi <= set(radici(etichette(scheda)))]
     if nomi == set(radici("orari")) or len(gruppo) < 2:  # gli orari sono quelli di apertura, non una colonna

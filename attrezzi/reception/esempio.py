@@ -1,11 +1,13 @@
-"""Il regolamento di esempio, per chi parte da una cartella vuota."""
+"""I documenti di esempio, per chi parte da una cartella vuota."""
 
 from __future__ import annotations
 
 from attrezzi.base.disco import scrivi_file
+from attrezzi.base.impostazioni import casa
 from attrezzi.base.terminale import avvisa
 from attrezzi.documenti.cartella import visibili
 from attrezzi.reception.schedario import Schedario
+from attrezzi.reception.sinonimi import FILE_DEI_SINONIMI, SINONIMI_DI_SERIE
 
 REGOLAMENTO = """\
 Palestra Aurora: regolamento per i soci (dati di esempio, la palestra non esiste)
@@ -28,10 +30,44 @@ Art. 5 - Armadietti. Ognuno usa il proprio lucchetto e svuota l'armadietto entro
 Quelli ancora chiusi alle 22:15 vengono aperti dal personale.
 """
 
+INFORMAZIONI = """\
+# Informazioni (dati di esempio)
+
+## Iscrizione
+
+Per iscriverti passa in reception con un documento e un certificato di idoneità sportiva.
+Ci si può iscrivere dai 16 anni; ai minorenni serve la firma di un genitore.
+
+## Pagamenti
+
+Si paga in contanti, con il bancomat o con la carta di credito.
+Gli studenti hanno uno sconto del 10% sul mensile.
+
+## Disdetta e rimborsi
+
+L'abbonamento finisce da sé alla scadenza, senza bisogno di disdirlo. I giorni non usati non vengono rimborsati.
+
+## Prenotazioni
+
+I corsi sono compresi nell'abbonamento, e si prenotano in reception entro il giorno prima.
+La prima lezione di prova è gratuita.
+
+## Giorni di chiusura
+
+La palestra resta chiusa a Natale, a Capodanno e dal 10 al 20 agosto.
+
+## Docce e parcheggio
+
+Le docce sono gratuite. Il parcheggio in cortile ha 15 posti per le auto e una rastrelliera per le biciclette.
+"""
+
 
 def crea_esempio(schedario: Schedario) -> None:
-    """Scrive il regolamento di esempio, ma solo se la cartella non ha proprio niente."""
+    """Scrive i documenti di esempio, ma solo se la cartella non ha proprio niente."""
     with schedario.lucchetto:
         if not schedario.cartella.exists() or not any(visibili(schedario.cartella)):
             scrivi_file(schedario.cartella / "regolamento_palestra.txt", REGOLAMENTO)
+            scrivi_file(schedario.cartella / "informazioni.md", INFORMAZIONI)
+            if not (casa() / FILE_DEI_SINONIMI).exists():
+                scrivi_file(casa() / FILE_DEI_SINONIMI, SINONIMI_DI_SERIE)
             avvisa(f"Non c'erano documenti: ho scritto un regolamento di esempio in {schedario.cartella}.")

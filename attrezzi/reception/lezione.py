@@ -76,15 +76,21 @@ class Lezione:
         if not (modello.acceso and pratica.serve_il_modello):
             self.passo("5. Rispondi", "Nessuna chiamata al modello: la risposta è la scheda migliore, se c'è.\n")
 
-    def controllo(self, uscita: crewai.TaskOutput | LiteAgentOutput, motivo: str, pratica: Pratica) -> None:
+    def controllo(
+        self, uscita: crewai.TaskOutput | LiteAgentOutput, letture: dict[str, float], pratica: Pratica
+    ) -> None:
         from rich.panel import Panel
 
         prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
-        self.passo("5. Rispondi", "Una sola chiamata al modello: prima le istruzioni fisse, per ultima la domanda.")
+        self.passo("5. Rispondi", "Il modello legge prima le istruzioni fisse, per ultima la domanda.")
         testo = Text(innocuo(re.sub(r"\n{2,}", "\n", prompt)), "dim")
         self.console.print(Panel(testo, title="Il prompt", border_style="dim"))
         self.console.print(innocuo(f"Il modello scrive: {uscita.raw}"))
-        if motivo:
-            self.console.print(innocuo(f"Controllo: respinta, {motivo}.\n"), style="bold red")
-        else:
+        for richiesta, probabilita in letture.items():
+            self.console.print(f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", style="cyan")
+        if pratica.motivo:
+            self.console.print(innocuo(f"Controllo: respinta, {pratica.motivo}.\n"), style="bold red")
+        elif pratica.esito == "risposta":
             self.console.print("Controllo: superato, la risposta non va oltre la sua fonte.\n", style="bold green")
+        else:
+            self.console.print("Controllo: non c'è una risposta del modello da mostrare.\n", style="bold yellow")

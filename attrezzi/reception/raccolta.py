@@ -14,6 +14,7 @@ from attrezzi.modelli.modello import Modello
 from attrezzi.reception.esempio import crea_esempio
 from attrezzi.reception.ricerca import Ricerca
 from attrezzi.reception.schedario import Schedario
+from attrezzi.reception.sinonimi import leggi_sinonimi
 
 if TYPE_CHECKING:
     import crewai
@@ -53,10 +54,8 @@ class Raccolta:
         """Prepara la ricerca tra queste schede, se non sono quelle di prima."""
         documenti = [scheda for scheda in schede if scheda.file != PROMOZIONI]
         promozioni = [scheda for scheda in schede if scheda.file == PROMOZIONI]
-        if not self.ricerca or (self.ricerca.modello, self.ricerca.schede) != (
-            self.schedario.modello,
-            documenti + promozioni,
-        ):
+        adesso = self.schedario.modello, documenti + promozioni, leggi_sinonimi()
+        if not self.ricerca or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso:
             self.ricerca = Ricerca(self.schedario, promozioni, documenti)
             self.testi = [scheda.da_indicizzare for scheda in documenti]
         return self.testi

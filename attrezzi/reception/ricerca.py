@@ -3,26 +3,35 @@
 from __future__ import annotations
 
 import heapq
-import re
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from attrezzi.base.giorni import MESI, con_i_giorni, date_nominate, per_esteso
-from attrezzi.base.numeri import articoli_nominati, in_cifre
-from attrezzi.base.parole import piene, radici
+from attrezzi.base.giorni import con_i_giorni, per_esteso
+from attrezzi.base.numeri import articoli_nominati
+from attrezzi.base.parole import piene
 from attrezzi.base.punteggi import IndiceParole, fondi
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testo import impronta
+from attrezzi.documenti.frasi import senza_titolo
 from attrezzi.documenti.schede import Scheda
 from attrezzi.memoria.archivio import Ricordo
 from attrezzi.modelli.embedder import TestoRifiutato
+from attrezzi.reception.calendario import GIORNI_DI_UNA_ECCEZIONE, periodi_chiesti, periodi_in
+from attrezzi.reception.lessico import Lessico
 from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO, prezzi_in
 from attrezzi.reception.schedario import Schedario, vicinanza
+from attrezzi.reception.sinonimi import leggi_sinonimi
 
 if TYPE_CHECKING:
     import numpy
+
+PESO_DELLA_LUNGHEZZA = 0.4  # poco: un articolo è lungo perché contiene più regole
+QUOTA_DI_UNA_RARA = 0.8  # rispetto alla scheda migliore
+QUOTA_DI_UNA_DATA = 0.9
+SCHEDE_PER_DATA = 3
 
 
 class Ricerca:
@@ -32,7 +41,8 @@ class Ricerca:
         self.schedario, self.modello = schedario, schedario.modello
         self.documenti, self.promozioni = schedario.schede if documenti is None else documenti, promozioni
         self.schede = self.documenti + promozioni
-        self.per_parole = IndiceParole(per_esteso(scheda.da_indicizzare) for scheda in self.schede)
+        self.per_parole = IndiceParole(map(parole_da_cercare, self.schede), PESO_DELLA_LUNGHEZZA)
+        self.lessico = Lessico(self.per_parole, leggi_sinonimi())
         self.posti = defaultdict(list)  # dall'id in Chroma, o dal numero di articolo, alle schede
         for i, scheda in enumerate(self.documenti):
             self.posti[impronta(scheda.da_indicizzare)].append(i)
@@ -59,7 +69,7 @@ class Ricerca:
 
     def capita(self, domanda: str) -> str:
         """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di «domani»."""
-        return self.per_parole.senza_refusi(con_i_giorni(domanda))
+        return self.lessico.senza_refusi(con_i_giorni(domanda))
 
     def punteggi(self, domanda: str) -> dict[int, float]:
         per_significato = {}
@@ -67,19 +77,44 @@ class Ricerca:
             per_significato = self.per_significato(con_i_giorni(domanda)) if self.modello.acceso else {}
         except TestoRifiutato:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
-        punteggi = fondi(per_significato, self.per_parole.cerca(per_esteso(self.capita(domanda))))
+        capita = per_esteso(self.capita(domanda))
+        punteggi = fondi(per_significato, self.lessico.cerca(capita))
         # Il solo significato vale fino a 0.4, così supera la soglia di 0.35 che il corso insegna.
         scala = 1 / max([0.75, *punteggi.values()])
         for i in punteggi:
             punteggi[i] *= scala
             scheda = self.schede[i]
-            if scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo):
+            fuori = scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo)
+            if fuori or not piene(scheda.testo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
-        for giorno in date_nominate(domanda).values():  # una chiusura, un orario speciale
-            for i in self.per_parole.dove.get(radici(MESI[giorno.month - 1])[0], {}):
-                if re.search(rf"\b{giorno.day}\b[\d, e°]*{MESI[giorno.month - 1]}", in_cifre(self.schede[i].testo)):
-                    punteggi[i] = max(punteggi.get(i, 0), 0.9 * max(punteggi.values(), default=1))
-        return punteggi
+        punteggi |= self.per_parole_rare(capita, punteggi)
+        return punteggi | self.per_data(domanda, punteggi)
+
+    def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
+        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto d'altro."""
+        minimo = QUOTA_DI_UNA_RARA * max(punteggi.values(), default=0)
+        in_gara = {}
+        for schede in self.lessico.dove_sono_le_rare(domanda):
+            migliore = max(sorted(schede), key=lambda i: punteggi.get(i, 0))
+            in_gara[migliore] = max(punteggi.get(migliore, 0), minimo)
+        return in_gara
+
+    def per_data(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
+        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una stagione."""
+        chiesti = {giorno for periodo in periodi_chiesti(domanda, date.today()) for giorno in periodo.giorni}
+        di_stagione: dict[int, bool] = {}
+        for i, giorni in self.periodi if chiesti else []:
+            if giorni & chiesti:
+                di_stagione[i] = di_stagione.get(i, True) and len(giorni) > GIORNI_DI_UNA_ECCEZIONE
+        prime = sorted(di_stagione, key=lambda i: (di_stagione[i], -punteggi.get(i, 0)))[:SCHEDE_PER_DATA]
+        minimo = QUOTA_DI_UNA_DATA * max(punteggi.values(), default=1)
+        return {i: max(punteggi.get(i, 0), minimo - posto / 100) for posto, i in enumerate(prime)}
+
+    @cached_property
+    def periodi(self) -> list[tuple[int, set[tuple[int, int]]]]:
+        """I giorni di ogni periodo nominato, con il posto della sua scheda."""
+        oggi = date.today()
+        return [(i, p.giorni) for i, scheda in enumerate(self.schede) for p in periodi_in(scheda.testo, oggi)]
 
     def del_socio(self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]) -> dict[int, float]:
         """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto di avere."""
@@ -138,6 +173,12 @@ class Ricerca:
     def vettori_promozioni(self) -> list[list[float]]:
         """Valgono per questa esecuzione, quindi non entrano in Chroma."""
         return self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni]) if self.promozioni else []
+
+
+def parole_da_cercare(scheda: Scheda) -> str:
+    """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
+    titolo = "" if scheda.riga else scheda.testo.removesuffix(senza_titolo(scheda))
+    return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")
 
 
 def unitario(vettore: Sequence[float]) -> numpy.ndarray:

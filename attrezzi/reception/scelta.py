@@ -1,4 +1,4 @@
-"""Quali schede valgono i token che costano."""
+"""Scegli: quali schede valgono i token che costano."""
 
 from __future__ import annotations
 
@@ -7,24 +7,46 @@ from attrezzi.base.predefiniti import SPAZIO_SCHEDE
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testo import conta_token
 from attrezzi.documenti.schede import Scheda
+from attrezzi.reception.prezzi import in_contrasto
+from attrezzi.reception.valori import Fascicolo, Impostazioni, Quesito, Trovato
+
+QUASI_ALLA_PARI = 0.85
+SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
+DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
+CON_CUI_CONFRONTARE = 20
+
+
+def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostazioni) -> Fascicolo:
+    if trovato.elenco:
+        return Fascicolo(quesito, trovato, trovato.elenco)
+    classifica = list(trovato.classifica)
+    schede = scegli(classifica, impostazioni.schede, impostazioni.soglia, impostazioni.token, impostazioni.caratteri)
+    contrasti = []
+    for scheda in schede[:DA_CONFRONTARE]:
+        for altra in in_contrasto(scheda, classifica[:CON_CUI_CONFRONTARE], quesito.capita)[:2]:
+            contrasti.append((scheda, altra))
+    schede += [altra for _, altra in contrasti]
+    return Fascicolo(quesito, trovato, tuple(dict.fromkeys(schede)), tuple(contrasti))
 
 
 def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0) -> list[Scheda]:
     """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio` caratteri.
 
-    Senza `spazio` vale SPAZIO_SCHEDE. Resta fuori chi non arriva a metà del punteggio della prima; le prime tre, se
-    sono quasi alla pari, entrano comunque.
+    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne una perché è lunga
+    lascerebbe fuori proprio gli articoli che dicono di più.
     """
     scelte: list[Scheda] = []
     caratteri = spazio or SPAZIO_SCHEDE
     for posto, scheda in enumerate(classifica[: quante or None]):
-        quota = scheda.punteggio / (classifica[0].punteggio or 1)
-        vale = (len(scheda.testo) <= caratteri and (quota >= 0.5 or spazio)) or (posto < 3 and quota >= 0.85)
-        if scheda.punteggio < soglia or not (quante or vale or not posto):
+        ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
+        in_gara = posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
             continue
-        if (costo := conta_token(nel_prompt("", scheda))) <= token:
+        costo = conta_token(nel_prompt("", scheda))
+        if costo <= token:
             scelte.append(scheda)
-            caratteri, token = caratteri - len(scheda.testo), token - costo
+            caratteri -= len(scheda.testo)
+            token -= costo
         elif not scelte:
             raise ErroreDiUso("La domanda non lascia spazio ai documenti nel prompt: accorciala.")
         elif quante:

@@ -107,7 +107,7 @@ def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], c
             ids = [ricordo.id for ricordo in dimentica(persona, opzioni.ids)]
             stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
         case "chat":
-            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]))
+            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]), opzioni.json)
         case "riassumi":
             stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
         case "crew":

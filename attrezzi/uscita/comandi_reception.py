@@ -45,7 +45,7 @@ def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
         "--schede",
         metavar="N",
         type=int,
-        help="quante schede dare al modello (se manca: le migliori, in circa 1.000 caratteri)",
+        help="quante schede dare al modello (se manca: le migliori, in circa 2.000 caratteri)",
     )
     opzione("--soglia", metavar="X", type=float, default=0.0, help="il punteggio minimo di una scheda, da 0 a 1")
     opzione("--prova", metavar="FILE", type=Path, help="dà un voto alle risposte, con domande di cui sai l'esito")
@@ -140,4 +140,4 @@ def servi(
     if opzioni.domanda or not opzioni.chat:
         rispondi(opzioni.domanda or DOMANDA)
     if opzioni.chat:
-        conversa(rispondi)
+        conversa(rispondi, opzioni.json)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import accumulate
@@ -12,38 +10,34 @@ from pathlib import Path
 
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore, ErroreDiUso
-from attrezzi.base.numeri import NON_NUMERI, numeri
-from attrezzi.base.parole import parole, radici
 from attrezzi.base.terminale import MESSAGGI, avvisa, mostra
 from attrezzi.base.testo import Json, frase_valida, pulisci
-from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.pratica import Pratica
-from attrezzi.reception.senso import tono
+from attrezzi.uscita.voti import SULLA_FONTE, come_lista, giusta, lo_dice, tutte_giuste, utile_o_fuorviante
 
-ATTESI = ("evidence", "file", "article", "answer")
+ATTESI = ("evidence", "file", "article", "answer", "holds")
+ANCHE_LISTE = ("evidence", "holds")
 MISURE = {
     "scheda_prima": "Scheda giusta al primo posto",
     "scheda_entro_1000": "Scheda giusta entro 1.000 caratteri",
     "scheda_trovata": "Scheda giusta trovata",
     "fonte_giusta": "Fonte giusta citata",
     "non_trovato_giusto": "«Non trovato» quando serve",
+    "non_trovato_falso": "«Non trovato» a torto (meno è meglio)",
     "risposte_utili": "Risposte utili",
+    "risposte_intere": "Risposte intere",
     "risposte_fuorvianti": "Risposte fuorvianti (meno è meglio)",
 }
+DA_SUPERARE = ("scheda_trovata", "fonte_giusta", "non_trovato_giusto", "risposte_utili", "risposte_intere")
 
 
-def leggi_prove(file: Path) -> list[dict[str, str]]:
+def leggi_prove(file: Path) -> list[Json]:
     """Le domande di --prova, una per riga, controllate tutte prima di cominciare."""
     prove = []
     for n, riga in enumerate(leggi_file(file).split("\n"), start=1):
         try:
             if riga.strip():
-                prova = json.loads(riga)
-                attesi = {k: pulisci(str(prova[k])).strip() for k in ATTESI if prova.get(k) not in (None, "")}
-                if not prova.keys() & {*ATTESI, "kind"} or isinstance(prova.get("answer"), bool | list | dict):
-                    raise ValueError
-                senza_risposta = str(prova.get("kind")).startswith("unanswerable")
-                prove.append({"q": frase_valida(prova["q"]), **({} if senza_risposta else attesi)})
+                prove.append(leggi_prova(json.loads(riga)))
         except (ValueError, KeyError, TypeError, AttributeError, ErroreDiUso) as errore:
             raise Errore(
                 f'Non capisco la riga {n} di {file}: scrivila come {{"q": "...", "article": "3"}}.'
@@ -53,74 +47,79 @@ def leggi_prove(file: Path) -> list[dict[str, str]]:
     return prove
 
 
-def giusta(scheda: Scheda, prova: dict[str, str]) -> bool:
-    """Dice se la scheda è quella attesa. Di una riga di tabella basta che ci siano tutte le celle."""
-    testo = f" {' '.join(parole(scheda.testo))} "
-    celle = [" ".join(parole(cella)) for cella in re.split("[;|]", prova.get("evidence", ""))]
-    return (
-        prova.get("file", scheda.file) in (scheda.file, Path(scheda.file).name)
-        and prova.get("article", scheda.articolo) == scheda.articolo
-        and all(cella in testo for cella in celle)
-    )
+def leggi_prova(scritta: Json) -> Json:
+    """La domanda, con ciò che ci si aspetta. Se resta solo la domanda, ci si aspetta «non trovato»."""
+    if not scritta.keys() & {*ATTESI, "kind"}:
+        raise ValueError
+    prova: Json = {"q": frase_valida(scritta["q"])}
+    for voce in ATTESI:
+        valore = scritta.get(voce)
+        if isinstance(valore, list) and voce in ANCHE_LISTE:
+            atteso: str | list[str] = [testo for testo in map(testo_atteso, valore) if testo]
+        else:
+            atteso = testo_atteso(valore)
+        if atteso and not str(scritta.get("kind")).startswith("unanswerable"):
+            prova[voce] = atteso
+    return prova
 
 
-def utile_o_fuorviante(pratica: Pratica, prova: dict[str, str]) -> tuple[bool, bool]:
-    """Utile: la risposta o la regola giusta, un «non trovato» dovuto. Fuorviante: parole del modello sbagliate."""
-    if "answer" not in prova:
-        return pratica.esito == "non_trovato", pratica.esito == "risposta"
-    attesa, detta = prova["answer"], pratica.risposta
-    if parole(attesa) in (["si"], ["no"]):
-        esatta = (tono(detta) == "no") == (parole(attesa) == ["no"])
-        sbagliata = not esatta
-    elif attesi := set(dict(numeri(attesa))):
-        detti = set(dict(numeri(NON_NUMERI.sub(" ", detta)))) - (set(dict(numeri(prova["q"]))) - attesi)
-        esatta, sbagliata = attesi <= detti, not attesi <= detti and bool(detti or tono(detta) == "sì")
-    else:
-        esatta = set(radici(attesa)) <= set(radici(detta))
-        sbagliata = not esatta
-    regola = any(giusta(fonte, prova) for fonte in pratica.fonti) if len(prova) > 2 else esatta
-    if pratica.esito != "risposta":
-        return pratica.esito == "estratto" and regola, False
-    return esatta or (regola and not sbagliata), sbagliata
+def testo_atteso(valore: object) -> str:
+    if isinstance(valore, bool | list | dict):
+        raise ValueError
+    return "" if valore is None else pulisci(str(valore)).strip()
 
 
-def metti_alla_prova(prove: list[dict[str, str]], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
+def misura(pratica: Pratica, prova: Json, solo_schede: bool, con_risposte: bool) -> dict[str, bool]:
+    """Le misure che valgono per questa domanda."""
+    esiti = {}
+    if prova.keys() & SULLA_FONTE:
+        fin_qui = zip(pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True)
+        esiti["scheda_prima"] = any(giusta(scheda, prova) for scheda in pratica.schede[:1])
+        esiti["scheda_entro_1000"] = tutte_giuste([scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova)
+        esiti["scheda_trovata"] = tutte_giuste(pratica.schede, prova)
+    if solo_schede:
+        return esiti
+    senza_risposta = prova.keys() == {"q"}
+    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = pratica.esito == "non_trovato"
+    if prova.keys() & SULLA_FONTE:
+        esiti["fonte_giusta"] = tutte_giuste(pratica.fonti, prova)
+    if con_risposte and ("answer" in prova or senza_risposta):
+        esiti["risposte_utili"], esiti["risposte_fuorvianti"] = utile_o_fuorviante(pratica, prova)
+    if "holds" in prova:
+        esiti["risposte_intere"] = all(lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"]))
+    return esiti
+
+
+def metti_alla_prova(prove: list[Json], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
-    sbagliate, con_risposte = [], not solo_schede and any("answer" in prova for prova in prove)
+    sbagliate = []
+    con_risposte = any("answer" in prova for prova in prove)
     for n, prova in enumerate(prove, start=1):
         if MESSAGGI.is_terminal:
             avvisa(f"{n}/{len(prove)}  {prova['q']}", "dim")
-        pratica, esiti = chiedi(prova["q"]), {}
-        if prova.keys() - {"q", "answer"}:
-            fin_qui = zip(pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True)
-            caratteri = next((quanti for scheda, quanti in fin_qui if giusta(scheda, prova)), math.inf)
-            conti["scheda_prima"].append(any(giusta(scheda, prova) for scheda in pratica.schede[:1]))
-            conti["scheda_entro_1000"].append(caratteri <= 1000)
-            esiti["scheda_trovata"] = caratteri < math.inf
-            if not solo_schede:
-                esiti["fonte_giusta"] = any(giusta(scheda, prova) for scheda in pratica.fonti)
-        elif not (solo_schede or "answer" in prova):
-            esiti["non_trovato_giusto"] = pratica.esito == "non_trovato"
-        if con_risposte and ("answer" in prova or len(prova) == 1):
-            esiti["risposte_utili"], fuorviante = utile_o_fuorviante(pratica, prova)
-            conti["risposte_fuorvianti"].append(fuorviante)
-        for misura, riuscita in esiti.items():
-            conti[misura].append(riuscita)
-        if fallite := [misura for misura, riuscita in esiti.items() if not riuscita]:
-            citate = [scheda.fonte for scheda in pratica.fonti]
-            attesa = ", ".join(f"{k}: {v}" for k, v in prova.items() if k != "q") or "non trovato"
-            sbagliate.append({"domanda": prova["q"], "misura": fallite[0], "attesa": attesa, "citate": citate})
-            sbagliate[-1] |= {"risposta": pratica.risposta} if "answer" in prova and pratica.esito == "risposta" else {}
-    punteggi = {
-        misura: {"giuste": sum(conti[misura]), "totale": len(conti[misura])} for misura in MISURE if conti[misura]
-    }
+        pratica = chiedi(prova["q"])
+        esiti = misura(pratica, prova, solo_schede, con_risposte)
+        for nome, esito in esiti.items():
+            conti[nome].append(esito)
+        if fallite := [nome for nome in DA_SUPERARE if esiti.get(nome) is False]:
+            sbagliate.append(voce_sbagliata(pratica, prova, fallite[0]))
+    punteggi = {nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])} for nome in MISURE if conti[nome]}
     return {"punteggi": punteggi, "sbagliate": sbagliate}
 
 
+def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
+    attese = [f"{voce}: {' + '.join(come_lista(valore))}" for voce, valore in prova.items() if voce != "q"]
+    citate = [scheda.fonte for scheda in pratica.fonti]
+    voce = {"domanda": prova["q"], "misura": fallita, "attesa": ", ".join(attese) or "non trovato", "citate": citate}
+    if prova.keys() & {"answer", "holds"} and pratica.esito == "risposta":
+        voce["risposta"] = pratica.risposta
+    return voce
+
+
 def stampa_pagella(pagella: Json) -> None:
-    for misura, conto in pagella["punteggi"].items():
-        mostra(f"{MISURE[misura]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
+    for nome, conto in pagella["punteggi"].items():
+        mostra(f"{MISURE[nome]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
     for voce in pagella["sbagliate"]:
         mostra(f"\nSbagliata: {voce['domanda']}", "yellow")
         mostra(f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")

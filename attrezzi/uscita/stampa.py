@@ -20,16 +20,20 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         mostra(f"{pratica.risposta}\n", "yellow")
     elif pratica.esito == "risposta":
         mostra(f"Risposta: {pratica.risposta}\n", "green")
-    elif pratica.avviso:
-        mostra(f"{pratica.avviso}\n", "yellow")
     elif pratica.respinte:
         avvisa("La risposta del modello non ha superato il controllo: ecco il testo com'è scritto.")
+    if pratica.esito == "estratto" and pratica.avviso:
+        mostra(f"{pratica.avviso}\n", "yellow")
     for scheda in [] if solo_schede else pratica.fonti:
         mostra(f"{'Fonte:' if pratica.esito == 'risposta' else 'Estratto da'} {scheda.fonte}", "cyan")
         testo = Text(f"  {rientrato(scheda.testo)}\n")
-        if scheda in pratica.frasi or pratica.frase_di(scheda) != scheda.testo:
-            testo.highlight_words([rientrato(pratica.frase_di(scheda))], "bold yellow")
+        for frase in pratica.frasi_citate(scheda):
+            if pratica.esito == "risposta" or frase != scheda.testo:
+                testo.highlight_words([rientrato(frase)], "bold yellow")
         SCHERMO.print(testo, soft_wrap=not SCHERMO.is_terminal)
+    if pratica.forse and not solo_schede:
+        mostra(f"Forse ti serve {pratica.forse.fonte}", "cyan")
+        mostra(f"  {rientrato(pratica.forse.testo)}\n", "dim")
     for agente, testo_libero in pratica.altri:
         mostra(f"{agente} (testo non controllato):", "magenta")
         mostra(f"  {rientrato(testo_libero)}\n")

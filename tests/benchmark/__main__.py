@@ -15,7 +15,7 @@ from support.server import ModelServer  # noqa: E402
 
 from attrezzi.base.impostazioni import indirizzo  # noqa: E402
 
-PARTS = ["quality", "memory", "answers", "real-speed", "speed", "start-up", "scale"]
+PARTS = ["quality", "memory", "answers", "replies", "compound", "day", "real-speed", "speed", "start-up", "scale"]
 # CREWAI_TESTING spares the plain crew its tracing prompt, which would be timed.
 QUIET = dict.fromkeys(["CREWAI_DISABLE_TELEMETRY", "CREWAI_DISABLE_VERSION_CHECK", "CREWAI_TESTING"], "true")
 
@@ -42,8 +42,7 @@ def rows(work, options):
         yield "Within 1,000 characters, gym", "", f"{within_1000:.3f}", "at least 0.90"
         yield "Within 3,000 characters, gym", f"{plain:.3f}", f"{within_3000:.3f}", "at least 0.96"
         yield "Among those given to a local model, gym", "", f"{given:.3f}", ""
-        right, wrong = answers.written_replies()
-        yield "Written replies passed: right; wrong", "", f"{right:.2f}; {wrong:.2f}", "at least 0.85; at most 0.35"
+        yield from answers.everyday(home, "Everyday questions", DATA / "palestra.quotidiane.jsonl")
     if options.squad:
         (_, _, within_3000, given), plain = quality.squad_shares(*homes("squad"), options.squad)
         yield "Within 3,000 characters, SQuAD-it", f"{plain:.3f}", f"{within_3000:.3f}", "at least 0.90"
@@ -57,16 +56,22 @@ def rows(work, options):
         yield "`cerca`: right fact among the first five", "", f"{right} of {answerable}", "at least 95%"
         yield "`cerca`: old facts without the new; other members' facts", "", f"{stale_alone}; {foreign}", "0; 0"
     if "answers" in parts:
-        given = list(answers.real_answers(homes("answers", options.chat)[0]))
-        own = [answer["esito"] == "risposta" for answer in given if answer["answerable"]]
-        course = f"{given[0]['risposta']} (art. {', '.join(str(source['articolo']) for source in given[0]['fonti'])})"
-        yield "The course's question", "", course, "No (art. 3)"
-        yield "Useful answers", "", f"{sum(answer['useful'] for answer in given)} of {len(given)}", "at least 80%"
-        yield "Misleading answers", "", sum(answer["misleading"] for answer in given), "at most 1"
-        yield "Answerable, and answered in the model's words", "", f"{sum(own)} of {len(own)}", "at least half"
-        given = list(answers.real_answers(homes("other", options.chat)[0], answers.OTHER))
-        useful, misleading = (sum(answer[verdict] for answer in given) for verdict in ("useful", "misleading"))
-        yield "A swimming pool: useful; misleading", "", f"{useful} of {len(given)}; {misleading}", ""
+        yield from answers.real_answers(homes("answers", options.chat)[0], "Sample documents", answers.SAMPLES)
+    if "replies" in parts:
+        gym = [(answers.GYM, DATA / "palestra.repliche.jsonl")]
+        yield from answers.written_replies(homes("replies", options.chat)[0], "Written replies, gym", gym)
+    if "compound" in parts:
+        yield from answers.compound_replies(homes("compound", options.chat)[0])
+    if options.unmet:
+        home = homes("unmet", options.chat)[0]
+        if sets := answers.sets_in(options.unmet, ".jsonl"):
+            yield from answers.real_answers(home, "Unmet documents", sets)
+        if sets := answers.sets_in(options.unmet, ".repliche.jsonl"):
+            yield from answers.written_replies(home, "Unmet written replies", sets)
+        if (file := options.unmet.resolve() / "quotidiane.jsonl").exists():
+            yield from answers.everyday(home, "Fresh everyday questions", file)
+    if "day" in parts:
+        yield from speed.a_day_at_the_desk(scripted_home("day"))
     if "real-speed" in parts:
         yield from speed.with_a_real_model(*homes("real-speed", options.chat, ollama))
     if "speed" in parts:
@@ -85,6 +90,7 @@ parser.add_argument("--embedder", default=os.environ.get("EMBEDDER", "minilm-mul
 parser.add_argument("--chat", default="smollm3", help="a chat model of your Ollama")
 parser.add_argument("--record", default=":memory:", help="a file that keeps the models' replies, for the next run")
 parser.add_argument("--release", default="6cc30d4", help="the git revision that start-up is compared with")
+parser.add_argument("--unmet", type=Path, help="documents and questions that the code has not met")
 parser.add_argument("--squad", type=Path, help="SQuAD-it, in the shape that docs/benchmarks.md gives")
 print("| Measure | Plain CrewAI | Ours | Target |\n|---|---|---|---|")
 with tempfile.TemporaryDirectory() as scratch:

@@ -38,5 +38,5 @@ class RealServer(ModelServer):
     def chat(self, body):
         if body["model"] != self.real_chat:
             return super().chat(body)
-        self.chats.append(body)
+        (self.readings if body.get("logprobs") else self.chats).append(body)
         return self.forward("/v1/chat/completions", body)

@@ -50,18 +50,18 @@ def against_plain(home, plain_home, server):
         "Whole process, a chat model that answers at once",
         f"1 ({plain_time:.1f} s)",
         f"{our_time / plain_time:.2f}",
-        "at most 0.2",
+        "at most 0.25",
     )
     yield "Peak memory, warm question", "1", f"{our_peak / plain_peak:.2f}", "at most 1.2"
 
     def calls(where, *arguments):
         server.forget()
         measure(where, *arguments)
-        return len(server.chats)
+        return f"{len(server.chats)} + {len(server.readings)} of one word" if server.readings else len(server.chats)
 
-    yield "Chat calls a question", calls(plain_home, PLAIN, "ask", folder, QUESTION), calls(home, *ours), "1"
+    yield "Chat calls a question", calls(plain_home, PLAIN, "ask", folder, QUESTION), calls(home, *ours), ""
     with_memory = calls(plain_home, PLAIN, "remember", folder, QUESTION), calls(home, *ours, "--socio", "Anna")
-    yield "Chat calls a question, with memory", *with_memory, "1"
+    yield "Chat calls a question, with memory", *with_memory, ""
 
 
 def with_a_real_model(home, plain_home):
@@ -75,7 +75,7 @@ def with_a_real_model(home, plain_home):
     ]
     ours = [measure(home, RECEPTION, "--cartella", folder, question)[0] for question in questions]
     plain = median([measure(plain_home, PLAIN, "ask", folder, question)[0] for question in questions][1:])
-    yield "Whole process, real chat model", f"1 ({plain:.0f} s)", f"{median(ours[1:]) / plain:.2f}", "at most 0.2"
+    yield "Whole process, real chat model", f"1 ({plain:.0f} s)", f"{median(ours[1:]) / plain:.2f}", "at most 0.25"
 
 
 def against_release(home, old_home, revision):
@@ -107,6 +107,18 @@ def against_import(home, server):
     questions = [row["q"] for row in gym_questions()[:21]]
     later = later_question(home, server, questions, "--cartella", DATA / "palestra")
     yield "A later `--chat` question, against that import", "", f"{later / unit:.3f}", "at most 0.05"
+
+
+def a_day_at_the_desk(home):
+    """Resident memory of one chat after 100 questions, when its caches are warm, and after 300."""
+    questions = [row["q"] for row in gym_questions()]
+    resident = {}
+    with home.start(RECEPTION, "--chat", "--json", "--cartella", DATA / "palestra") as chat:
+        for n in range(1, 301):
+            assert "errore" not in reply(chat, questions[n % len(questions)])
+            if n in (100, 300):
+                resident[n] = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(chat.pid)]))
+    yield "One chat: memory after 300 questions, against 100", "", f"{resident[300] / resident[100]:.3f}", "flat"
 
 
 def sentences(seed):

@@ -142,8 +142,8 @@ def test_a_chat_outlives_a_bad_file(bare):
     with bare.start(RECEPTION, "--chat", "--json") as chat:
         reply(chat, "lucchetto")
         bad = bare.write("knowledge/rotto.json", '{\n"sauna": ')
-        print("sauna", file=chat.stdin, flush=True)
-        assert "riga 2" in next(line for line in chat.stderr if "rotto.json" in line)
+        error = reply(chat, "sauna")["errore"]
+        assert "rotto.json" in error and "riga 2" in error
         bad.write_text('{"sauna": "12 euro"}')
         assert reply(chat, "sauna")["fonti"][0]["file"] == "rotto.json"
 

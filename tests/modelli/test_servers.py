@@ -14,6 +14,7 @@ import reception_palestra as reception
 
 RULE = "Chi ha il mensile o il trimestrale non può portare ospiti."
 GOOD = written(RULE, "No.")
+SHOWN = f"No. «{RULE}»"
 
 
 def ask(**options):
@@ -39,7 +40,7 @@ def compatible(here, openai):
 def test_json_that_the_schema_did_not_shape_is_still_read(here, server, reply):
     server.replies = [reply]
     answer = ask()
-    assert (answer["risposta"], answer["fonti"][0]["frase"], len(server.chats)) == ("No.", RULE, 1)
+    assert (answer["risposta"], answer["fonti"][0]["frase"], len(server.chats)) == (SHOWN, RULE, 1)
 
 
 def test_the_last_object_is_found_in_any_surroundings():
@@ -52,7 +53,7 @@ def test_the_last_object_is_found_in_any_surroundings():
 def test_gpt_oss_is_asked_to_think_little_and_given_room(here, server):
     server.models["gpt-oss:20b"] = {"capabilities": ["completion", "thinking"]}
     os.environ["MODEL"], server.replies = "ollama/gpt-oss:20b", [GOOD]
-    assert ask(schede=50)["risposta"] == "No."
+    assert ask(schede=50)["risposta"] == SHOWN
     [request] = server.chats
     assert 600 < request["max_tokens"] <= 4096 - reception.conta_token(server.prompts[0])
 
@@ -80,7 +81,7 @@ def test_a_server_that_rejects_the_schema_gets_plain_json_and_the_check_applies(
     crew = reception.crea_crew()
     assert [crew.kickoff().json_dict["esito"] for _ in range(2)] == ["risposta", "estratto"]
     assert [body.get("response_format") for body in server.chats] == [used] * 2 and "JSON" in server.prompts[0]
-    assert server.paths.count("/v1/chat/completions") == 2 + len(rejected)
+    assert server.paths.count("/v1/chat/completions") == 2 + len(rejected) + len(server.readings)
 
 
 @pytest.mark.parametrize("reply", [{"refusal": "I can't help with that."}, ("", "content_filter"), None])

@@ -37,13 +37,13 @@ def measured(real):
 def test_the_real_model_gets_the_passage_and_invents_nothing(real, options, article):
     answer = real.ask(*options)
     assert article in [passage["articolo"] for passage in answer["schede"][:3]]
-    assert all(source["frase"] in source["testo"] for source in answer["fonti"])
+    assert all(sentence in source["testo"] for source in answer["fonti"] for sentence in source["frasi"])
     sources = [reception.Scheda(source["file"], source["articolo"], source["testo"]) for source in answer["fonti"]]
     if answer["esito"] == "risposta":
         texts = [source.testo for source in sources]
         assert texts and reception.cifre_inventate(answer["risposta"], texts, answer["domanda"]) == ""
     else:
-        assert answer["risposta"] == (sources[0].testo if sources else reception.NON_TROVATO)
+        assert answer["risposta"] == ("\n".join(source.testo for source in sources) or reception.NON_TROVATO)
 
 
 def test_the_two_day_story(real):

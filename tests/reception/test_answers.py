@@ -5,13 +5,13 @@ from datetime import date
 
 import pytest
 from support.home import DATA, RECEPTION
-from support.server import choices, cite, written
+from support.server import choices, cite, reads, written
 from support.terminal import on_terminal
 
 from reception_palestra import DOMANDA, MAX_RISPOSTA, NON_TROVATO, conta_token, crea_crew
 
 RULE = "Chi ha il mensile o il trimestrale non può portare ospiti."
-SOUND = "No: per l'articolo 3 serve l'annuale, e l'ospite paga otto euro."
+SOUND = "No: per l'articolo 3, con il trimestrale non puoi portare ospiti."
 
 
 def ask(crew, question=DOMANDA):
@@ -19,22 +19,26 @@ def ask(crew, question=DOMANDA):
 
 
 @pytest.mark.parametrize("provider", ["ollama", "openai"])
-def test_a_sound_answer_passes_untouched_in_one_call(home, server, openai, provider):
+def test_a_sound_answer_passes_untouched_after_two_readings_of_one_word(home, server, openai, provider):
     server.replies = [cite(RULE, SOUND)]
     answer = home.ask(env=openai if provider == "openai" else {})
     assert list(answer) == ["domanda", "risposta", "esito", "fonti", "schede", "ricordi"]
     assert (answer["domanda"], answer["risposta"], answer["esito"]) == (DOMANDA, SOUND, "risposta")
     [source] = answer["fonti"]
-    assert source == {"file": "regolamento.txt", "articolo": "3", "testo": source["testo"], "frase": RULE}
+    assert source == {
+        "file": "regolamento.txt",
+        "articolo": "3",
+        "testo": source["testo"],
+        "frase": RULE,
+        "frasi": [RULE],
+    }
     assert source["testo"] in home.rules.read_text("utf-8")
     scores = [passage["punteggio"] for passage in answer["schede"]]
     assert scores == sorted(scores, reverse=True)
     [request] = server.chats
     schema = request["response_format"]["json_schema"]["schema"]
-    assert list(schema["properties"])[-2:] == ["frase", "risposta"]
-    *sentences, none = choices(request)
-    given = " ".join(" ".join(passage["testo"] for passage in answer["schede"]).split())
-    assert none == "nessuna" and all(sentence in given for sentence in sentences)
+    assert list(schema["properties"]) == ["frasi", "risposta"]
+    assert [reading["max_tokens"] for reading in server.readings] == [1, 1]
     assert "tools" not in request
     assert ({"temperature", "max_tokens"} <= request.keys()) == (provider == "ollama")
 
@@ -53,18 +57,18 @@ def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, ser
         (cite(RULE, "No, per l'articolo 7."), "articolo 7"),
         (cite(RULE, "No, paga 15 euro."), "prezzo: 15"),
         (cite(RULE, "No, paga 45 euro."), "prezzo: 45"),  # in the documents, but not cited
-        (cite(RULE, "Sì."), "vieta"),
-        (cite("vantaggio", "Il tuo abbonamento trimestrale ti permette di portare una sorella."), "vieta"),
+        (cite(RULE, "Sì."), "seconda lettura"),
         (written("Le sorelle entrano sempre senza pagare.", "Sì."), "frase dei documenti"),
         (cite(RULE, " "), "JSON"),
         (cite(RULE, "[S1]."), "JSON"),
         (json.dumps({"risposta": "Paga 15 euro."}), "JSON"),
+        (json.dumps({"frasi": [3, None, {}], "risposta": 15}), "JSON"),
         ("Paga 15 euro, per l'articolo 7.", "JSON"),
         (('{"frase": "Chi ha", "risposta": "Paga 15', "length"), "JSON"),
     ],
 )
 def test_an_invention_gives_way_to_the_passage_with_no_retry(here, server, invented, reason):
-    server.replies = [invented]
+    server.replies, server.reader = [invented], reads(confirms=0.6)
     crew = crea_crew()
     result = crew.kickoff(inputs={"domanda": DOMANDA})
     answer = result.json_dict
@@ -73,43 +77,20 @@ def test_an_invention_gives_way_to_the_passage_with_no_retry(here, server, inven
     assert reason in crew.banco.pratica.motivo and len(server.chats) == 1
 
 
-def test_a_model_that_marks_a_no_as_absent_is_judged_on_its_sentence(here, server):
-    server.replies = [written(RULE, "No.", False)]
-    assert (
-        ask(crea_crew(), "Col trimestrale posso portare ospiti, come un amico o un cugino?")["esito"] == "non_trovato"
-    )
-    assert ask(crea_crew(), "Col trimestrale posso portare ospiti, come un amico?")["risposta"] == "No."
-
-
-def test_a_rejected_reply_does_not_choose_the_extract(here, server):
+def test_a_rejected_reply_does_not_hide_the_best_passage(here, server):
     server.replies = [cite("Martedì; Ora: 19:30", "Alle 19:30.")]
     answer = ask(crea_crew(cartella=DATA / "palestra", schede=6), "A che ora è spinning il giovedì?")
-    [source] = answer["fonti"]
-    assert answer["esito"] == "estratto" and "Giovedì" in source["testo"]
+    assert answer["esito"] == "estratto" and "Giovedì" in answer["risposta"]
 
 
 def test_the_prompt_is_short_with_fixed_instructions_first_and_the_question_last(here, server):
     crew = crea_crew(cartella=DATA / "palestra")
     questions = ["Quanto costa il duplicato del badge?", "Posso pagare col bancomat?"]
     for question in questions:
-        assert sum(len(passage["testo"]) for passage in ask(crew, question)["schede"]) <= 1000
+        assert sum(len(passage["testo"]) for passage in ask(crew, question)["schede"][:-1]) < 2000
     (system, first), (same, second) = ([message["content"] for message in body["messages"]] for body in server.chats)
-    assert system == same and '"frase"' in system and str(date.today().year) in first
+    assert system == same and '"frasi"' in system and str(date.today().year) in first
     assert first.endswith(questions[0]) and second.endswith(questions[1])
-    assert "Sì o No" in second and "Sì o No" not in first
-
-
-@pytest.mark.parametrize(
-    ("question", "reply", "shown"),
-    [
-        (DOMANDA, cite(RULE, "no"), "No."),
-        (DOMANDA, cite(RULE, "Non puoi portare ospiti [S1]."), "No. Non puoi portare ospiti."),
-        ("A che ora chiudete il sabato?", cite("sabato", "Sì, alle 18:00."), "Alle 18:00."),
-    ],
-)
-def test_only_a_closed_question_gets_a_yes_or_no_in_front(here, server, question, reply, shown):
-    server.replies = [reply]
-    assert ask(crea_crew(), question)["risposta"] == shown
 
 
 def test_a_terminal_shows_the_best_passage_while_waiting_then_highlights_the_sentence(home, server):
@@ -131,10 +112,11 @@ def test_the_model_is_loaded_before_crewai_is_ready(home, server):
         written("nessuna", "La sauna costa 5 euro."),
         lambda body: written(choices(body)[0], "La sauna costa 5 euro.", False),
         lambda body: written(choices(body)[0], "Non è specificato nei documenti."),
+        cite("", "Non trovato."),
     ],
 )
 def test_words_without_a_source_never_reach_the_member(here, server, reply):
-    server.replies = [reply]
+    server.replies, server.reader = [reply], reads(answers=0.01)
     answer = ask(crea_crew(), "Avete la sauna?")
     assert (answer["esito"], answer["risposta"], answer["fonti"]) == ("non_trovato", NON_TROVATO, [])
 
@@ -150,7 +132,7 @@ def test_promotions_are_the_agents_own_citable_and_not_stored(here, server):
     server.replies = [cite("gennaio", "Costa 3 euro.")]
     crew = crea_crew(promozioni=offer)
     assert ask(crew, "Quanto costa la sauna?")["fonti"] == [
-        {"file": "promozioni", "articolo": None, "testo": offer, "frase": offer}
+        {"file": "promozioni", "articolo": None, "testo": offer, "frase": offer, "frasi": [offer]}
     ]
     assert offer in crew.agents[0].knowledge.query(["sauna"], score_threshold=0)[0]["content"]
     assert offer not in str(crew.query_knowledge(["sauna"], score_threshold=0))

@@ -1,16 +1,14 @@
-"""The check on articles, numbers, prices and times, and on meaning."""
+"""What code verifies: articles, numbers, prices, times, weekdays, dates and contacts."""
 
 import random
 
 import pytest
-from benchmark.answers import written_replies
 
 from attrezzi.base.numeri import articoli_nominati, valore
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.frasi import frasi_della_scheda
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.controllo import invenzioni
-from attrezzi.reception.domande import domanda_aperta, domanda_chiusa
 
 SOURCE = Scheda(
     "regole_2026.txt",
@@ -65,8 +63,6 @@ def test_a_sound_answer_passes(answer):
         ("Paga quindicieuro.", "prezzo: 15"),
         ("It costs fifteen euros.", "fifteen"),
         ("Paga una ventina di euro.", "ventina"),
-        ("L'ospite entra gratis.", "prezzo: gratis"),
-        ("Non preoccuparti, l'ingresso è gratuito.", "prezzo: gratis"),
         ("Paga 3 euro.", "prezzo: 3"),
         ("Paga 30 euro.", "prezzo: 30"),
         ("Paga 7€.", "prezzo: 7"),
@@ -90,13 +86,6 @@ def test_a_sound_answer_passes(answer):
 )
 def test_an_invention_is_named(answer, reason):
     assert reason in invenzioni(answer, [SOURCE], "Cosa dice l'articolo 7?")
-
-
-@pytest.mark.parametrize(
-    "source", ["È gratuita.", "È compresa nella quota.", "Non si paga.", "Senza alcun costo.", "Prezzo: 0,00"]
-)
-def test_free_of_charge_in_other_words(source):
-    assert invenzioni("La doccia è gratis.", [Scheda("f.txt", None, source)], "") == ""
 
 
 def in_words(n):
@@ -137,57 +126,37 @@ def test_articles_named_in_a_text(text, numbers):
     assert articoli_nominati(text) == numbers
 
 
-PLANS = [
-    "Art. 1 - Piani. Ci sono il piano base, il piano famiglia e il piano premium.",
-    "Art. 2 - Piscina. La piscina è inclusa nel piano premium. Apre dal lunedì al giovedì dalle 9:00 alle 19:00, "
-    "il venerdì dalle 10:00 alle 14:00. Una corsia costa 6 euro per 30 minuti. È vietato tuffarsi. "
-    "Si entra con almeno 12 anni. Chiude il 25 dicembre. Solo gli istruttori aprono il magazzino. "
-    "Il piano famiglia comprende tutti i giorni la sauna.",
-]
+POOL = (
+    "Art. 2 - Piscina. Apre dal lunedì al giovedì dalle 9:00 alle 19:00, il venerdì dalle 10:00 alle 14:00. "
+    "Una corsia costa 6 euro per 30 minuti. Chiude il 25 dicembre e dal 5 al 18 agosto."
+)
 
 
 @pytest.mark.parametrize(
-    ("question", "sentence", "answer", "passes"),
+    ("question", "answer", "reason"),
     [
-        ("Ho il piano base, ho la piscina?", "inclusa", "Sì.", False),
-        ("Ho il piano premium, ho la piscina?", "inclusa", "Sì.", True),
-        ("Ho il piano premium, ho la piscina?", "inclusa", "No.", False),
-        ("Ho il piano base, ho la piscina?", "inclusa", "No, è nel piano premium.", True),
-        ("Ho il piano premium, ho la sauna?", "sauna", "Sì.", False),
-        ("Il venerdì apre alle 9:00, vero?", "Apre", "Sì.", False),
-        ("Avete un bar?", "corsia", "Sì.", False),
-        ("Avete un bar?", "corsia", "No.", False),
-        ("Quando apre il martedì?", "Apre", "Il martedì dalle 9 alle 7 di sera.", True),
-        ("Quando apre il venerdì?", "Apre", "Dalle 9:00.", False),
-        ("Quando apre il martedì?", "Apre", "Il venerdì dalle 10:00.", False),
-        ("Quando apre il sabato?", "Apre", "Dalle 10:00.", False),
-        ("Una corsia costa 4 euro, vero?", "corsia", "Sì.", False),
-        ("Una corsia costa 4 euro, vero?", "corsia", "Costa 4 euro.", False),
-        ("Una corsia costa 4 euro, vero?", "corsia", "No, non 4 euro: 6 euro per mezz'ora.", True),
-        ("Quanto costa una corsia?", "corsia", "6 euro per 30 giorni.", False),
-        ("Quanto costa il solarium?", "corsia", "Il solarium costa 6 euro.", False),
-        ("Quanto costa una corsia?", "corsia", "6 euro, su www.piscina.example.com.", False),
-        ("Quanto costa una corsia?", "corsia", "6 euro, in Via Verdi.", False),
-        ("Quanto costa una corsia?", "corsia", "6 euro, ma serve la tessera sanitaria.", False),
-        ("Quanto costa una corsia?", "corsia", "1. Una corsia: 6 euro\n2. Per 30 minuti", True),
-        ("Posso tuffarmi?", "vietato", "Sì.", False),
-        ("Posso tuffarmi?", "vietato", "No.", True),
-        ("Ho 10 anni, posso entrare?", "almeno", "Sì.", False),
-        ("Ho 13 anni, posso entrare?", "almeno", "Sì.", True),
-        ("Quando chiude?", "Chiude", "Il 25/12.", True),
-        ("Quando chiude?", "Chiude", "Il 25/11.", False),
-        ("Posso aprire il magazzino?", "Solo", "Sì.", False),
+        ("Quando apre il martedì?", "Il martedì dalle 9 alle 7 di sera.", ""),
+        ("Quando apre il venerdì?", "Dalle 9:00.", "un'altra cosa"),
+        ("Quando apre il sabato?", "Dalle 10:00.", "giorno: sabato"),
+        ("Apre il sabato?", "No, il sabato no.", ""),
+        ("Quando apre?", "Anche la domenica.", "giorno: domenica"),
+        ("Posso venire alle 11?", "Sì, alle 11 è aperta.", ""),
+        ("Posso venire alle 23?", "Sì, alle 23 è aperta.", "orario: 23"),
+        ("Una corsia costa 4 euro, vero?", "Costa 4 euro.", "prezzo: 4"),
+        ("Una corsia costa 4 euro, vero?", "No, non 4 euro: 6 euro per mezz'ora.", ""),
+        ("Quanto costa una corsia?", "6 euro per 30 giorni.", "30 giorni"),
+        ("Quanto costa una corsia?", "6 euro, su www.piscina.example.com.", "recapito"),
+        ("Quanto costa una corsia?", "6 euro, in Via Verdi.", "recapito"),
+        ("Quanto costa una corsia?", "1. Una corsia: 6 euro\n2. Per 30 minuti", ""),
+        ("Quando chiude?", "Il 25/12.", ""),
+        ("Quando chiude?", "A Natale e a Ferragosto.", ""),
+        ("Quando chiude?", "Il 25/11.", "data: 25 novembre"),
+        ("Quando chiude?", "A Capodanno.", "data: 1 gennaio"),
     ],
 )
-def test_the_check_on_meaning(question, sentence, answer, passes):
-    source = Scheda("f.txt", "2", PLANS[1])
-    sentence = next(whole for whole in frasi_della_scheda(source) if sentence in whole)
-    assert (invenzioni(answer, [source], question, sentence, IndiceParole(PLANS)) == "") == passes
-
-
-def test_the_floors_on_written_replies():
-    right, wrong = written_replies()
-    assert right >= 0.85 and wrong <= 0.35
+def test_times_days_dates_and_contacts(question, answer, reason):
+    found = invenzioni(answer, [Scheda("f.txt", "2", POOL)], question)
+    assert reason in found and bool(found) == bool(reason)
 
 
 def test_any_text_is_checked_without_a_crash_and_every_sentence_is_in_its_passage():
@@ -198,28 +167,6 @@ def test_any_text_is_checked_without_a_crash_and_every_sentence_is_in_its_passag
         source = Scheda("f.txt", rng.choice([None, "3"]), text)
         assert all(sentence in text for sentence in frasi_della_scheda(source))
         assert isinstance(invenzioni(answer, [source], question, "", IndiceParole([text])), str)
-
-
-@pytest.mark.parametrize(
-    ("question", "kind"),
-    [
-        ("ho il mensile, domani a che ora aprite?", "open"),
-        ("Il sabato quando chiudete?", "open"),
-        ("fino a quando posso disdire", "open"),
-        ("Puoi dirmi quanto costa?", "open"),
-        ("Dov'è il parcheggio?", "open"),
-        ("Posso portare un amico e quanto paga?", "closed"),
-        ("posso entrare quando voglio", "closed"),
-        ("La sala è aperta di notte?", "closed"),
-        ("Fate sconti?", "closed"),
-        ("Costa 10 euro, vero?", "closed"),
-        ("e il sabato?", None),
-        ("Orario del sabato?", None),
-        ("Mia moglie è incinta.", None),
-    ],
-)
-def test_which_questions_want_a_yes_or_no(question, kind):
-    assert (domanda_aperta(question), domanda_chiusa(question)) == (kind == "open", kind == "closed")
 
 
 def test_each_line_of_a_typed_price_list_keeps_its_own_price():

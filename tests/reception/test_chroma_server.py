@@ -1,5 +1,6 @@
 """CHROMA_URL, against a real `chroma run` on loopback."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -52,13 +53,13 @@ def test_two_machines_share_one_index(home, server, chroma, tmp_path):
     assert home.ask("--cerca", "ospite") == first and len(server.embedded) == 7
 
 
-def test_the_server_going_away_stops_the_desk(home, chroma):
+def test_the_server_going_away_fails_the_question(home, chroma):
     with home.start(RECEPTION, "--chat", "--json") as chat:
         assert reply(chat, "ospite")["esito"] == "risposta"
         chroma.kill()
         chroma.wait()
         out, err = chat.communicate("lucchetto\n")
-    assert (chat.returncode, out) == (1, "") and "chroma run" in err
+    assert chat.returncode == 1 and "chroma run" in err and "chroma run" in json.loads(out)["errore"]
     assert "chroma run" in home.fails(RECEPTION, "--azzera", "knowledge")
 
 

@@ -88,7 +88,7 @@ def test_two_prices_for_one_item_are_both_shown_with_their_files(here, server, a
     assert answer["esito"] == "estratto" and {source["file"] for source in answer["fonti"]} == {name, "regolamento.txt"}
     assert all(text in answer["risposta"] for text in (name, "regolamento.txt", "45", "50"))
     server.replies = []
-    assert len(ask("Quanto costa l'annuale?")["fonti"]) == 1
+    assert "prezzi diversi" not in ask("Quanto costa l'annuale?")["risposta"]
 
 
 @pytest.mark.parametrize("folder", [ROOT / "knowledge", DATA / "palestra"])

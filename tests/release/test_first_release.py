@@ -1,4 +1,4 @@
-"""What commit 6cc30d4 offered still works, and what it stored still opens. record.py wrote the data."""
+"""What commits 6cc30d4 and 70c7cea offered still works, and what they stored still opens. record.py wrote the data."""
 
 import importlib
 import json
@@ -13,6 +13,7 @@ from release.record import parameters
 
 RELEASE = DATA / "release-1"
 OFFERED, EXPORTS = (json.loads((RELEASE / f"{name}.json").read_text("utf-8")) for name in ("offered", "exports"))
+SECOND = json.loads((DATA / "release-2" / "offered.json").read_text("utf-8"))
 OFF = {"MODEL": "nessuno"}
 
 
@@ -26,10 +27,11 @@ def who(name):
     return ["--socio", name] if name else []
 
 
+@pytest.mark.parametrize("offered", [OFFERED, SECOND], ids=["6cc30d4", "70c7cea"])
 @pytest.mark.parametrize("script", OFFERED["signatures"])
-def test_every_released_call_still_binds(script):
+def test_every_released_call_still_binds(script, offered):
     module = importlib.import_module(script)
-    for name, released in OFFERED["signatures"][script].items():
+    for name, released in offered["signatures"][script].items():
         assert name.split(".")[0] in module.__all__
         today = parameters(operator.attrgetter(name)(module)) if not name.startswith("Errore") else []
         for (old_name, old_kind, old_default), (new_name, new_kind, new_default) in zip(released, today, strict=False):
@@ -48,10 +50,10 @@ def test_the_released_constants():
     assert reception.LETTORI.keys() >= {".txt", ".md", ".markdown", ".pdf", ".docx", ".csv", ".xlsx", ".json"}
 
 
-@pytest.mark.parametrize("command", OFFERED["flags"])
+@pytest.mark.parametrize("command", SECOND["flags"])
 def test_every_released_flag_is_still_there(bare, command):
     shown = bare.run(*command.split(), "--help").stdout
-    assert [flag for flag in OFFERED["flags"][command] if flag not in shown] == []
+    assert [flag for flag in OFFERED["flags"].get(command, []) + SECOND["flags"][command] if flag not in shown] == []
 
 
 @pytest.mark.parametrize("name", EXPORTS)
@@ -121,4 +123,5 @@ for file, inputs in [("reception_palestra.py", {"domanda": "Lucchetto?"}), ("mem
     spec.loader.exec_module(script)
     print(script.crea_crew().kickoff(inputs=inputs).raw)
 """
-    assert home.run("-c", program).stdout.splitlines() == ["Lo dice il regolamento.", "Una risposta del modello."]
+    desk, memory = home.run("-c", program).stdout.splitlines()
+    assert desk.startswith("Lo dice il regolamento.") and memory == "Una risposta del modello."

@@ -12,8 +12,8 @@ STEPS = ["1. Taglia", "2. Calcola gli embedding", "3. Archivia", "4. Cerca", "5.
 def test_the_first_run_creates_the_sample_and_quotes_the_guest_rule(bare, tmp_path):
     result = bare.run(bare.path / RECEPTION, cwd=tmp_path)
     assert "Estratto da regolamento_palestra.txt, art. 3" in result.stdout and "MODEL=" in result.stderr
-    sample = "knowledge/regolamento_palestra.txt"
-    assert (bare.path / sample).read_text("utf-8") == (ROOT / sample).read_text("utf-8")
+    for sample in ("knowledge/regolamento_palestra.txt", "knowledge/informazioni.md", "sinonimi.txt"):
+        assert (bare.path / sample).read_text("utf-8") == (ROOT / sample).read_text("utf-8")
     assert list(tmp_path.iterdir()) == [bare.path]
 
 

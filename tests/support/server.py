@@ -26,17 +26,35 @@ def prompt_of(body):
 
 
 def choices(body):
-    """The sentences that the schema lets the model copy."""
-    return body["response_format"]["json_schema"]["schema"]["properties"]["frase"]["enum"]
+    """The sentences and rows of the documents in a prompt."""
+    documents = prompt_of(body).partition("Documenti:\n- ")[2].split("\nDomanda:")[0]
+    return [sentence for sentence in re.split(r"\n- |(?<=[a-zà-ù0-9][.!?])(?<!rt\.)\s+", documents) if sentence]
 
 
 def written(sentence, answer, found=True):
+    """A reply in the released shape, with one `frase`."""
     return json.dumps({"argomento": "x", "presente": found, "frase": sentence, "risposta": answer})
 
 
-def cite(needle, answer):
-    """A reply that copies the sentence holding `needle`."""
-    return lambda body: written(next(sentence for sentence in choices(body) if needle in sentence), answer)
+def cite(needles, answer):
+    """A reply that copies the sentence holding a needle, or one for each of a list."""
+
+    def reply(body):
+        wanted = [needles] if isinstance(needles, str) else needles
+        sentences = [next(sentence for sentence in choices(body) if needle in sentence) for needle in wanted]
+        return json.dumps({"frasi": sentences, "risposta": answer})
+
+    return reply
+
+
+def reads(confirms=1.0, answers=1.0, compares=0.0):
+    """A second reader. Each argument is a probability of "Yes", or a function of the prompt that gives one."""
+
+    def reader(prompt):
+        verdict = compares if "comparing" in prompt else answers if "A customer asked" in prompt else confirms
+        return float(verdict(prompt) if callable(verdict) else verdict)
+
+    return reader
 
 
 def call_tool(name):
@@ -60,7 +78,8 @@ def fill(schema, root):
 
 def default_reply(body):
     if schema := body.get("response_format", {}).get("json_schema", {}).get("schema"):
-        return json.dumps(fill(schema, schema))
+        quoted = {"frasi": [max(choices(body)[:3], key=len)]} if "frasi" in schema["properties"] else {}
+        return json.dumps(fill(schema, schema) | quoted)
     return "Una risposta del modello."
 
 
@@ -75,6 +94,7 @@ class ModelServer(ThreadingHTTPServer):
         for name in ("embed", "other-embed", "nomic-embed-text", "embeddinggemma"):
             self.models[name] = {"capabilities": ["embedding"]}
         self.replies = []  # strings or functions of the request, used in order; the last one repeats
+        self.reader, self.gave_up = None, False  # with no reader, a second reading agrees with the last reply
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
         self.closed = threading.Event()
@@ -83,6 +103,7 @@ class ModelServer(ThreadingHTTPServer):
 
     def forget(self):
         self.chats, self.batches, self.paths, self.seconds = [], [], [], 0.0
+        self.readings = []  # the second readings, which are not among the chats
 
     @property
     def embedded(self):
@@ -106,11 +127,24 @@ class ModelServer(ThreadingHTTPServer):
         salt = body["model"].lower() + self.models.get(body["model"].lower(), {}).get("digest", "")
         return [word_vector(text, salt) for text in texts]
 
+    def read_again(self, body):
+        self.readings.append(body)
+        yes = (self.reader or reads(answers=not self.gave_up))(prompt_of(body))
+        choice = {"index": 0, "finish_reason": "stop"}
+        choice["message"] = {"role": "assistant", "content": "Yes." if yes >= 0.5 else "No."}
+        if body.get("logprobs"):
+            words = [{"token": word, "logprob": math.log(p or 1e-9)} for word, p in (("Yes", yes), ("No", 1 - yes))]
+            choice["logprobs"] = {"content": [words[0] | {"top_logprobs": words}]}
+        return {"id": "chat", "object": "chat.completion", "created": 0, "model": body["model"], "choices": [choice]}
+
     def chat(self, body):
+        if prompt_of(body).endswith("Reply Yes or No."):
+            return self.read_again(body)
         self.chats.append(body)
         reply = self.replies.pop(0) if len(self.replies) > 1 else (self.replies or [default_reply])[0]
         reply = reply(body) if callable(reply) else reply
         content, finish = reply if isinstance(reply, tuple) else (reply, "stop")
+        self.gave_up = bool(re.search('"nessuna"|"non trovato"', str(content)))
         thinks = "thinking" in self.models.get(body["model"], {}).get("capabilities", [])
         if "gpt-oss" in body["model"] and body.get("reasoning_effort") != "low":
             content, finish = "", "length"  # it takes low, medium or high, and its thinking uses up the reply

@@ -63,3 +63,17 @@ def test_it_judges_answers(home, server, expected, reply, useful, misleading):
     scores = home.ask("--prova", home.write("prove.jsonl", "\n".join(map(json.dumps, lines))))["punteggi"]
     assert scores["risposte_utili"] == {"giuste": useful + 1, "totale": 2}
     assert scores["risposte_fuorvianti"] == {"giuste": misleading, "totale": 2}
+
+
+def test_lists_of_evidence_and_holds_and_a_false_non_trovato(home, server):
+    both = {"q": "Quanto paga un ospite col lucchetto?", "evidence": ["paga 8 euro", "proprio lucchetto"]}
+    lines = [both | {"holds": ["otto euro", "lucchetto"]}] * 3
+    server.replies = [
+        cite(["paga 8", "lucchetto"], "Paga 8 euro, e usa il proprio lucchetto."),
+        cite("paga 8", "Paga 8 euro."),
+        written("nessuna", ""),
+    ]
+    report = home.ask("--prova", home.write("prove.jsonl", "\n".join(map(json.dumps, lines))))
+    scores = {name: score["giuste"] for name, score in report["punteggi"].items()}
+    assert [scores[name] for name in ("scheda_trovata", "fonte_giusta", "risposte_intere")] == [3, 1, 1]
+    assert scores["non_trovato_falso"] == 1 and len(report["sbagliate"]) == 2

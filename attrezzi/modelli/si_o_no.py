@@ -1,0 +1,64 @@
+"""Una domanda da sì o no al modello, che risponde con una parola sola."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from attrezzi.base.parole import parole
+from attrezzi.base.testo import Json
+from attrezzi.modelli.chat import RAGIONAMENTO
+from attrezzi.modelli.modello import Modello
+
+PAROLE_DEL_SI = ("yes", "si")
+NON_SI_CAPISCE = 0.5
+PAROLE_CANDIDATE = 10
+RICHIESTA_RIFIUTATA = (400, 422)  # non tutti i server danno le probabilità: resta la chiamata normale
+
+
+def probabilita_di_si(modello: Modello, richiesta: str) -> float:
+    """Da 0 a 1. Un server sul tuo computer dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    if modello.in_casa and not modello.ragiona_sempre:
+        quota = quota_del_si(prime_parole(modello, richiesta))
+        if quota is not None:
+            return quota
+    risposta = re.sub(RAGIONAMENTO, "", str(modello.llm.call(richiesta)))
+    quota = quota_del_si({risposta: 1.0})
+    return NON_SI_CAPISCE if quota is None else quota
+
+
+def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
+    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità. L'LLM di CrewAI non le dà."""
+    corpo: Json = {
+        "model": modello.nome,
+        "messages": [{"role": "user", "content": richiesta}],
+        "temperature": 0,
+        "max_tokens": 1,
+        "logprobs": True,
+        "top_logprobs": PAROLE_CANDIDATE,
+    }
+    if modello.ragiona:
+        corpo["reasoning_effort"] = "none"
+    percorso = "/v1/chat/completions" if modello.locale else "/chat/completions"
+    chiave = {} if modello.locale else {"Authorization": f"Bearer {modello.chiave()}"}
+    with modello.collegamento(modello.nome) as server:
+        risposta = server.post(percorso, json=corpo, headers=chiave, timeout=modello.attesa)
+        if risposta.status_code in RICHIESTA_RIFIUTATA:
+            return {}
+        scelta = risposta.raise_for_status().json()["choices"][0]
+        scritte = (scelta.get("logprobs") or {}).get("content")
+        if not scritte:
+            return {scelta["message"].get("content") or "": 1.0}
+        return {voce["token"]: math.exp(voce["logprob"]) for voce in scritte[0]["top_logprobs"]}
+
+
+def quota_del_si(inizi: dict[str, float]) -> float | None:
+    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
+    si = no = 0.0
+    for inizio, probabilita in inizi.items():
+        prima_parola = "".join(parole(inizio)[:1])
+        if prima_parola in PAROLE_DEL_SI:
+            si += probabilita
+        elif prima_parola == "no":
+            no += probabilita
+    return si / (si + no) if si + no > 0.5 else None

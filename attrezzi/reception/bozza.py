@@ -1,0 +1,111 @@
+"""Dal testo del modello alle frasi vere dei documenti. Ciò che dice di aver copiato è solo un indizio."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from attrezzi.base.giorni import per_esteso
+from attrezzi.base.numeri import NON_NUMERI, numeri
+from attrezzi.base.parole import parole, piene
+from attrezzi.base.testo import Json, pulisci
+from attrezzi.documenti.frasi import frase_piu_vicina, frasi_della_scheda
+from attrezzi.documenti.schede import Scheda
+from attrezzi.modelli.chat import oggetto_json
+from attrezzi.reception.valori import Bozza, Citazione, Fascicolo, fonti_di
+
+MAX_FRASI = 3
+NESSUNA = "nessuna"  # la «frase» con cui il modello dice che i documenti non rispondono
+NON_LO_DICONO = "non trovato"  # la «risposta» che dice la stessa cosa
+COPIA_LIBERA = 70  # quanto deve somigliare a una frase vera, da 0 a 100
+LETTERE_DI_UNA_COPIA = 15  # un pezzo più corto sta in troppe frasi
+SEGNI_DI_UN_APPOGGIO = 2  # le parole o i numeri che una frase deve spiegare, perché la risposta si regga su di lei
+SIGLA = r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b"
+
+
+def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> Bozza:
+    """`strumenti` sono i risultati degli strumenti che l'agente ha usato: valgono come fonti."""
+    voci = oggetto_json(scritto) or ({"risposta": scritto} if strumenti else {})
+    risposta = senza_sigle("".join(testi_in(voci.get("risposta"))[:1]), fascicolo.schede)
+    indizi = testi_in(voci.get("frasi")) + testi_in(voci.get("frase"))
+    tutte = [Citazione(scheda, frase) for scheda in fascicolo.schede for frase in frasi_della_scheda(scheda)]
+    copiate = [citazione for indizio in indizi for citazione in ritrova(indizio, tutte)]
+    usati = [Citazione(s, s.testo) for s in strumenti if segni(s.testo) & segni(risposta)]
+    certe = usati + per_sigla(voci, risposta, fascicolo)
+    citazioni = appoggi_di(risposta, fascicolo.quesito.capita, certe, copiate, tutte)
+    rinuncia = parole(risposta) == parole(NON_LO_DICONO) or voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
+    return Bozza(risposta, tuple(citazioni), tuple(copiate), rinuncia and not usati)
+
+
+def testi_in(valore: object) -> list[str]:
+    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra cosa."""
+    voci = valore if isinstance(valore, list) else [valore]
+    return [pulisci(voce) for voce in voci if isinstance(voce, str)]
+
+
+def senza_sigle(risposta: str, schede: tuple[Scheda, ...]) -> str:
+    """Toglie un «S1» che non venga dai documenti, dove può essere il nome di una sala."""
+
+    def se_documentata(sigla: re.Match[str]) -> str:
+        return sigla[0] if any(sigla[0].strip() in scheda.testo for scheda in schede) else ""
+
+    return re.sub(SIGLA, se_documentata, risposta).strip()
+
+
+@lru_cache(maxsize=256)
+def segni(testo: str) -> frozenset[str]:
+    """Le parole che dicono di che cosa parla un testo, e i suoi numeri."""
+    cifre = {numero for numero, _ in numeri(NON_NUMERI.sub(" ", testo))}
+    return frozenset(piene(per_esteso(testo)) | cifre)
+
+
+def ritrova(indizio: str, tutte: list[Citazione]) -> list[Citazione]:
+    """Le frasi che l'indizio copia per intero; se no quella di cui è un pezzo, o una parafrasi."""
+    from rapidfuzz import fuzz
+
+    copia = " ".join(parole(indizio))
+    scritte = {citazione: " ".join(parole(citazione.frase)) for citazione in tutte}
+    if uguali := [citazione for citazione, frase in scritte.items() if frase == copia]:
+        return uguali[:1]
+    if len(copia) < LETTERE_DI_UNA_COPIA or not tutte:
+        return []
+    contenute = [
+        citazione for citazione, frase in scritte.items() if LETTERE_DI_UNA_COPIA <= len(frase) and frase in copia
+    ]
+    somiglianza = {c: (fuzz.token_set_ratio(copia, frase), fuzz.ratio(copia, frase)) for c, frase in scritte.items()}
+    piu_simile = max(tutte, key=lambda citazione: somiglianza[citazione])
+    return contenute or ([piu_simile] if somiglianza[piu_simile][0] >= COPIA_LIBERA else [])
+
+
+def per_sigla(voci: Json, risposta: str, fascicolo: Fascicolo) -> list[Citazione]:
+    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"], "risposta": "..."}."""
+    citazioni = []
+    for numero, scheda in enumerate(fascicolo.schede, start=1):
+        if f"S{numero}" in testi_in(voci.get("fonti")):
+            citazioni.append(Citazione(scheda, frase_piu_vicina(scheda, f"{risposta} {fascicolo.quesito.capita}")))
+    return citazioni
+
+
+def appoggi_di(
+    risposta: str, domanda: str, certe: list[Citazione], copiate: list[Citazione], tutte: list[Citazione]
+) -> list[Citazione]:
+    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che è stata copiata.
+
+    Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
+    """
+    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & segni(f"{risposta} {domanda}")]
+    citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
+    detti, chiesti = segni(risposta), segni(domanda)
+
+    def quanto_aggiunge(citazione: Citazione) -> int:
+        nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))
+        spiegati = nuovi & (detti | chiesti if citazione in copiate else detti)
+        a_portata = citazione in copiate or citazione.scheda in fonti_di(citazioni)
+        return len(spiegati) + (a_portata and any(segno[0].isdigit() for segno in spiegati))
+
+    while tutte and len(citazioni) < MAX_FRASI:
+        appoggio = max(copiate + tutte, key=quanto_aggiunge)
+        if quanto_aggiunge(appoggio) < SEGNI_DI_UN_APPOGGIO:
+            break
+        citazioni.append(appoggio)
+    return citazioni

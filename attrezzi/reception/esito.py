@@ -1,0 +1,42 @@
+"""Rispondi: le parole del modello, la regola com'è scritta, oppure «non trovato»."""
+
+from __future__ import annotations
+
+from attrezzi.base.predefiniti import NON_TROVATO
+from attrezzi.reception.estratti import estratto_da
+from attrezzi.reception.regola import tra_virgolette
+from attrezzi.reception.valori import Esito, Fascicolo, Giudizio, fonti_di
+
+PREZZI_DIVERSI = "I documenti danno prezzi diversi: chiedi al personale quale vale."
+MAX_INCOMPLETI = 5
+
+
+def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo) -> Esito:
+    citazioni = tuple(dict.fromkeys(giudizio.citazioni + giudizio.aggiunte))
+    fonti = fonti_di(citazioni)
+    if not fonti:
+        return non_trovato(fascicolo, giudizio.motivo)
+
+    # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
+    diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
+    if diverse:
+        citazioni += tuple(estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti)
+        tipo, avvisi = "estratto", [PREZZI_DIVERSI]
+        righe = [PREZZI_DIVERSI, *(f"{fonte.file}: {fonte.testo}" for fonte in fonti_di(citazioni))]
+    elif giudizio.risposta:
+        tipo, avvisi = "risposta", []
+        righe = [giudizio.risposta, *map(tra_virgolette, giudizio.aggiunte)]
+    else:
+        tipo, avvisi = "estratto", []
+        righe = [fonte.testo for fonte in fonti]
+    mancanti = [f"Su «{parte.rstrip('?')}» non ho trovato niente: chiedi al personale." for parte in giudizio.aperte]
+    avviso = "\n".join(avvisi + mancanti)
+    return Esito(tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte)
+
+
+def non_trovato(fascicolo: Fascicolo, motivo: str) -> Esito:
+    risposta = NON_TROVATO
+    if incompleti := fascicolo.trovato.incompleti[:MAX_INCOMPLETI]:
+        risposta += f" Una parte dei documenti non è stata letta: {', '.join(incompleti)}."
+    piu_vicina = next(iter(fascicolo.trovato.classifica), None)
+    return Esito("non_trovato", risposta, motivo=motivo, forse=piu_vicina)

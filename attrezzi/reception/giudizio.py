@@ -1,0 +1,58 @@
+"""Controlla: prima il codice, poi una seconda lettura. Nel dubbio resta la regola com'è scritta."""
+
+from __future__ import annotations
+
+from attrezzi.base.parole import parole
+from attrezzi.documenti.schede import Scheda
+from attrezzi.reception.controllo import invenzioni
+from attrezzi.reception.estratti import secondo_sguardo
+from attrezzi.reception.note import domanda_intera, note_sulle_date
+from attrezzi.reception.parti import parti_trascurate, senza_le_parti
+from attrezzi.reception.regola import con_la_regola
+from attrezzi.reception.rilettura import Rilettore, chiede_una_differenza, come_documento, la_conferma, quanto_risponde
+from attrezzi.reception.somme import conto_di
+from attrezzi.reception.valori import Bozza, Fascicolo, Giudizio, Impostazioni, fonti_di
+
+
+def giudica(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> Giudizio:
+    aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
+    bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
+    motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
+    if motivo or bozza.si_astiene:
+        risposta = ""
+        citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
+    else:
+        risposta = con_la_regola(bozza, fascicolo)
+        citazioni = bozza.citazioni
+    return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
+
+
+def difetto(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> str:
+    """Il primo motivo per respingere la bozza; niente, se non ce n'è."""
+    quesito = fascicolo.quesito
+    fonti = fonti_di(bozza.citazioni)
+    if not (fonti and parole(bozza.risposta)):
+        return "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
+
+    sulla_data = fascicolo.trovato.sulla_data
+    if sulla_data and not set(sulla_data) & set(bozza.citazioni):
+        return f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
+
+    note = note_sulle_date(quesito, fonti, impostazioni.oggi)
+    caso = "\n".join([*quesito.premesse.fatti, note])
+    if conto := conto_di(bozza, quesito.testo):  # rifatto dal codice, vale come una fonte
+        fonti.append(Scheda("(conto)", None, conto))
+        note += f"- {conto}\n"
+    if motivo := invenzioni(bozza.risposta, fonti, quesito.testo, caso=caso):
+        return motivo
+
+    if conto and (" - " in conto) != chiede_una_differenza(quesito.testo, rilettore):
+        return f"il conto torna, ma non è quello che la domanda chiede: {conto}"
+
+    documento = come_documento(bozza.citazioni, note)
+    domanda = domanda_intera(quesito)
+    if not la_conferma(documento, domanda, bozza.risposta, rilettore):
+        return "a una seconda lettura, le frasi citate non la confermano"
+    if not quanto_risponde(documento, domanda, rilettore):
+        return "a una seconda lettura, le frasi citate parlano d'altro"
+    return ""

@@ -1,0 +1,45 @@
+"""Una domanda che chiede più cose: ognuna ha la sua risposta, oppure si dice che manca."""
+
+from __future__ import annotations
+
+from attrezzi.base.parole import frasi_di, piene
+from attrezzi.reception.estratti import estratto_da, schede_della_parte
+from attrezzi.reception.rilettura import RISPONDE_DA_SOLA, Rilettore, come_documento, quanto_risponde
+from attrezzi.reception.valori import Citazione, Fascicolo, Parte
+
+SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
+
+
+def parti_trascurate(
+    citazioni: tuple[Citazione, ...], fascicolo: Fascicolo, rilettore: Rilettore
+) -> tuple[tuple[Citazione, ...], list[Parte]]:
+    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che restano aperte."""
+    aggiunte = []
+    aperte = []
+    for parte in fascicolo.trovato.parti:
+        if gia_trattata(parte, citazioni, rilettore):
+            continue
+        for scheda in schede_della_parte(parte, fascicolo)[:SCHEDE_PER_PARTE]:
+            documento = come_documento([Citazione(scheda, scheda.testo)])
+            if quanto_risponde(documento, parte.testo, rilettore, RISPONDE_DA_SOLA):
+                aggiunte.append(estratto_da(scheda, parte.testo))
+                break
+        else:
+            aperte.append(parte)
+    return tuple(aggiunta for aggiunta in aggiunte if aggiunta not in citazioni), aperte
+
+
+def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rilettore) -> bool:
+    """Basta che una frase citata abbia le sue parole; se no, lo dice una seconda lettura."""
+    for citazione in citazioni:
+        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(parte.testo):
+            return True
+    return bool(citazioni) and bool(quanto_risponde(come_documento(citazioni), parte.testo, rilettore))
+
+
+def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
+    """Toglie ciò che il modello ha scritto su cose di cui i documenti non parlano."""
+    for frase in frasi_di(risposta):
+        if any(piene(frase) & parte.ignote for parte in aperte):
+            risposta = risposta.replace(frase, "")
+    return risposta.strip()
