@@ -52,6 +52,8 @@ NON_NUMERI = re.compile(
     rf"(?i)\bun[oa]?\b(?! euro| quarto|['’]ora e mezz)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
     r"|grazie mille|(?-i:\bS\d+\b)"
 )
+# «Prezzo (€): ». Dopo una cifra, come in «46 euro: », è invece l'unità di quella cifra.
+COLONNA_DI_PREZZI = r"((?<!\d)(?<!\d )(€|\beuro?\b)|\b(prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $"
 
 
 def valore(parola: str) -> int:
@@ -97,7 +99,7 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
     testo = RINVIO.sub(" ", in_cifre(testo))
     for trovato in re.finditer(r"(\d+)(?:([.,:])(\d+))?", testo):
         prima, dopo = testo[max(0, trovato.start() - 30) : trovato.start()], testo[trovato.end() : trovato.end() + 30]
-        in_colonna = re.search(r"(€|\b(euro?|prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $", prima)
+        in_colonna = re.search(COLONNA_DI_PREZZI, prima)
         if re.match(r" ?(€|eur)", dopo) or in_colonna or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
             tipo = "prezzo"
         elif trovato[2] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):

@@ -133,7 +133,7 @@ def test_what_was_not_read_is_said_on_every_run_and_with_non_trovato(bare):
     bare.write("knowledge/orari.odt", "x")
     shutil.copy(DATA / "documents/pdf-prices-in-a-picture.pdf", bare.knowledge / "prezzi.pdf")
     for _ in range(2):
-        result = bare.run(RECEPTION, "Quanto costa il mensile?")
+        result = bare.run(RECEPTION, "Avete il mensile?")
         assert "prezzi.pdf, pagina 1" in result.stderr and "orari.odt" in result.stderr and ".docx" in result.stderr
         assert "non è stata letta: orari.odt, prezzi.pdf" in result.stdout
 

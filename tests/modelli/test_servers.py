@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from support.home import RECEPTION
-from support.server import written
+from support.server import reads, written
 
 import memoria_demo as demo
 import reception_palestra as reception
@@ -38,7 +38,7 @@ def compatible(here, openai):
     ],
 )
 def test_json_that_the_schema_did_not_shape_is_still_read(here, server, reply):
-    server.replies = [reply]
+    server.replies, server.reader = [reply], reads()
     answer = ask()
     assert (answer["risposta"], answer["fonti"][0]["frase"], len(server.chats)) == (SHOWN, RULE, 1)
 

@@ -16,7 +16,8 @@ def test_a_chat_goes_past_crewais_hundred_open_events(home, server):
 def test_a_failed_question_gets_its_error_and_the_next_its_answer(home, server, failing):
     broken = 500, {"error": {"message": "runner stopped"}}
     server.fault = lambda path, body: broken if "messages" in body and failing in prompt_of(body) else None
-    result = home.run(RECEPTION, "--chat", "--json", stdin="Quanto paga un ospite?\nServe il lucchetto?\n", code=1)
+    typed = "Quanto paga un ospite?\nServe il lucchetto per chiudere l'armadietto?\n"
+    result = home.run(RECEPTION, "--chat", "--json", stdin=typed, code=1)
     failed, answered = map(json.loads, result.stdout.splitlines())
     assert "Ollama" in failed["errore"] and "Ollama" in result.stderr and failed["fonti"] == []
     assert answered["esito"] == "risposta" and "errore" not in answered

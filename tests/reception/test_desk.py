@@ -31,7 +31,7 @@ def ask(request, here):
 def test_a_relative_day_finds_its_row_and_the_model_is_told_the_date(here, server, ask, word, days):
     here.write("knowledge/nuoto.csv", "Giorno;Ora\n" + "\n".join(f"{day};1{n}:00" for n, day in enumerate(GIORNI)))
     day = date.today() + timedelta(days)
-    assert GIORNI[day.weekday()] in ask(f"A che ora c'è nuoto {word}?")["fonti"][0]["testo"]
+    assert GIORNI[day.weekday()] in ask(f"A che ora c'è nuoto {word}?")["schede"][0]["testo"]
     assert all(f"{GIORNI[day.weekday()]} {day.day} " in prompt for prompt in server.prompts)
 
 

@@ -185,4 +185,4 @@ def test_an_open_chat_sees_edits_and_other_processes(home, server):
         home.ask("--azzera", "knowledge")
         assert reply(chat, "Serve il lucchetto?")["fonti"][0]["articolo"] == "5"
         home.write("knowledge/sauna.md", "La sauna apre alle 16.")
-        assert reply(chat, "Quando apre la sauna?")["fonti"][0]["file"] == "sauna.md"
+        assert reply(chat, "Quando apre la sauna?")["schede"][0]["file"] == "sauna.md"

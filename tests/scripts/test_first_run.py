@@ -55,7 +55,8 @@ def test_a_cp1252_console_and_a_utf16_env(home):
     console = {"env": {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
     assert "Risposta:" in (screen := home.run(RECEPTION, "--spiega", "sauna", **console).stdout) and "è lì" in screen
     assert (
-        home.ask("--verbose", "--socio", "Anna", "Ho la sauna.", **console)["fonti"][0]["testo"] == "La sauna è lì → 🙂"
+        home.ask("--verbose", "--socio", "Anna", "Ho la sauna.", **console)["schede"][0]["testo"]
+        == "La sauna è lì → 🙂"
     )
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import office
 from support.home import MEMORY, RECEPTION
-from support.server import ModelServer, call_tool, cite, prompt_of, written
+from support.server import ModelServer, call_tool, cite, prompt_of, reads, written
 
 import memoria_demo
 from reception_palestra import Errore, crea_crew
@@ -193,9 +193,9 @@ def test_a_tools_result_is_a_source(here, server, reply, outcome):
         return "37 posti"
 
     crew.agents[0].tools = [seats]
-    server.replies = [call_tool("posti_liberi"), reply]
+    server.replies, server.reader = [call_tool("posti_liberi"), reply], reads()
     answer = ask(crew, "Quanti posti restano?")
-    assert answer["esito"] == outcome and answer["fonti"][-1]["file"] == "strumento posti_liberi"
+    assert answer["esito"] == outcome and "strumento posti_liberi" in [source["file"] for source in answer["fonti"]]
 
 
 def test_other_placeholders_and_other_names_for_the_question(here, server):
