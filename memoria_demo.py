@@ -24,72 +24,15 @@ Non cifra i dati e non chiede password: chi apre la cartella .crewai legge tutto
 
 from __future__ import annotations
 
-import argparse
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import crewai
 
-# Il modello si sceglie con MODEL, nel file .env. Se manca vale questo (per OpenAI, solo se c'è la chiave).
-MODELLO = "openai/gpt-4.1-mini"
-
-
-# ════ 1. IL TACCUINO: il file JSON dell'articolo, che puoi aprire e correggere ══════════════════════
-#
-#   {"user_preferences": {"summary_length": "medio", "favorite_topics": [], "last_seen": null},
-#    "conversation_history": [{"role": "user", "message": "Ciao", "timestamp": "..."}]}
-#
-# Ogni persona ha il suo, nella sua cartella: il suo Cassetto. `carica` è json.load, con in più i controlli;
-# `scrivi_file` mette il file nuovo al posto del vecchio solo quando è completo.
-
-TURNI_RECENTI = 10  # quanti ne restano nel taccuino
-
-
-def leggi_taccuino(persona: Cassetto) -> Taccuino:
-    """Le preferenze e gli ultimi turni; la prima volta, un taccuino vuoto."""
-    file = persona.cartella / "agent_memory.json"
-    with persona.archivio():  # prende il lucchetto e controlla il formato
-        return carica(file) if file.exists() else in_regola({"user_preferences": {}})
-
-
-@contextmanager
-def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
-    with persona.lucchetto:
-        taccuino = leggi_taccuino(persona)
-        yield taccuino
-        archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
-        del taccuino["conversation_history"][:-TURNI_RECENTI]
-        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
-
-
-def cambia_preferenze(persona: Cassetto, lunghezza: str | None, argomenti: list[str]) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        preferenze = taccuino["user_preferences"]
-        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
-        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
-        preferenze["last_seen"] = ora_locale()
-
-
-def annota_turno(persona: Cassetto, ruolo: str, messaggio: str) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
-        taccuino["user_preferences"]["last_seen"] = ora_locale()
-
-
-# ════ 2. L'ARCHIVIO: SQLite tiene i turni che escono dal taccuino ═══════════════════════════════════
-
-
-def archivia(persona: Cassetto, turni: list[Turno]) -> None:
-    """Aggiunge all'archivio i turni che ancora non ha."""
-    with persona.archivio(crea=True) as db:
-        db.executemany("INSERT OR IGNORE INTO turni VALUES (?, ?, ?, ?)", turni_numerati(turni))
-
-
-# ════ 3. LA MEMORY DI CREWAI: ritrovare per significato ═════════════════════════════════════════════
+# Il modello si sceglie con MODEL, nell'ambiente o nel file .env. Senza MODEL e senza una chiave, non ne gira nessuno.
+MODELLO_PREDEFINITO = "openai/gpt-4.1-mini"
+MODELLO = os.getenv("MODEL", MODELLO_PREDEFINITO)
 
 
 def scegli_embedder(modello: str) -> dict[str, Any]:
@@ -101,36 +44,68 @@ def scegli_embedder(modello: str) -> dict[str, Any]:
     return {"provider": "openai", "config": {"model_name": nome, "api_base": indirizzo_di_openai()}}
 
 
+# ── L'articolo: un taccuino JSON per ogni persona, che puoi aprire e correggere ──
+#
+#   {"user_preferences": {"summary_length": "medio", "favorite_topics": [], "last_seen": null},
+#    "conversation_history": [{"role": "user", "message": "Ciao", "timestamp": "..."}]}
+#
+# modifica_taccuino lo carica all'inizio del «with» e lo salva alla fine. Vi lascia gli ultimi dieci turni, e li copia
+# tutti in un archivio SQLite.
+
+
+def cambia_preferenze(persona: Persona, lunghezza: str | None, argomenti: list[str]) -> None:
+    with modifica_taccuino(persona) as taccuino:
+        preferenze = taccuino["user_preferences"]
+        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
+        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
+        preferenze["last_seen"] = ora_locale()
+
+
+def annota_turno(persona: Persona, ruolo: str, messaggio: str) -> None:
+    with modifica_taccuino(persona) as taccuino:
+        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
+        taccuino["user_preferences"]["last_seen"] = ora_locale()
+
+
+# ── Il capitolo: la Memory di CrewAI, che ritrova per significato ──
+
+
+def richiama(memoria: crewai.Memory, argomento: str) -> list[str]:
+    """Prima del kickoff, per ogni agente. «shallow» cerca senza chiamare il modello."""
+    return [trovato.record.content for trovato in memoria.recall(argomento, limit=5, depth="shallow")]
+
+
+def annota(memoria: crewai.Memory, scritto: str) -> list[str]:
+    """Dopo il kickoff, per ogni compito."""
+    return [appunto.content for appunto in memoria.remember_many(punti_chiave(scritto)[:3])]
+
+
 def crea_crew(persona: Persona | None = None) -> crewai.Crew:
-    """Il ricercatore e lo scrittore, che ripartono da ciò che hanno annotato le volte prima. Da Python:
+    """Il ricercatore e lo scrittore, che ripartono da ciò che hanno annotato le volte prima."""
+    persona = persona or Persona(None, Modello())  # di chi è la memoria
 
-    print(crea_crew().kickoff(inputs={"argomento": "lo stretching"}).raw)
-    """
-    persona = persona or Persona(None, Modello())
-    modello = persona.modello  # quello di MODEL, oppure MODELLO
-    EMBEDDER = scegli_embedder(modello.scelta)
-
-    # CrewAI si importa solo qui, perché è lento. Queste tre sono sottoclassi delle sue, con gli stessi parametri:
-    Agent = classe_agent()  # una chiamata sola al modello per ogni compito
-    Memory = classe_memory()  # salva parola per parola, e ciò che cancella lascia il disco
-    Crew = classe_crew_con_appunti()  # non lascia i prompt su disco, e si ferma se la memoria non risponde
+    # Creano sottoclassi di quelle di CrewAI, con gli stessi parametri. In più salvano parola per parola, nella cartella
+    # della persona, cancellano davvero e si fermano se la memoria non risponde.
+    Agent, Crew, Memory = classi_della_memoria(persona)
     from crewai import Task
 
-    memoria = Memory(llm=modello.llm, embedder=EMBEDDER, persona=persona)  # `persona` sceglie la cartella
+    EMBEDDER = scegli_embedder(MODELLO)
+    memoria = Memory(llm=MODELLO, embedder=EMBEDDER)
 
     ricercatore = Agent(
         role="Ricercatore",
         goal="Raccogliere fatti utili che non hai ancora annotato",
         backstory="Lavori con metodo e riparti sempre dai tuoi appunti.",
-        llm=modello.llm,
+        llm=MODELLO,
         memory=memoria.scope("/agent/ricercatore"),  # il suo scope: lo scrittore non lo apre
     )
     scrittore = Agent(
         role="Scrittore",
         goal="Trasformare una ricerca in una guida chiara",
         backstory="Scrivi per chi comincia, e ogni guida aggiunge qualcosa alla precedente.",
-        llm=modello.llm,
+        llm=MODELLO,
     )
+
     ricerca = Task(
         description="Fai una ricerca su: {argomento}",
         expected_output="Tre fatti nuovi, in italiano, uno per riga.",
@@ -142,35 +117,27 @@ def crea_crew(persona: Persona | None = None) -> crewai.Crew:
         agent=scrittore,
     )
 
-    # Chi non ha una memoria sua usa quella della crew.
-    def richiama(sua: crewai.Memory, argomento: str) -> list[str]:
-        """Prima del kickoff, per ogni agente. «shallow» cerca senza chiamare il modello."""
-        return [trovato.record.content for trovato in sua.recall(argomento, limit=5, depth="shallow")]
-
-    def annota(sua: crewai.Memory, scritto: str) -> list[str]:
-        """Dopo il kickoff, per ogni compito."""
-        return [appunto.content for appunto in sua.remember_many(punti_chiave(scritto)[:3])]
-
     crew = Crew(
         agents=[ricercatore, scrittore],
         tasks=[ricerca, guida],
-        memory=memoria.scope("/crew"),  # lo scope comune
-        persona=persona,  # gli ultimi tre parametri sono solo della nostra sottoclasse
-        richiama=richiama,
+        memory=memoria.scope("/crew"),  # lo scope comune, per chi non ne ha uno suo
+        richiama=richiama,  # questi due parametri CrewAI non li ha: lì è il modello a scegliere che cosa salvare
         annota=annota,
     )
     return crew
 
 
-def esegui(opzioni: argparse.Namespace) -> None:
-    esegui_comando(opzioni, crea_crew)  # «crew» fa crea_crew(persona).kickoff(inputs={"argomento": ...})
+def scrivi_guida(crew: crewai.Crew, argomento: str) -> Any:
+    return crew.kickoff(inputs={"argomento": argomento})
 
 
 def main() -> None:
-    avvia(opzioni_della_memoria(__doc__), esegui)
+    """Legge il comando e lo esegue. Per «crew», crea la crew e le fa scrivere la guida."""
+    avvia_la_memoria(__doc__, crea_crew, scrivi_guida)
 
 
 # region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.
+import argparse
 import atexit
 import errno
 import gc
@@ -178,10 +145,10 @@ import hashlib
 import importlib
 import io
 import itertools
+import json
 import logging
 import math
 import operator
-import os
 import re
 import secrets
 import shutil
@@ -194,16 +161,16 @@ import time
 import unicodedata
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from datetime import datetime, timedelta, timezone
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache, partial
 from itertools import combinations, pairwise, product
 from pathlib import Path
-from types import ModuleType
-from typing import NamedTuple, TypeVar, cast
+from types import ModuleType, SimpleNamespace
+from typing import NamedTuple, Protocol, TypeVar, cast
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
@@ -243,81 +210,204 @@ class ErroreNeiDocumenti(Errore):
     """Un documento che non si può leggere: una chat aperta riprende appena viene sistemato."""
 
 
-# ── attrezzi/base/privati.py ──
-# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
+# ── attrezzi/base/testo.py ──
+# Il testo come lo scrivono e lo salvano le persone.
+
+MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
 
 
-def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
-    return dict(foglio._cells)
+Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
 
 
-def traduci_argparse(frasi: dict[str, str]) -> None:
-    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
-    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
+def decodifica(byte: bytes) -> str:
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
+    if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
+    if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
+        return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
+    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
 
 
-def limita_attesa(server: ClientAPI, secondi: int) -> None:
-    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
-    cast(Any, server)._server._session.timeout = secondi
+def in_testo(byte: bytes) -> str:
+    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
+    try:
+        return byte.decode()
+    except UnicodeDecodeError:
+        pezzi = re.findall(rb"\s+|\S+", byte)
+        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
 
 
-def impostazioni_di_chroma() -> chromadb.Settings:
-    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
-    import chromadb
+def pulisci(testo: str) -> str:
+    """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
+    testo = re.sub(r"\r\n?|[\v\f\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", testo))
+    testo = re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", testo)
+    return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
 
-    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
+
+def uniforma(testo: str) -> str:
+    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
+    return " ".join(testo.casefold().replace("’", "'").split())
 
 
-def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
-    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
-    if indice._table is None:
+def impronta(testo: str) -> str:
+    """Una sigla che cambia solo se cambia il testo."""
+    return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+
+
+def elenco(titolo: str, voci: Sequence[object]) -> str:
+    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
+    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
+
+
+def frase_valida(testo: str) -> str:
+    """Ripulisce una domanda o un fatto, e rifiuta quelli vuoti o troppo lunghi."""
+    testo = pulisci(testo).strip()
+    if not 0 < len(testo) <= MAX_FRASE:
+        raise ErroreDiUso(f"Il testo ha {len(testo)} caratteri: scrivine da 1 a 2.000.")
+    return testo
+
+
+def conta_token(testo: str) -> int:
+    """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
+    return len(re.findall(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]", testo.encode()))
+
+
+def senza_doppioni(voci: list[str]) -> list[str]:
+    uniche: dict[str, str] = {}
+    for voce in voci:
+        uniche.setdefault(voce.casefold(), voce)
+    return list(uniche.values())
+
+
+# ── attrezzi/base/disco.py ──
+# Leggere e scrivere file senza lasciarne mai uno a metà.
+
+
+def controlla_peso(file: Path, byte: int) -> None:
+    if byte > MAX_BYTE:
+        raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
+
+
+def leggi_file(file: Path) -> str:
+    """Il contenuto di un file di testo, oppure un errore che lo nomina."""
+    try:
+        controlla_peso(file, file.stat().st_size)
+        testo = decodifica(file.read_bytes())
+    except OSError as errore:
+        raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
+    except UnicodeError:
+        testo = "\0"
+    if "\0" in testo:
+        raise Errore(f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8.")
+    return testo
+
+
+def scrivi_file(file: Path, testo: str) -> None:
+    """Scrive accanto e poi scambia i due file: un'interruzione non ne lascia mai uno a metà."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    provvisorio = file.with_name(f".{file.name}.tmp")
+    with provvisorio.open("w", encoding="utf-8") as aperto:
+        aperto.write(testo)
+        aperto.flush()
+        os.fsync(aperto.fileno())
+    provvisorio.replace(file)
+
+
+def elimina(cartella: Path) -> None:
+    """Toglie dal disco una cartella, se c'è."""
+    try:
+        if cartella.exists():
+            shutil.rmtree(cartella)
+    except PermissionError as errore:
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
+            raise
+        raise Errore(
+            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
+        ) from errore
+
+
+# ── attrezzi/base/impostazioni.py ──
+# Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
+
+OPENAI = "https://api.openai.com/v1"
+
+
+def casa() -> Path:
+    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
+    script = Path(__file__).resolve()
+    comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
+    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
+    return Path.cwd() if comando or libreria else script.parent
+
+
+@cache
+def carica_env() -> None:
+    """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
+    for nome, valore in righe_di_env().items():
+        os.environ.setdefault(nome, valore)
+
+
+def righe_di_env() -> dict[str, str]:
+    if not (file := casa() / ".env").is_file():
+        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
+            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
         return {}
-    tabella = indice._table.to_arrow()
-    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
+    testo = leggi_file(file)
+    for riga in parse_stream(io.StringIO(testo)):
+        if riga.error or (riga.key and riga.value is None):  # saltarla potrebbe far cambiare fornitore
+            numero = riga.original.line + riga.original.string.split(riga.original.string.strip())[0].count("\n")
+            raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
+    return {nome.upper(): valore for nome, valore in dotenv_values(stream=io.StringIO(testo)).items() if valore}
 
 
-def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
-    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
-        indice._table.optimize(cleanup_older_than=timedelta(0))
+def impostazione(nome: str, predefinita: str = "") -> str:
+    """Il valore di una variabile d'ambiente o di una riga di .env."""
+    carica_env()
+    return senza_virgolette(os.environ.get(nome, "")) or predefinita
 
 
-def zittisci_eventi() -> None:
-    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
-    from crewai.events import event_context
-
-    eventi = event_context._default_config
-    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+def senza_virgolette(valore: str) -> str:
+    """Il prompt dei comandi di Windows le lascia nel valore."""
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", valore.strip()).strip()
 
 
-def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
-    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
+def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
+    """Un'impostazione che deve essere un numero intero."""
+    scritta = impostazione(nome, str(predefinita))
+    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
+        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
+    return int(scritta)
 
 
-def testo_originale(compito: crewai.Task) -> str:
-    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
-    return compito._original_description or compito.description
+def dati() -> Path:
+    """La cartella in cui finisce tutto ciò che viene salvato."""
+    return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
 
 
-class GanciDellAgente:
-    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
-        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
-        return self.da_cercare
+def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
+    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
+    scritto = scritto or impostazione(variabile)
+    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
+    try:
+        url = urlsplit(completo if "://" in completo else f"http://{completo}")
+        porta = url.port or (443 if url.scheme == "https" else porta)
+    except ValueError as errore:
+        raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
+    host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
+    senza_proxy(host)
+    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
+    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
 
-    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
-        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
-        return self.componi(task, task_prompt)
+
+def indirizzo_di_openai() -> str:
+    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
+    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
 
 
-class GanciDellaCrew:
-    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
-        """I modelli piccoli rifiutano gli strumenti della memoria."""
-        return tools
-
-    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
-        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+def senza_proxy(host: str) -> None:
+    esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if esclusi != "*" and host not in esclusi.split(","):
+        os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
 
 
 # ── attrezzi/base/parole.py ──
@@ -448,73 +538,245 @@ def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) 
                 ultimo = time.monotonic()
 
 
-# ── attrezzi/base/testo.py ──
-# Il testo come lo scrivono e lo salvano le persone.
-
-MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
+# ── attrezzi/base/lucchetti.py ──
+# Fare a turno, tra processi e tra thread.
 
 
-Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
+class Lucchetto:
+    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.aperto: io.TextIOWrapper | None = None
+
+    def acquire(self) -> None:
+        self.turno.acquire()
+        try:
+            self.aperto = self.aperto if self.ingressi else self.prendi()
+        except BaseException:
+            self.turno.release()
+            raise
+        self.ingressi += 1
+
+    def prendi(self) -> io.TextIOWrapper | None:
+        import portalocker
+
+        for tentativo in itertools.count():
+            try:
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                aperto = self.file.open("a")
+            except OSError as errore:
+                if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
+                        time.sleep(0.02)
+                        continue
+                    return None  # in sola lettura non serve, e una scrittura fallirà da sé
+                raise
+            with suppress(portalocker.LockException, FileNotFoundError):
+                portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                    break
+            aperto.close()
+            if tentativo == 250:
+                avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
+            time.sleep(0.02)
+        return aperto
+
+    def release(self) -> None:
+        self.ingressi -= 1
+        if self.aperto and not self.ingressi:
+            if os.name == "nt":  # non toglie un file aperto
+                self.aperto.close()
+            with suppress(OSError):
+                self.file.unlink()
+            self.aperto.close()
+        self.turno.release()
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
 
 
-def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
-    if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
-    if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
-        return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
-    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
+LUCCHETTI: dict[Path, Lucchetto] = {}
 
 
-def in_testo(byte: bytes) -> str:
-    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
-    try:
-        return byte.decode()
-    except UnicodeDecodeError:
-        pezzi = re.findall(rb"\s+|\S+", byte)
-        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
+def lucchetto(nome: str) -> Lucchetto:
+    """Il lucchetto che ha questo nome: lo stesso, per tutto il processo."""
+    file = dati() / "lucchetti" / impronta(nome)
+    return LUCCHETTI.setdefault(file, Lucchetto(file))
 
 
-def pulisci(testo: str) -> str:
-    """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
-    testo = re.sub(r"\r\n?|[\v\f\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", testo))
-    testo = re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", testo)
-    return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
+# ── attrezzi/base/privati.py ──
+# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
 
 
-def uniforma(testo: str) -> str:
-    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
-    return " ".join(testo.casefold().replace("’", "'").split())
+def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
+    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
+    return dict(foglio._cells)
 
 
-def impronta(testo: str) -> str:
-    """Una sigla che cambia solo se cambia il testo."""
-    return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+def traduci_argparse(frasi: dict[str, str]) -> None:
+    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
+    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
 
 
-def elenco(titolo: str, voci: Sequence[object]) -> str:
-    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
-    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
+def limita_attesa(server: ClientAPI, secondi: int) -> None:
+    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
+    cast(Any, server)._server._session.timeout = secondi
 
 
-def frase_valida(testo: str) -> str:
-    """Ripulisce una domanda o un fatto, e rifiuta quelli vuoti o troppo lunghi."""
-    testo = pulisci(testo).strip()
-    if not 0 < len(testo) <= MAX_FRASE:
-        raise ErroreDiUso(f"Il testo ha {len(testo)} caratteri: scrivine da 1 a 2.000.")
-    return testo
+def impostazioni_di_chroma() -> chromadb.Settings:
+    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
+    import chromadb
+
+    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
 
 
-def conta_token(testo: str) -> int:
-    """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
-    return len(re.findall(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]", testo.encode()))
+def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
+    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
+    if indice._table is None:
+        return {}
+    tabella = indice._table.to_arrow()
+    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
 
 
-def senza_doppioni(voci: list[str]) -> list[str]:
-    uniche: dict[str, str] = {}
-    for voce in voci:
-        uniche.setdefault(voce.casefold(), voce)
-    return list(uniche.values())
+def compatta(indice: LanceDBStorage) -> None:
+    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
+    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
+        indice._table.optimize(cleanup_older_than=timedelta(0))
+
+
+def zittisci_eventi() -> None:
+    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
+    from crewai.events import event_context
+
+    eventi = event_context._default_config
+    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+
+
+def usa_memoria(crew: crewai.Crew) -> None:
+    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
+    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
+
+
+def testo_originale(compito: crewai.Task) -> str:
+    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
+    return compito._original_description or compito.description
+
+
+class GanciDellAgente:
+    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
+        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
+        ha_gia_cercato = hasattr(self.crew, "banco")
+        return self.da_cercare or ("" if ha_gia_cercato else task.description)
+
+    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
+        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
+        return self.componi(task, task_prompt)
+
+
+class GanciDellaCrew:
+    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
+        """I modelli piccoli rifiutano gli strumenti della memoria."""
+        return tools
+
+    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
+        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+
+
+# ── attrezzi/base/testa.py ──
+# Ciò che gli attrezzi chiedono alla testa dello script. È scritto solo là, dove lo si legge e lo si cambia.
+
+
+class Testa(Protocol):
+    MODELLO_PREDEFINITO: str
+    MODELLO: str
+    scegli_embedder: Callable[[str], dict[str, Any]]
+    DOMANDA: str  # questa e la prossima sono di reception_palestra.py
+    NON_TROVATO: str
+    cambia_preferenze: Callable[..., None]  # questa e la prossima, di memoria_demo.py
+    annota_turno: Callable[..., None]
+
+
+def testa() -> Testa:
+    """In uno script, testa e piede hanno gli stessi nomi globali. Importato da solo, un modulo non ha una testa."""
+    return cast(Testa, SimpleNamespace(**globals()))
+
+
+# ── attrezzi/base/convenevoli.py ──
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+
+CONVENEVOLI = {
+    "aiuto": "aiuto aiutami aiutarmi help",
+    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
+    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
+    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
+}
+RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
+    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+
+
+def convenevole(messaggio: str) -> str:
+    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
+    dette = set(parole(messaggio))
+    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
+    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
+    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
+        return ""  # «ok, e in serata?»
+    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+
+
+# ── attrezzi/base/punteggi.py ──
+# La ricerca per parole, e come si unisce a quella per significato.
+
+
+class IndiceParole:
+    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+
+    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
+        self.testi = list(testi)
+        conteggi = [Counter(radici(testo)) for testo in self.testi]
+        self.quanti = len(conteggi)
+        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
+        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
+        for i, conteggio in enumerate(conteggi):
+            # Un testo lungo ha più parole solo perché è lungo.
+            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
+            for radice, volte in conteggio.items():
+                self.dove[radice][i] = 2.2 * volte / (volte + freno)
+
+    def cerca(self, domanda: str) -> dict[int, float]:
+        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
+        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
+        totale = sum(map(self.rarita, trovate))
+        punteggi: dict[int, float] = defaultdict(float)
+        for testi in trovate:
+            quota = self.rarita(testi) / totale
+            for i, frequenza in testi.items():
+                punteggi[i] += quota * frequenza
+        return punteggi
+
+    def rarita(self, testi: Sized) -> float:
+        """Quanto pesa una parola che compare in questi testi."""
+        return math.log((self.quanti + 1) / (len(testi) + 0.5))
+
+
+def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
+    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
+    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
+    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
+    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
+    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
+    for i, somiglianza in per_significato.items():
+        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
+    massimo = max([1, *punteggi.values()])
+    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── attrezzi/base/avvio.py ──
@@ -638,282 +900,6 @@ def spiegato(errore: BaseException) -> Errore:
     if isinstance(causa, Errore):
         return causa
     return Errore(f"Un guasto imprevisto, {errore!r}. Se hai modificato lo script guarda lì; se no, segnalalo.")
-
-
-# ── attrezzi/base/disco.py ──
-# Leggere e scrivere file senza lasciarne mai uno a metà.
-
-
-def controlla_peso(file: Path, byte: int) -> None:
-    if byte > MAX_BYTE:
-        raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
-
-
-def leggi_file(file: Path) -> str:
-    """Il contenuto di un file di testo, oppure un errore che lo nomina."""
-    try:
-        controlla_peso(file, file.stat().st_size)
-        testo = decodifica(file.read_bytes())
-    except OSError as errore:
-        raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
-    except UnicodeError:
-        testo = "\0"
-    if "\0" in testo:
-        raise Errore(f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8.")
-    return testo
-
-
-def scrivi_file(file: Path, testo: str) -> None:
-    """Scrive accanto e poi scambia i due file: un'interruzione non ne lascia mai uno a metà."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    provvisorio = file.with_name(f".{file.name}.tmp")
-    with provvisorio.open("w", encoding="utf-8") as aperto:
-        aperto.write(testo)
-        aperto.flush()
-        os.fsync(aperto.fileno())
-    provvisorio.replace(file)
-
-
-def elimina(cartella: Path) -> None:
-    """Toglie dal disco una cartella, se c'è."""
-    try:
-        if cartella.exists():
-            shutil.rmtree(cartella)
-    except PermissionError as errore:
-        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
-            raise
-        raise Errore(
-            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
-        ) from errore
-
-
-# ── attrezzi/base/impostazioni.py ──
-# Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
-
-OPENAI = "https://api.openai.com/v1"
-
-
-def casa() -> Path:
-    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
-    script = Path(__file__).resolve()
-    comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
-    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
-    return Path.cwd() if comando or libreria else script.parent
-
-
-@cache
-def carica_env() -> None:
-    """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
-    if not (file := casa() / ".env").is_file():
-        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
-            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
-        return
-    testo = leggi_file(file)
-    for riga in parse_stream(io.StringIO(testo)):
-        if riga.error or (riga.key and riga.value is None):  # saltarla potrebbe far cambiare fornitore
-            numero = riga.original.line + riga.original.string.split(riga.original.string.strip())[0].count("\n")
-            raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
-    for nome, valore in dotenv_values(stream=io.StringIO(testo)).items():
-        if valore:
-            os.environ.setdefault(nome.upper(), valore)
-
-
-def impostazione(nome: str, predefinita: str = "") -> str:
-    """Il valore di una variabile d'ambiente o di una riga di .env."""
-    carica_env()
-    return re.sub(r"""^(["'])(.*)\1$""", r"\2", os.environ.get(nome, "").strip()).strip() or predefinita
-
-
-def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
-    """Un'impostazione che deve essere un numero intero."""
-    scritta = impostazione(nome, str(predefinita))
-    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
-        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
-    return int(scritta)
-
-
-def dati() -> Path:
-    """La cartella in cui finisce tutto ciò che viene salvato."""
-    return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
-
-
-def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
-    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
-    scritto = scritto or impostazione(variabile)
-    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
-    try:
-        url = urlsplit(completo if "://" in completo else f"http://{completo}")
-        porta = url.port or (443 if url.scheme == "https" else porta)
-    except ValueError as errore:
-        raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
-    host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
-    senza_proxy(host)
-    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
-    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
-
-
-def indirizzo_di_openai() -> str:
-    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
-    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
-
-
-def senza_proxy(host: str) -> None:
-    esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
-    if esclusi != "*" and host not in esclusi.split(","):
-        os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
-
-
-# ── attrezzi/base/lucchetti.py ──
-# Fare a turno, tra processi e tra thread.
-
-
-class Lucchetto:
-    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
-
-    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
-    """
-
-    def __init__(self, file: Path) -> None:
-        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
-        self.aperto: io.TextIOWrapper | None = None
-
-    def acquire(self) -> None:
-        self.turno.acquire()
-        try:
-            self.aperto = self.aperto if self.ingressi else self.prendi()
-        except BaseException:
-            self.turno.release()
-            raise
-        self.ingressi += 1
-
-    def prendi(self) -> io.TextIOWrapper | None:
-        import portalocker
-
-        for tentativo in itertools.count():
-            try:
-                self.file.parent.mkdir(parents=True, exist_ok=True)
-                aperto = self.file.open("a")
-            except OSError as errore:
-                if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
-                        time.sleep(0.02)
-                        continue
-                    return None  # in sola lettura non serve, e una scrittura fallirà da sé
-                raise
-            with suppress(portalocker.LockException, FileNotFoundError):
-                portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
-                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
-                    break
-            aperto.close()
-            if tentativo == 250:
-                avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
-            time.sleep(0.02)
-        return aperto
-
-    def release(self) -> None:
-        self.ingressi -= 1
-        if self.aperto and not self.ingressi:
-            if os.name == "nt":  # non toglie un file aperto
-                self.aperto.close()
-            with suppress(OSError):
-                self.file.unlink()
-            self.aperto.close()
-        self.turno.release()
-
-    def __enter__(self) -> None:
-        self.acquire()
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
-
-
-LUCCHETTI: dict[Path, Lucchetto] = {}
-
-
-def lucchetto(nome: str) -> Lucchetto:
-    """Il lucchetto che ha questo nome: lo stesso, per tutto il processo."""
-    file = dati() / "lucchetti" / impronta(nome)
-    return LUCCHETTI.setdefault(file, Lucchetto(file))
-
-
-# ── attrezzi/base/predefiniti.py ──
-# Le scelte che ogni script fa in testa. Queste valgono per un modulo importato da solo.
-
-DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
-NON_TROVATO = "Non trovato nei documenti: chiedi al personale."
-LUNGHEZZA_SCHEDA = 800
-SPAZIO_SCHEDE = 2000
-
-
-# ── attrezzi/base/convenevoli.py ──
-# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
-
-CONVENEVOLI = {
-    "aiuto": "aiuto aiutami aiutarmi help",
-    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
-    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
-    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
-}
-RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
-    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
-
-
-def convenevole(messaggio: str) -> str:
-    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
-    dette = set(parole(messaggio))
-    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
-    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
-    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
-    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
-        return ""  # «ok, e in serata?»
-    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
-
-
-# ── attrezzi/base/punteggi.py ──
-# La ricerca per parole, e come si unisce a quella per significato.
-
-
-class IndiceParole:
-    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
-
-    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
-        self.testi = list(testi)
-        conteggi = [Counter(radici(testo)) for testo in self.testi]
-        self.quanti = len(conteggi)
-        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
-        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
-        for i, conteggio in enumerate(conteggi):
-            # Un testo lungo ha più parole solo perché è lungo.
-            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
-            for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    def cerca(self, domanda: str) -> dict[int, float]:
-        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
-        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        totale = sum(map(self.rarita, trovate))
-        punteggi: dict[int, float] = defaultdict(float)
-        for testi in trovate:
-            quota = self.rarita(testi) / totale
-            for i, frequenza in testi.items():
-                punteggi[i] += quota * frequenza
-        return punteggi
-
-    def rarita(self, testi: Sized) -> float:
-        """Quanto pesa una parola che compare in questi testi."""
-        return math.log((self.quanti + 1) / (len(testi) + 0.5))
-
-
-def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
-    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
-    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
-    for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
-    massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── attrezzi/modelli/avvio_crewai.py ──
@@ -1298,6 +1284,34 @@ def nome_intero(nome: str) -> str:
     return nome if ":" in nome.rpartition("/")[2] else f"{nome}:latest"
 
 
+# ── attrezzi/modelli/scelto.py ──
+# Quale modello gira: quello che la testa scrive in MODELLO, o quello delle impostazioni.
+
+
+class DalleImpostazioni(str):
+    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale quello nuovo."""
+
+
+def con_il_file_env(modello: str) -> str:
+    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo script."""
+    predefinito = testa().MODELLO_PREDEFINITO
+    if modello != os.getenv("MODEL", predefinito):  # nella testa c'è un nome, e vale quello
+        return modello
+    with suppress(Errore):  # un .env scritto male ferma la prima domanda, non l'import
+        modello = os.getenv("MODEL", righe_di_env().get("MODEL", ""))
+    return DalleImpostazioni(senza_virgolette(modello) or predefinito)
+
+
+def modello_scelto(scelta: str = "") -> str:
+    """Il modello predefinito, se è di OpenAI, vale solo quando c'è la chiave."""
+    scelta = scelta or testa().MODELLO
+    if not isinstance(scelta, DalleImpostazioni):
+        return scelta
+    predefinito = testa().MODELLO_PREDEFINITO
+    utilizzabile = predefinito.startswith("ollama/") or impostazione("OPENAI_API_KEY")
+    return impostazione("MODEL", predefinito if utilizzabile else "nessuno")
+
+
 # ── attrezzi/modelli/modello.py ──
 # Il modello di chat scelto da MODEL, con il suo embedder.
 
@@ -1310,8 +1324,7 @@ class Modello(Server):
     """Con «nessuno» non è acceso. Se `embedder` manca, lo sceglie scegli_embedder."""
 
     def __init__(self, scelta: str = "", embedder: Mapping[str, Any] | None = None) -> None:
-        utilizzabile = MODELLO.startswith("ollama/") or impostazione("OPENAI_API_KEY")
-        scelta = scelta or impostazione("MODEL", MODELLO if utilizzabile else "nessuno")
+        scelta = modello_scelto(scelta)
         self.acceso = scelta.lower() != "nessuno"
         if not self.acceso:
             scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
@@ -1323,7 +1336,7 @@ class Modello(Server):
             raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
         super().__init__(fornitore.lower().removesuffix("_chat"))
         self.scelta = f"{self.fornitore}/{self.nome}"
-        self.per_vettori = Embedder(embedder or scegli_embedder(self.scelta))
+        self.per_vettori = Embedder(embedder or testa().scegli_embedder(self.scelta))
         self.embedder, self.vettore = self.per_vettori.nome, self.per_vettori.vettore
         grande = self.di_openai or not self.acceso
         self.finestra = impostazione_intera("FINESTRA", 30_900 if grande else FINESTRA, 2048, "token")
@@ -1413,6 +1426,22 @@ def importa_crewai(
     return classe_agent(), Task, classe_crew()
 
 
+def sul_modello(classe: Callable[..., Voce], modello: Modello) -> Callable[..., Voce]:
+    """La classe, per la quale MODELLO e il suo embedder vogliono dire `modello`.
+
+    Di solito è lo stesso, con i nostri controlli; ma un programma può averne passato un altro al banco.
+    """
+
+    def crea(**parametri: Any) -> Voce:
+        if parametri.get("llm") == testa().MODELLO:
+            parametri["llm"] = modello.llm
+        if parametri.get("embedder") == testa().scegli_embedder(testa().MODELLO):
+            parametri["embedder"] = testa().scegli_embedder(modello.scelta)
+        return classe(**parametri)
+
+    return crea
+
+
 @cache
 def classe_agent() -> Callable[..., crewai.Agent]:
     prepara_crewai()
@@ -1424,7 +1453,7 @@ def classe_agent() -> Callable[..., crewai.Agent]:
     class Agent(GanciDellAgente, crewai.Agent):
         max_retry_limit: int = 0
         respect_context_window: bool = False
-        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto la crew
+        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto il banco; di serie, il compito
         ricordi: str = ""  # un testo da mettere davanti a ogni compito
 
         @model_validator(mode="before")
@@ -1905,7 +1934,32 @@ def in_regola(contenuto: Taccuino) -> Taccuino:
 # ── attrezzi/memoria/taccuino.py ──
 # Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
 
+TURNI_RECENTI = 10  # quanti ne restano nel taccuino
 LUNGHEZZE = {"corto": 50, "medio": 120, "lungo": 250}  # in parole
+
+
+def leggi_taccuino(persona: Cassetto) -> Taccuino:
+    """Le preferenze e gli ultimi turni; la prima volta, un taccuino vuoto."""
+    file = persona.cartella / "agent_memory.json"
+    with persona.archivio():  # prende il lucchetto e controlla il formato
+        return carica(file) if file.exists() else in_regola({"user_preferences": {}})
+
+
+@contextmanager
+def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
+    with persona.lucchetto:
+        taccuino = leggi_taccuino(persona)
+        yield taccuino
+        archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
+        del taccuino["conversation_history"][:-TURNI_RECENTI]
+        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
+
+
+def archivia(persona: Cassetto, turni: list[Turno]) -> None:
+    """Aggiunge all'archivio i turni che ancora non ha."""
+    with persona.archivio(crea=True) as db:
+        db.executemany("INSERT OR IGNORE INTO turni VALUES (?, ?, ?, ?)", turni_numerati(turni))
 
 
 def turni_numerati(turni: list[Turno]) -> Iterator[tuple[str, str, str, int]]:
@@ -2366,7 +2420,7 @@ def rispondi(persona: Persona, messaggio: str) -> Json:
     spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
     with persona.lucchetto:
         persona.ricorda(detto_di_se(messaggio))
-        annota_turno(persona, "user", messaggio)
+        testa().annota_turno(persona, "user", messaggio)
         epoca = persona.epoca()
     ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
@@ -2377,7 +2431,7 @@ def rispondi(persona: Persona, messaggio: str) -> Json:
     risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
     with persona.lucchetto:
         if persona.intatta_da(epoca):
-            annota_turno(persona, "agent", risposta)
+            testa().annota_turno(persona, "agent", risposta)
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
@@ -2401,8 +2455,8 @@ def riassumi(persona: Persona, file: Path) -> Json:
     with persona.lucchetto:
         if persona.intatta_da(epoca):
             punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
-            annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
-            annota_turno(persona, "agent", riassunto)
+            testa().annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
+            testa().annota_turno(persona, "agent", riassunto)
     return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in punti]}
 
 
@@ -2441,6 +2495,17 @@ def serve_un_modello(modello: Modello, comando: str) -> None:
 
 # ── attrezzi/memoria/appunti.py ──
 # Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto si vede.
+
+
+def classi_della_memoria(
+    persona: Persona,
+) -> tuple[Callable[..., crewai.Agent], Callable[..., crewai.Crew], Callable[..., crewai.Memory]]:
+    """Le nostre sottoclassi, legate a questa persona."""
+    return (
+        sul_modello(classe_agent(), persona.modello),
+        sul_modello(partial(classe_crew_con_appunti(), persona=persona), persona.modello),
+        sul_modello(partial(classe_memory(), persona=persona), persona.modello),
+    )
 
 
 @cache
@@ -2564,11 +2629,11 @@ def visita_guidata() -> None:
         mostra(f"Ci conosciamo già: l'ultima visita è del {ultima_volta[:16].replace('T', ' alle ')}. Ricordo che:")
     else:
         mostra("È la prima volta. Annoto due preferenze di esempio:")
-    cambia_preferenze(persona, None if ultima_volta else "corti", ["nuoto"])
+    testa().cambia_preferenze(persona, None if ultima_volta else "corti", ["nuoto"])
     mostra(descrivi_preferenze(persona))
 
     mostra("\n2. L'archivio SQLite", "bold magenta")
-    annota_turno(persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}.")
+    testa().annota_turno(persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}.")
     mostra("Il taccuino tiene dieci turni, l'archivio tutti. Ecco gli ultimi con la parola «visita»:")
     mostra("\n".join(map(descrivi_turno, storia(persona, ["visita"])[-3:])))
 
@@ -2608,6 +2673,12 @@ def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:
 # La riga di comando di memoria_demo.py.
 
 
+def avvia_la_memoria(
+    descrizione: str | None, crea_crew: Callable[[Persona], crewai.Crew], kickoff: Callable[[crewai.Crew, str], object]
+) -> None:
+    avvia(opzioni_della_memoria(descrizione), lambda opzioni: esegui_comando(opzioni, crea_crew, kickoff))
+
+
 def opzioni_della_memoria(descrizione: str | None) -> argparse.ArgumentParser:
     parser = crea_parser(descrizione)
     parser.set_defaults(json=False)
@@ -2639,7 +2710,11 @@ def opzioni_della_memoria(descrizione: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], crewai.Crew]) -> None:
+def esegui_comando(
+    opzioni: argparse.Namespace,
+    crea_crew: Callable[[Persona], crewai.Crew],
+    kickoff: Callable[[crewai.Crew, str], object] = lambda crew, argomento: crew.kickoff({"argomento": argomento}),
+) -> None:
     if not opzioni.comando:
         return visita_guidata()
 
@@ -2655,7 +2730,7 @@ def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], c
     match opzioni.comando:
         case "preferenze":
             if opzioni.lunghezza or opzioni.argomento:
-                cambia_preferenze(persona, opzioni.lunghezza, [frase_valida(a) for a in opzioni.argomento])
+                testa().cambia_preferenze(persona, opzioni.lunghezza, [frase_valida(a) for a in opzioni.argomento])
             stampa(leggi_taccuino(persona)["user_preferences"], descrivi_preferenze(persona))
         case "storia":
             for turno in (turni := storia(persona, opzioni.parole)):
@@ -2695,7 +2770,7 @@ def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], c
         case "riassumi":
             stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
         case "crew":
-            esito = cast(Any, crea_crew(persona).kickoff(inputs={"argomento": opzioni.argomento})).json_dict
+            esito = cast(Any, kickoff(crea_crew(persona), opzioni.argomento)).json_dict
             prima = [elenco(f"{chi} ricorda:", voci or ["ancora niente"]) for chi, voci in esito["richiamati"].items()]
             dopo = [elenco(f"{chi} ha salvato:", voci) for chi, voci in esito["salvati"].items()]
             stampa(esito, "\n".join([*prima, esito["risposta"] + "\n", *dopo]).rstrip())
@@ -2708,6 +2783,24 @@ def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], c
 
 
 # endregion
+
+MODELLO = con_il_file_env(MODELLO)
+
+
+def esegui(opzioni: argparse.Namespace) -> None:
+    """Come main, con le opzioni già lette."""
+    esegui_comando(opzioni, crea_crew, scrivi_guida)
+
+
+def __getattr__(nome: str) -> Any:
+    """I nomi del capitolo nascono quando qualcuno li importa: così importare lo script non fa niente."""
+    if nome == "EMBEDDER":
+        return scegli_embedder(Modello().scelta)
+    if nome == "crew":
+        globals()["crew"] = crea_crew()
+        return globals()["crew"]
+    raise AttributeError(f"{__name__} non ha «{nome}»")
+
 
 __all__ = [
     "Errore", "ErroreDiUso", "MAX_RISPOSTA", "MODELLO", "Modello", "Persona", "Ricordo", "annota_turno", "archivia",

@@ -14,6 +14,7 @@
     uv run reception_palestra.py --spiega "Quanto costa?"   i cinque passi, uno per uno
     uv run reception_palestra.py --chat --socio Anna        una conversazione, con la memoria
     uv run reception_palestra.py --letti                    che cosa è stato letto dai documenti
+    from reception_palestra import crew                     da Python, come nel capitolo
 
 Impostazioni, nell'ambiente o nel file .env:
     MODEL      ollama/qwen2.5:7b, openai/gpt-4.1-mini oppure nessuno (cita i documenti alla lettera)
@@ -26,25 +27,15 @@ per questo sotto ogni risposta c'è il testo citato. Le immagini non vengono let
 
 from __future__ import annotations
 
-import argparse
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import crewai
 
-# Il modello si sceglie con MODEL, nel file .env. Se manca vale questo (per OpenAI, solo se c'è la chiave).
-MODELLO = "openai/gpt-4.1-mini"
-
-ATTIVITA = "palestra"  # per una pizzeria cambia questa parola, e i file in knowledge/
-DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
-NON_TROVATO = f"Non trovato nei documenti della {ATTIVITA}: chiedi al personale della reception."
-LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
-SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
-
-ISTRUZIONI = """Rispondi in JSON.
-"frasi": le frasi dei documenti che rispondono, copiate alla lettera. Di solito ne basta una.
-"risposta": breve e completa, per ogni parte della domanda, con le parole dei documenti.
-Se i documenti non lo dicono, la risposta è «non trovato»."""
+# Il modello si sceglie con MODEL, nell'ambiente o nel file .env. Senza MODEL e senza una chiave, non ne gira nessuno.
+MODELLO_PREDEFINITO = "openai/gpt-4.1-mini"
+MODELLO = os.getenv("MODEL", MODELLO_PREDEFINITO)
 
 
 def scegli_embedder(modello: str) -> dict[str, Any]:
@@ -56,38 +47,37 @@ def scegli_embedder(modello: str) -> dict[str, Any]:
     return {"provider": "openai", "config": {"model_name": nome, "api_base": indirizzo_di_openai()}}
 
 
+ATTIVITA = "palestra"  # per una pizzeria cambia questa parola, e i file in knowledge/
+DOMANDA = "Ho l'abbonamento trimestrale: posso portare mia sorella e quanto paga?"
+NON_TROVATO = f"Non trovato nei documenti della {ATTIVITA}: chiedi al personale della reception."
+
+ISTRUZIONI = """Rispondi in JSON.
+"frasi": le frasi dei documenti che rispondono, copiate alla lettera. Di solito ne basta una.
+"risposta": breve e completa, per ogni parte della domanda, con le parole dei documenti.
+Se i documenti non lo dicono, la risposta è «non trovato»."""
+
+
 def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
-    """La crew del capitolo. Le opzioni sono quelle di Banco: cartella, socio, promozioni... Da Python:
+    """La crew del capitolo. Con crea_crew(socio="Anna") ha anche la memoria di Anna."""
+    banco = banco or Banco(**opzioni)  # tiene i documenti e il socio
 
-    crew = crea_crew(socio="Anna")
-    print(crew.kickoff(inputs={"domanda": "A che ora aprite?"}).raw)
-    """
-    banco = banco or Banco(**opzioni)  # tiene insieme le opzioni, lo schedario e il socio
-    modello = banco.modello  # quello di MODEL, oppure MODELLO
-    EMBEDDER = scegli_embedder(modello.scelta)
-
-    # CrewAI si importa solo qui, perché è lento. Queste quattro sono sottoclassi delle sue, con gli stessi parametri:
-    TextFileKnowledgeSource = classe_fonte()  # legge anche cartelle, PDF, Word ed Excel, e taglia per articolo
-    Agent = classe_agent()  # cerca la domanda così com'è, senza farla riscrivere: una chiamata in meno
-    Memory = classe_memory()  # una cartella per socio, con le sue parole: ciò che cancella lascia il disco
-    Crew = classe_crew_del_banco()  # ricalcola solo ciò che è cambiato, e si ferma se la knowledge non si carica
+    # Creano sottoclassi di quelle di CrewAI, con gli stessi parametri. In più leggono PDF, Word ed Excel, tagliano per
+    # articolo, tengono separati i soci e si fermano se la knowledge non si carica.
+    Agent, Crew, Memory, TextFileKnowledgeSource = classi_della_reception(banco)
     from crewai import Process, Task
-    from crewai.knowledge.knowledge_config import KnowledgeConfig
-    from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
     from pydantic import BaseModel, Field
 
-    # Tutta la cartella knowledge. Per un file solo: file_paths=["regolamento_palestra.txt"].
-    regolamento = TextFileKnowledgeSource(file_paths=[banco.cartella])
-    promozioni = StringKnowledgeSource(content=banco.promozioni, metadata={"file": "promozioni"})
+    EMBEDDER = scegli_embedder(MODELLO)
+
+    # "." è tutta la cartella knowledge. Per un file solo: file_paths=["regolamento_palestra.txt"].
+    regolamento = TextFileKnowledgeSource(file_paths=["."])
 
     addetto = Agent(
         role=f"Addetto alla reception della {ATTIVITA}",
         goal="Dare risposte che si possano verificare",
         backstory="Rispondi solo con ciò che è scritto nei documenti.",
-        llm=modello.llm,
-        knowledge_sources=[promozioni],  # solo per questo agente
-        knowledge_config=KnowledgeConfig(results_limit=banco.schede, score_threshold=banco.soglia),  # 0: sceglie lui
-        verbose=banco.verbose,
+        llm=MODELLO,
+        verbose=False,  # con True, o con --verbose, vedi i riquadri di CrewAI
     )
 
     class Risposta(BaseModel):
@@ -99,8 +89,7 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
         expected_output=ISTRUZIONI,
         agent=addetto,
         response_model=Risposta,
-        # Il guardrail confronta la risposta con la sua fonte. Se dice di più, il socio riceve la regola com'è scritta.
-        guardrail=lambda uscita: banco.controlla(uscita),
+        guardrail=banco.guardrail,  # se la risposta dice più della sua fonte, il socio riceve la regola com'è scritta
     )
 
     crew = Crew(
@@ -109,30 +98,23 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
         process=Process.sequential,
         knowledge_sources=[regolamento],  # per tutta la crew
         embedder=EMBEDDER,
-        memory=Memory(llm=modello.llm, embedder=EMBEDDER),  # ciò che il socio ha detto di sé
-        banco=banco,  # l'unico parametro che CrewAI non ha
-        verbose=banco.verbose,
+        memory=Memory(llm=MODELLO, embedder=EMBEDDER),  # ciò che il socio ha detto di sé
+        verbose=False,
     )
     return crew
 
 
-def esegui(opzioni: argparse.Namespace) -> None:
-    if not (banco := apri_banco(opzioni)):  # --azzera e --letti finiscono lì
-        return
-    crew = crea_crew(banco) if banco.modello.acceso else None  # senza un modello si citano i documenti
-
-    def chiedi(domanda: str) -> None:
-        assert crew
-        crew.kickoff(inputs={"domanda": domanda})
-
-    servi(opzioni, banco, crew, chiedi)  # una domanda, --chat o --prova
+def chiedi(crew: crewai.Crew, domanda: str) -> Any:
+    return crew.kickoff(inputs={"domanda": domanda})
 
 
 def main() -> None:
-    avvia(opzioni_della_reception(__doc__), esegui)
+    """Legge le opzioni, crea la crew, le fa ogni domanda e stampa la risposta con la sua fonte."""
+    avvia_la_reception(__doc__, crea_crew, chiedi)
 
 
 # region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.
+import argparse
 import atexit
 import csv
 import errno
@@ -146,7 +128,6 @@ import json
 import logging
 import math
 import operator
-import os
 import re
 import secrets
 import shutil
@@ -173,7 +154,7 @@ from itertools import accumulate, combinations, groupby, islice, pairwise, permu
 from pathlib import Path
 from statistics import median
 from types import ModuleType, SimpleNamespace
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, Protocol, TypeVar, cast
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
@@ -221,81 +202,256 @@ class ErroreNeiDocumenti(Errore):
     """Un documento che non si può leggere: una chat aperta riprende appena viene sistemato."""
 
 
-# ── attrezzi/base/privati.py ──
-# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
+# ── attrezzi/base/testo.py ──
+# Il testo come lo scrivono e lo salvano le persone.
+
+MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
 
 
-def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
-    return dict(foglio._cells)
+Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
 
 
-def traduci_argparse(frasi: dict[str, str]) -> None:
-    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
-    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
+def decodifica(byte: bytes) -> str:
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
+    if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
+    if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
+        return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
+    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
 
 
-def limita_attesa(server: ClientAPI, secondi: int) -> None:
-    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
-    cast(Any, server)._server._session.timeout = secondi
+def in_testo(byte: bytes) -> str:
+    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
+    try:
+        return byte.decode()
+    except UnicodeDecodeError:
+        pezzi = re.findall(rb"\s+|\S+", byte)
+        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
 
 
-def impostazioni_di_chroma() -> chromadb.Settings:
-    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
-    import chromadb
+def pulisci(testo: str) -> str:
+    """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
+    testo = re.sub(r"\r\n?|[\v\f\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", testo))
+    testo = re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", testo)
+    return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
 
-    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
+
+def uniforma(testo: str) -> str:
+    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
+    return " ".join(testo.casefold().replace("’", "'").split())
 
 
-def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
-    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
-    if indice._table is None:
+def impronta(testo: str) -> str:
+    """Una sigla che cambia solo se cambia il testo."""
+    return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+
+
+def elenco(titolo: str, voci: Sequence[object]) -> str:
+    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
+    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
+
+
+def frase_valida(testo: str) -> str:
+    """Ripulisce una domanda o un fatto, e rifiuta quelli vuoti o troppo lunghi."""
+    testo = pulisci(testo).strip()
+    if not 0 < len(testo) <= MAX_FRASE:
+        raise ErroreDiUso(f"Il testo ha {len(testo)} caratteri: scrivine da 1 a 2.000.")
+    return testo
+
+
+def conta_token(testo: str) -> int:
+    """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
+    return len(re.findall(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]", testo.encode()))
+
+
+def senza_doppioni(voci: list[str]) -> list[str]:
+    uniche: dict[str, str] = {}
+    for voce in voci:
+        uniche.setdefault(voce.casefold(), voce)
+    return list(uniche.values())
+
+
+# ── attrezzi/base/disco.py ──
+# Leggere e scrivere file senza lasciarne mai uno a metà.
+
+
+def controlla_peso(file: Path, byte: int) -> None:
+    if byte > MAX_BYTE:
+        raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
+
+
+def leggi_file(file: Path) -> str:
+    """Il contenuto di un file di testo, oppure un errore che lo nomina."""
+    try:
+        controlla_peso(file, file.stat().st_size)
+        testo = decodifica(file.read_bytes())
+    except OSError as errore:
+        raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
+    except UnicodeError:
+        testo = "\0"
+    if "\0" in testo:
+        raise Errore(f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8.")
+    return testo
+
+
+def scrivi_file(file: Path, testo: str) -> None:
+    """Scrive accanto e poi scambia i due file: un'interruzione non ne lascia mai uno a metà."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    provvisorio = file.with_name(f".{file.name}.tmp")
+    with provvisorio.open("w", encoding="utf-8") as aperto:
+        aperto.write(testo)
+        aperto.flush()
+        os.fsync(aperto.fileno())
+    provvisorio.replace(file)
+
+
+def elimina(cartella: Path) -> None:
+    """Toglie dal disco una cartella, se c'è."""
+    try:
+        if cartella.exists():
+            shutil.rmtree(cartella)
+    except PermissionError as errore:
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
+            raise
+        raise Errore(
+            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
+        ) from errore
+
+
+# ── attrezzi/base/impostazioni.py ──
+# Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
+
+OPENAI = "https://api.openai.com/v1"
+
+
+def casa() -> Path:
+    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
+    script = Path(__file__).resolve()
+    comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
+    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
+    return Path.cwd() if comando or libreria else script.parent
+
+
+@cache
+def carica_env() -> None:
+    """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
+    for nome, valore in righe_di_env().items():
+        os.environ.setdefault(nome, valore)
+
+
+def righe_di_env() -> dict[str, str]:
+    if not (file := casa() / ".env").is_file():
+        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
+            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
         return {}
-    tabella = indice._table.to_arrow()
-    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
+    testo = leggi_file(file)
+    for riga in parse_stream(io.StringIO(testo)):
+        if riga.error or (riga.key and riga.value is None):  # saltarla potrebbe far cambiare fornitore
+            numero = riga.original.line + riga.original.string.split(riga.original.string.strip())[0].count("\n")
+            raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
+    return {nome.upper(): valore for nome, valore in dotenv_values(stream=io.StringIO(testo)).items() if valore}
 
 
-def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
-    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
-        indice._table.optimize(cleanup_older_than=timedelta(0))
+def impostazione(nome: str, predefinita: str = "") -> str:
+    """Il valore di una variabile d'ambiente o di una riga di .env."""
+    carica_env()
+    return senza_virgolette(os.environ.get(nome, "")) or predefinita
 
 
-def zittisci_eventi() -> None:
-    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
-    from crewai.events import event_context
-
-    eventi = event_context._default_config
-    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+def senza_virgolette(valore: str) -> str:
+    """Il prompt dei comandi di Windows le lascia nel valore."""
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", valore.strip()).strip()
 
 
-def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
-    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
+def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
+    """Un'impostazione che deve essere un numero intero."""
+    scritta = impostazione(nome, str(predefinita))
+    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
+        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
+    return int(scritta)
 
 
-def testo_originale(compito: crewai.Task) -> str:
-    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
-    return compito._original_description or compito.description
+def dati() -> Path:
+    """La cartella in cui finisce tutto ciò che viene salvato."""
+    return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
 
 
-class GanciDellAgente:
-    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
-        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
-        return self.da_cercare
+def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
+    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
+    scritto = scritto or impostazione(variabile)
+    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
+    try:
+        url = urlsplit(completo if "://" in completo else f"http://{completo}")
+        porta = url.port or (443 if url.scheme == "https" else porta)
+    except ValueError as errore:
+        raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
+    host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
+    senza_proxy(host)
+    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
+    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
 
-    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
-        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
-        return self.componi(task, task_prompt)
+
+def indirizzo_di_openai() -> str:
+    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
+    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
 
 
-class GanciDellaCrew:
-    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
-        """I modelli piccoli rifiutano gli strumenti della memoria."""
-        return tools
+def senza_proxy(host: str) -> None:
+    esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if esclusi != "*" and host not in esclusi.split(","):
+        os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
 
-    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
-        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+
+# ── attrezzi/base/giorni.py ──
+# I giorni: «domani», «dal lunedì al venerdì», «25/12».
+
+GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
+GIORNI_INGLESI = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MESI = "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre".split()
+TRA_QUANTI_GIORNI = {"oggi|stasera|stamattina|stamani|stanotte|today|tonight": 0, "domani|domattina|tomorrow": 1}
+TRA_QUANTI_GIORNI |= {"dopodomani": 2}
+GIORNO = r"\b(lun|mar|mer|gio|ven|sab|dom)(?:(?:ed|ted|coled|ved|erd)[iìí]['’]?|ato|enica|\.|\b)"
+
+
+def data_a_parole(giorno: date) -> str:
+    return f"{GIORNI[giorno.weekday()]} {giorno.day} {MESI[giorno.month - 1]} {giorno.year}"
+
+
+def date_nominate(testo: str) -> dict[str, date]:
+    """Le parole come «stasera» o «domani», ognuna con la sua data."""
+    return {
+        parola.lower(): date.today() + timedelta(giorni)
+        for modi, giorni in TRA_QUANTI_GIORNI.items()
+        for parola in re.findall(rf"(?i)\b({modi})\b", testo)
+    }
+
+
+def con_i_giorni(testo: str) -> str:
+    """Il testo, con il giorno della settimana al posto di «oggi» e simili."""
+    for parola, giorno in date_nominate(testo).items():
+        testo = re.sub(rf"(?i)\b{parola}\b", GIORNI[giorno.weekday()], testo)
+    return testo
+
+
+def per_esteso(testo: str) -> str:
+    """Scrive tutti i giorni che un intervallo, o una sigla, lascia sottintesi."""
+    sigle = [giorno[:3] for giorno in GIORNI]
+
+    def intervallo(trovato: re.Match[str]) -> str:
+        da, a = (sigle.index((sigla or trovato[1]).lower()) for sigla in trovato.groups())
+        return " ".join(GIORNI[n % 7] for n in range(da, da + (a - da) % 7 + 1))
+
+    if "day" in testo:
+        testo = re.sub(r"(?i)(?<=day )(?:to|through)(?= \w+day)", "a", testo)
+        for inglese, italiano in zip(GIORNI_INGLESI, GIORNI, strict=True):
+            testo = re.sub(rf"(?i)\b{inglese}s?\b", italiano, testo)
+    testo = re.sub(r"(?i)\b(week.?end|fine.?settimana)\b", r"\1 sabato domenica", testo)
+    testo = re.sub(r"(?i)\b(ferial[ei])\b", r"\1 lunedì-venerdì", testo)
+    return re.sub(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)", intervallo, testo)
+
+
+def giorni_in(testo: str) -> set[str]:
+    return set(re.findall("|".join(GIORNI), per_esteso(testo)))
 
 
 # ── attrezzi/base/parole.py ──
@@ -343,6 +499,120 @@ LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo
 def piene(testo: str) -> set[str]:
     """Le radici delle parole che dicono di che cosa si parla."""
     return {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1} - set(radici(LEGGERE))
+
+
+# ── attrezzi/base/numeri.py ──
+# Numeri e articoli, in cifre o in lettere.
+
+PICCOLI = "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici"
+DECINE = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta cento"
+ORDINALI = "primo secondo terzo quarto quinto sesto settimo ottavo nono decimo".split()
+ROMANI = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
+PEZZI = {parola: n for n, parola in enumerate(f"{PICCOLI} sedici diciassette diciotto diciannove".split())}
+PEZZI |= {"un": 1, "una": 1, "tré": 3, "trè": 3, "mille": 1000, "mila": 1000}
+for decine, scritta in enumerate(DECINE.split(), start=2):
+    PEZZI[scritta] = PEZZI[scritta[:-1]] = 10 * decine  # «venti», e il «vent» di «ventuno»
+PEZZO = f"(?:{'|'.join(sorted(PEZZI, key=len, reverse=True))})"
+
+CODA = "bis|ter|quater|quinquies|sexies|septies|octies|novies|decies"
+ARTICOLO = re.compile(
+    rf"""(?<![a-z]) art (?:icol[oi]|icles?|t)? (?![a-z]) \.? [ ]*                  # art., articolo, artt.
+    (?: (?:numero|nr?) [.°º ]+ )? (?! un[a ] | secondo[ ](?:cui|il|l[a']) )
+    ( \d+(?!\d) | (?: (?-i:[IVXLC]+) | {PEZZO}+ | {"|".join(ORDINALI)} ) (?![\w'’]) )  # 12, XII, dodici, primo
+    [°º]? (?: [ .-]? ({CODA}) \b )?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+MISURA = r" ?(?:€|%|(?:eur[oi]?|ore|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|volt[ae])\b)"
+# «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa» nessuno.
+VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
+RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
+MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"\bper ?100\b": "%",
+    r"\bmezzogiorno\b": "12:00",
+    r"\bmezzanotte\b": "24:00",
+    r"(\d) euro e mezzo\b": r"\1,50 euro",
+    r"(\d) e mezz[ao]\b": r"\1:30",
+    r"(\d) e 1 quarto\b": r"\1:15",
+    r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": (
+        lambda ora: f"{int(ora[1]) + 12}{ora[2] or ':00'}"
+    ),
+    r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
+    r"\bmezz['’ a]*ora\b": "30 minuti",
+    r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
+    r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",
+    r"(\d)\.(?=\d{3}\b)": r"\1",  # il punto delle migliaia
+}
+# Parole che sembrano numeri: «un ospite», «se sei socio», «grazie mille». E le sigle delle schede.
+NON_NUMERI = re.compile(
+    rf"(?i)\bun[oa]?\b(?! euro| quarto|['’]ora e mezz)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
+    r"|grazie mille|(?-i:\bS\d+\b)"
+)
+# «Prezzo (€): ». Dopo una cifra, come in «46 euro: », è invece l'unità di quella cifra.
+COLONNA_DI_PREZZI = r"((?<!\d)(?<!\d )(€|\beuro?\b)|\b(prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $"
+
+
+def valore(parola: str) -> int:
+    """Quanto vale «12», «XII», «primo» o «centoventi»."""
+    if parola.isdecimal():
+        return int(parola[:18])
+    if set(parola) <= ROMANI.keys():
+        cifre = [ROMANI[lettera] for lettera in parola]
+        return sum(-n if n < dopo else n for n, dopo in pairwise([*cifre, 0]))
+    if parola.lower() in ORDINALI:
+        return ORDINALI.index(parola.lower()) + 1
+    migliaia = resto = 0
+    for pezzo in re.findall(f"{PEZZO}(?={PEZZO}*$)", parola.lower()):
+        if (n := PEZZI[pezzo]) == 1000:
+            migliaia, resto = (resto or 1) * n, 0
+        else:
+            resto = (resto or 1) * n if n == 100 else resto + n
+    return migliaia + resto
+
+
+def numero_articolo(trovato: re.Match[str]) -> str:
+    return f"{valore(trovato[1])}-{trovato[2].lower()}" if trovato[2] else str(valore(trovato[1]))
+
+
+def in_cifre(testo: str) -> str:
+    """Riscrive un testo in una forma sola: «l'Articolo tre dice otto» diventa «l'art. 3 dice 8»."""
+    testo = " ".join(re.sub(r"[*_`]", "", testo).split())
+    testo = re.sub(rf"(?i)\b({'|'.join(ORDINALI)}|\d+[°º]) articolo\b(?! \d)", r"articolo \1", testo)
+    testo = ARTICOLO.sub(lambda trovato: f"art. {numero_articolo(trovato)}", testo).lower()
+    testo = re.sub(rf"\b{PEZZO}+(?=euro|\b)", lambda trovato: str(valore(trovato[0])), testo)
+    for modo, cifre in MODI_DI_DIRE.items():
+        testo = re.sub(modo, cifre, testo)
+    return testo
+
+
+def articoli_nominati(testo: str) -> set[str]:
+    """I numeri degli articoli di cui un testo parla, come «3» e «7-bis»."""
+    return {voce for primo, altri in RINVIO.findall(in_cifre(testo)) for voce in re.findall(VOCE, primo + altri)}
+
+
+def numeri(testo: str) -> Iterator[tuple[str, str]]:
+    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si capisce."""
+    testo = RINVIO.sub(" ", in_cifre(testo))
+    for trovato in re.finditer(r"(\d+)(?:([.,:])(\d+))?", testo):
+        prima, dopo = testo[max(0, trovato.start() - 30) : trovato.start()], testo[trovato.end() : trovato.end() + 30]
+        in_colonna = re.search(COLONNA_DI_PREZZI, prima)
+        if re.match(r" ?(€|eur)", dopo) or in_colonna or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
+            tipo = "prezzo"
+        elif trovato[2] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):
+            tipo = "orario"
+        else:
+            seguito = re.match(r" ?%| ([a-zà-ù]+)", dopo)
+            tipo = "numero" if seguito and seguito[1] not in PAROLE_VUOTE else ""
+        decimali = (trovato[3] or "").rstrip("0")
+        yield f"{valore(trovato[1])},{decimali:0<2}" if decimali else str(valore(trovato[1])), tipo
+
+
+MINUTI = {"minut": 1, "or": 60, "giorn": 1440, "settiman": 10_080, "mes": 43_200, "ann": 518_400}
+DURATA = re.compile(rf"(?<![\d,.:])(\d{{1,9}})[ '’]({'|'.join(MINUTI)})[aeio]\b")
+
+
+def in_minuti(durata: re.Match[str]) -> int:
+    """Così «3 settimane» e «21 giorni» sono uguali. Un mese vale trenta giorni, e un anno dodici mesi."""
+    return int(durata[1]) * MINUTI[durata[2]]
 
 
 # ── attrezzi/base/terminale.py ──
@@ -426,73 +696,245 @@ def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) 
                 ultimo = time.monotonic()
 
 
-# ── attrezzi/base/testo.py ──
-# Il testo come lo scrivono e lo salvano le persone.
-
-MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
+# ── attrezzi/base/lucchetti.py ──
+# Fare a turno, tra processi e tra thread.
 
 
-Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
+class Lucchetto:
+    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.aperto: io.TextIOWrapper | None = None
+
+    def acquire(self) -> None:
+        self.turno.acquire()
+        try:
+            self.aperto = self.aperto if self.ingressi else self.prendi()
+        except BaseException:
+            self.turno.release()
+            raise
+        self.ingressi += 1
+
+    def prendi(self) -> io.TextIOWrapper | None:
+        import portalocker
+
+        for tentativo in itertools.count():
+            try:
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                aperto = self.file.open("a")
+            except OSError as errore:
+                if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
+                        time.sleep(0.02)
+                        continue
+                    return None  # in sola lettura non serve, e una scrittura fallirà da sé
+                raise
+            with suppress(portalocker.LockException, FileNotFoundError):
+                portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                    break
+            aperto.close()
+            if tentativo == 250:
+                avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
+            time.sleep(0.02)
+        return aperto
+
+    def release(self) -> None:
+        self.ingressi -= 1
+        if self.aperto and not self.ingressi:
+            if os.name == "nt":  # non toglie un file aperto
+                self.aperto.close()
+            with suppress(OSError):
+                self.file.unlink()
+            self.aperto.close()
+        self.turno.release()
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
 
 
-def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
-    if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
-    if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
-        return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
-    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
+LUCCHETTI: dict[Path, Lucchetto] = {}
 
 
-def in_testo(byte: bytes) -> str:
-    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
-    try:
-        return byte.decode()
-    except UnicodeDecodeError:
-        pezzi = re.findall(rb"\s+|\S+", byte)
-        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
+def lucchetto(nome: str) -> Lucchetto:
+    """Il lucchetto che ha questo nome: lo stesso, per tutto il processo."""
+    file = dati() / "lucchetti" / impronta(nome)
+    return LUCCHETTI.setdefault(file, Lucchetto(file))
 
 
-def pulisci(testo: str) -> str:
-    """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
-    testo = re.sub(r"\r\n?|[\v\f\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", testo))
-    testo = re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", testo)
-    return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
+# ── attrezzi/base/privati.py ──
+# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
 
 
-def uniforma(testo: str) -> str:
-    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
-    return " ".join(testo.casefold().replace("’", "'").split())
+def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
+    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
+    return dict(foglio._cells)
 
 
-def impronta(testo: str) -> str:
-    """Una sigla che cambia solo se cambia il testo."""
-    return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+def traduci_argparse(frasi: dict[str, str]) -> None:
+    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
+    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
 
 
-def elenco(titolo: str, voci: Sequence[object]) -> str:
-    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
-    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
+def limita_attesa(server: ClientAPI, secondi: int) -> None:
+    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
+    cast(Any, server)._server._session.timeout = secondi
 
 
-def frase_valida(testo: str) -> str:
-    """Ripulisce una domanda o un fatto, e rifiuta quelli vuoti o troppo lunghi."""
-    testo = pulisci(testo).strip()
-    if not 0 < len(testo) <= MAX_FRASE:
-        raise ErroreDiUso(f"Il testo ha {len(testo)} caratteri: scrivine da 1 a 2.000.")
-    return testo
+def impostazioni_di_chroma() -> chromadb.Settings:
+    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
+    import chromadb
+
+    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
 
 
-def conta_token(testo: str) -> int:
-    """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
-    return len(re.findall(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]", testo.encode()))
+def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
+    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
+    if indice._table is None:
+        return {}
+    tabella = indice._table.to_arrow()
+    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
 
 
-def senza_doppioni(voci: list[str]) -> list[str]:
-    uniche: dict[str, str] = {}
-    for voce in voci:
-        uniche.setdefault(voce.casefold(), voce)
-    return list(uniche.values())
+def compatta(indice: LanceDBStorage) -> None:
+    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
+    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
+        indice._table.optimize(cleanup_older_than=timedelta(0))
+
+
+def zittisci_eventi() -> None:
+    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
+    from crewai.events import event_context
+
+    eventi = event_context._default_config
+    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
+
+
+def usa_memoria(crew: crewai.Crew) -> None:
+    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
+    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
+
+
+def testo_originale(compito: crewai.Task) -> str:
+    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
+    return compito._original_description or compito.description
+
+
+class GanciDellAgente:
+    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
+        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
+        ha_gia_cercato = hasattr(self.crew, "banco")
+        return self.da_cercare or ("" if ha_gia_cercato else task.description)
+
+    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
+        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
+        return self.componi(task, task_prompt)
+
+
+class GanciDellaCrew:
+    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
+        """I modelli piccoli rifiutano gli strumenti della memoria."""
+        return tools
+
+    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
+        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
+
+
+# ── attrezzi/base/testa.py ──
+# Ciò che gli attrezzi chiedono alla testa dello script. È scritto solo là, dove lo si legge e lo si cambia.
+
+
+class Testa(Protocol):
+    MODELLO_PREDEFINITO: str
+    MODELLO: str
+    scegli_embedder: Callable[[str], dict[str, Any]]
+    DOMANDA: str  # questa e la prossima sono di reception_palestra.py
+    NON_TROVATO: str
+    cambia_preferenze: Callable[..., None]  # questa e la prossima, di memoria_demo.py
+    annota_turno: Callable[..., None]
+
+
+def testa() -> Testa:
+    """In uno script, testa e piede hanno gli stessi nomi globali. Importato da solo, un modulo non ha una testa."""
+    return cast(Testa, SimpleNamespace(**globals()))
+
+
+# ── attrezzi/base/convenevoli.py ──
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+
+CONVENEVOLI = {
+    "aiuto": "aiuto aiutami aiutarmi help",
+    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
+    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
+    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
+}
+RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
+    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+
+
+def convenevole(messaggio: str) -> str:
+    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
+    dette = set(parole(messaggio))
+    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
+    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
+    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
+        return ""  # «ok, e in serata?»
+    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+
+
+# ── attrezzi/base/punteggi.py ──
+# La ricerca per parole, e come si unisce a quella per significato.
+
+
+class IndiceParole:
+    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+
+    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
+        self.testi = list(testi)
+        conteggi = [Counter(radici(testo)) for testo in self.testi]
+        self.quanti = len(conteggi)
+        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
+        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
+        for i, conteggio in enumerate(conteggi):
+            # Un testo lungo ha più parole solo perché è lungo.
+            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
+            for radice, volte in conteggio.items():
+                self.dove[radice][i] = 2.2 * volte / (volte + freno)
+
+    def cerca(self, domanda: str) -> dict[int, float]:
+        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
+        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
+        totale = sum(map(self.rarita, trovate))
+        punteggi: dict[int, float] = defaultdict(float)
+        for testi in trovate:
+            quota = self.rarita(testi) / totale
+            for i, frequenza in testi.items():
+                punteggi[i] += quota * frequenza
+        return punteggi
+
+    def rarita(self, testi: Sized) -> float:
+        """Quanto pesa una parola che compare in questi testi."""
+        return math.log((self.quanti + 1) / (len(testi) + 0.5))
+
+
+def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
+    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
+    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
+    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
+    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
+    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
+    for i, somiglianza in per_significato.items():
+        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
+    massimo = max([1, *punteggi.values()])
+    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── attrezzi/base/avvio.py ──
@@ -616,439 +1058,6 @@ def spiegato(errore: BaseException) -> Errore:
     if isinstance(causa, Errore):
         return causa
     return Errore(f"Un guasto imprevisto, {errore!r}. Se hai modificato lo script guarda lì; se no, segnalalo.")
-
-
-# ── attrezzi/base/disco.py ──
-# Leggere e scrivere file senza lasciarne mai uno a metà.
-
-
-def controlla_peso(file: Path, byte: int) -> None:
-    if byte > MAX_BYTE:
-        raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
-
-
-def leggi_file(file: Path) -> str:
-    """Il contenuto di un file di testo, oppure un errore che lo nomina."""
-    try:
-        controlla_peso(file, file.stat().st_size)
-        testo = decodifica(file.read_bytes())
-    except OSError as errore:
-        raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
-    except UnicodeError:
-        testo = "\0"
-    if "\0" in testo:
-        raise Errore(f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8.")
-    return testo
-
-
-def scrivi_file(file: Path, testo: str) -> None:
-    """Scrive accanto e poi scambia i due file: un'interruzione non ne lascia mai uno a metà."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    provvisorio = file.with_name(f".{file.name}.tmp")
-    with provvisorio.open("w", encoding="utf-8") as aperto:
-        aperto.write(testo)
-        aperto.flush()
-        os.fsync(aperto.fileno())
-    provvisorio.replace(file)
-
-
-def elimina(cartella: Path) -> None:
-    """Toglie dal disco una cartella, se c'è."""
-    try:
-        if cartella.exists():
-            shutil.rmtree(cartella)
-    except PermissionError as errore:
-        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
-            raise
-        raise Errore(
-            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
-        ) from errore
-
-
-# ── attrezzi/base/impostazioni.py ──
-# Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
-
-OPENAI = "https://api.openai.com/v1"
-
-
-def casa() -> Path:
-    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
-    script = Path(__file__).resolve()
-    comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
-    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
-    return Path.cwd() if comando or libreria else script.parent
-
-
-@cache
-def carica_env() -> None:
-    """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
-    if not (file := casa() / ".env").is_file():
-        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
-            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
-        return
-    testo = leggi_file(file)
-    for riga in parse_stream(io.StringIO(testo)):
-        if riga.error or (riga.key and riga.value is None):  # saltarla potrebbe far cambiare fornitore
-            numero = riga.original.line + riga.original.string.split(riga.original.string.strip())[0].count("\n")
-            raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
-    for nome, valore in dotenv_values(stream=io.StringIO(testo)).items():
-        if valore:
-            os.environ.setdefault(nome.upper(), valore)
-
-
-def impostazione(nome: str, predefinita: str = "") -> str:
-    """Il valore di una variabile d'ambiente o di una riga di .env."""
-    carica_env()
-    return re.sub(r"""^(["'])(.*)\1$""", r"\2", os.environ.get(nome, "").strip()).strip() or predefinita
-
-
-def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
-    """Un'impostazione che deve essere un numero intero."""
-    scritta = impostazione(nome, str(predefinita))
-    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
-        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
-    return int(scritta)
-
-
-def dati() -> Path:
-    """La cartella in cui finisce tutto ciò che viene salvato."""
-    return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
-
-
-def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
-    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
-    scritto = scritto or impostazione(variabile)
-    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
-    try:
-        url = urlsplit(completo if "://" in completo else f"http://{completo}")
-        porta = url.port or (443 if url.scheme == "https" else porta)
-    except ValueError as errore:
-        raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
-    host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
-    senza_proxy(host)
-    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
-    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
-
-
-def indirizzo_di_openai() -> str:
-    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
-    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
-
-
-def senza_proxy(host: str) -> None:
-    esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
-    if esclusi != "*" and host not in esclusi.split(","):
-        os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
-
-
-# ── attrezzi/base/giorni.py ──
-# I giorni: «domani», «dal lunedì al venerdì», «25/12».
-
-GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
-GIORNI_INGLESI = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MESI = "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre".split()
-TRA_QUANTI_GIORNI = {"oggi|stasera|stamattina|stamani|stanotte|today|tonight": 0, "domani|domattina|tomorrow": 1}
-TRA_QUANTI_GIORNI |= {"dopodomani": 2}
-GIORNO = r"\b(lun|mar|mer|gio|ven|sab|dom)(?:(?:ed|ted|coled|ved|erd)[iìí]['’]?|ato|enica|\.|\b)"
-
-
-def data_a_parole(giorno: date) -> str:
-    return f"{GIORNI[giorno.weekday()]} {giorno.day} {MESI[giorno.month - 1]} {giorno.year}"
-
-
-def date_nominate(testo: str) -> dict[str, date]:
-    """Le parole come «stasera» o «domani», ognuna con la sua data."""
-    return {
-        parola.lower(): date.today() + timedelta(giorni)
-        for modi, giorni in TRA_QUANTI_GIORNI.items()
-        for parola in re.findall(rf"(?i)\b({modi})\b", testo)
-    }
-
-
-def con_i_giorni(testo: str) -> str:
-    """Il testo, con il giorno della settimana al posto di «oggi» e simili."""
-    for parola, giorno in date_nominate(testo).items():
-        testo = re.sub(rf"(?i)\b{parola}\b", GIORNI[giorno.weekday()], testo)
-    return testo
-
-
-def per_esteso(testo: str) -> str:
-    """Scrive tutti i giorni che un intervallo, o una sigla, lascia sottintesi."""
-    sigle = [giorno[:3] for giorno in GIORNI]
-
-    def intervallo(trovato: re.Match[str]) -> str:
-        da, a = (sigle.index((sigla or trovato[1]).lower()) for sigla in trovato.groups())
-        return " ".join(GIORNI[n % 7] for n in range(da, da + (a - da) % 7 + 1))
-
-    if "day" in testo:
-        testo = re.sub(r"(?i)(?<=day )(?:to|through)(?= \w+day)", "a", testo)
-        for inglese, italiano in zip(GIORNI_INGLESI, GIORNI, strict=True):
-            testo = re.sub(rf"(?i)\b{inglese}s?\b", italiano, testo)
-    testo = re.sub(r"(?i)\b(week.?end|fine.?settimana)\b", r"\1 sabato domenica", testo)
-    testo = re.sub(r"(?i)\b(ferial[ei])\b", r"\1 lunedì-venerdì", testo)
-    return re.sub(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)", intervallo, testo)
-
-
-def giorni_in(testo: str) -> set[str]:
-    return set(re.findall("|".join(GIORNI), per_esteso(testo)))
-
-
-# ── attrezzi/base/numeri.py ──
-# Numeri e articoli, in cifre o in lettere.
-
-PICCOLI = "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici"
-DECINE = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta cento"
-ORDINALI = "primo secondo terzo quarto quinto sesto settimo ottavo nono decimo".split()
-ROMANI = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
-PEZZI = {parola: n for n, parola in enumerate(f"{PICCOLI} sedici diciassette diciotto diciannove".split())}
-PEZZI |= {"un": 1, "una": 1, "tré": 3, "trè": 3, "mille": 1000, "mila": 1000}
-for decine, scritta in enumerate(DECINE.split(), start=2):
-    PEZZI[scritta] = PEZZI[scritta[:-1]] = 10 * decine  # «venti», e il «vent» di «ventuno»
-PEZZO = f"(?:{'|'.join(sorted(PEZZI, key=len, reverse=True))})"
-
-CODA = "bis|ter|quater|quinquies|sexies|septies|octies|novies|decies"
-ARTICOLO = re.compile(
-    rf"""(?<![a-z]) art (?:icol[oi]|icles?|t)? (?![a-z]) \.? [ ]*                  # art., articolo, artt.
-    (?: (?:numero|nr?) [.°º ]+ )? (?! un[a ] | secondo[ ](?:cui|il|l[a']) )
-    ( \d+(?!\d) | (?: (?-i:[IVXLC]+) | {PEZZO}+ | {"|".join(ORDINALI)} ) (?![\w'’]) )  # 12, XII, dodici, primo
-    [°º]? (?: [ .-]? ({CODA}) \b )?""",
-    re.IGNORECASE | re.VERBOSE,
-)
-MISURA = r" ?(?:€|%|(?:eur[oi]?|ore|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|volt[ae])\b)"
-# «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa» nessuno.
-VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
-RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
-MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
-    r"\bper ?100\b": "%",
-    r"\bmezzogiorno\b": "12:00",
-    r"\bmezzanotte\b": "24:00",
-    r"(\d) euro e mezzo\b": r"\1,50 euro",
-    r"(\d) e mezz[ao]\b": r"\1:30",
-    r"(\d) e 1 quarto\b": r"\1:15",
-    r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": (
-        lambda ora: f"{int(ora[1]) + 12}{ora[2] or ':00'}"
-    ),
-    r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
-    r"\bmezz['’ a]*ora\b": "30 minuti",
-    r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
-    r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",
-    r"(\d)\.(?=\d{3}\b)": r"\1",  # il punto delle migliaia
-}
-# Parole che sembrano numeri: «un ospite», «se sei socio», «grazie mille». E le sigle delle schede.
-NON_NUMERI = re.compile(
-    rf"(?i)\bun[oa]?\b(?! euro| quarto|['’]ora e mezz)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
-    r"|grazie mille|(?-i:\bS\d+\b)"
-)
-# «Prezzo (€): ». Dopo una cifra, come in «46 euro: », è invece l'unità di quella cifra.
-COLONNA_DI_PREZZI = r"((?<!\d)(?<!\d )(€|\beuro?\b)|\b(prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $"
-
-
-def valore(parola: str) -> int:
-    """Quanto vale «12», «XII», «primo» o «centoventi»."""
-    if parola.isdecimal():
-        return int(parola[:18])
-    if set(parola) <= ROMANI.keys():
-        cifre = [ROMANI[lettera] for lettera in parola]
-        return sum(-n if n < dopo else n for n, dopo in pairwise([*cifre, 0]))
-    if parola.lower() in ORDINALI:
-        return ORDINALI.index(parola.lower()) + 1
-    migliaia = resto = 0
-    for pezzo in re.findall(f"{PEZZO}(?={PEZZO}*$)", parola.lower()):
-        if (n := PEZZI[pezzo]) == 1000:
-            migliaia, resto = (resto or 1) * n, 0
-        else:
-            resto = (resto or 1) * n if n == 100 else resto + n
-    return migliaia + resto
-
-
-def numero_articolo(trovato: re.Match[str]) -> str:
-    return f"{valore(trovato[1])}-{trovato[2].lower()}" if trovato[2] else str(valore(trovato[1]))
-
-
-def in_cifre(testo: str) -> str:
-    """Riscrive un testo in una forma sola: «l'Articolo tre dice otto» diventa «l'art. 3 dice 8»."""
-    testo = " ".join(re.sub(r"[*_`]", "", testo).split())
-    testo = re.sub(rf"(?i)\b({'|'.join(ORDINALI)}|\d+[°º]) articolo\b(?! \d)", r"articolo \1", testo)
-    testo = ARTICOLO.sub(lambda trovato: f"art. {numero_articolo(trovato)}", testo).lower()
-    testo = re.sub(rf"\b{PEZZO}+(?=euro|\b)", lambda trovato: str(valore(trovato[0])), testo)
-    for modo, cifre in MODI_DI_DIRE.items():
-        testo = re.sub(modo, cifre, testo)
-    return testo
-
-
-def articoli_nominati(testo: str) -> set[str]:
-    """I numeri degli articoli di cui un testo parla, come «3» e «7-bis»."""
-    return {voce for primo, altri in RINVIO.findall(in_cifre(testo)) for voce in re.findall(VOCE, primo + altri)}
-
-
-def numeri(testo: str) -> Iterator[tuple[str, str]]:
-    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si capisce."""
-    testo = RINVIO.sub(" ", in_cifre(testo))
-    for trovato in re.finditer(r"(\d+)(?:([.,:])(\d+))?", testo):
-        prima, dopo = testo[max(0, trovato.start() - 30) : trovato.start()], testo[trovato.end() : trovato.end() + 30]
-        in_colonna = re.search(COLONNA_DI_PREZZI, prima)
-        if re.match(r" ?(€|eur)", dopo) or in_colonna or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
-            tipo = "prezzo"
-        elif trovato[2] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):
-            tipo = "orario"
-        else:
-            seguito = re.match(r" ?%| ([a-zà-ù]+)", dopo)
-            tipo = "numero" if seguito and seguito[1] not in PAROLE_VUOTE else ""
-        decimali = (trovato[3] or "").rstrip("0")
-        yield f"{valore(trovato[1])},{decimali:0<2}" if decimali else str(valore(trovato[1])), tipo
-
-
-MINUTI = {"minut": 1, "or": 60, "giorn": 1440, "settiman": 10_080, "mes": 43_200, "ann": 518_400}
-DURATA = re.compile(rf"(?<![\d,.:])(\d{{1,9}})[ '’]({'|'.join(MINUTI)})[aeio]\b")
-
-
-def in_minuti(durata: re.Match[str]) -> int:
-    """Così «3 settimane» e «21 giorni» sono uguali. Un mese vale trenta giorni, e un anno dodici mesi."""
-    return int(durata[1]) * MINUTI[durata[2]]
-
-
-# ── attrezzi/base/lucchetti.py ──
-# Fare a turno, tra processi e tra thread.
-
-
-class Lucchetto:
-    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
-
-    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
-    """
-
-    def __init__(self, file: Path) -> None:
-        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
-        self.aperto: io.TextIOWrapper | None = None
-
-    def acquire(self) -> None:
-        self.turno.acquire()
-        try:
-            self.aperto = self.aperto if self.ingressi else self.prendi()
-        except BaseException:
-            self.turno.release()
-            raise
-        self.ingressi += 1
-
-    def prendi(self) -> io.TextIOWrapper | None:
-        import portalocker
-
-        for tentativo in itertools.count():
-            try:
-                self.file.parent.mkdir(parents=True, exist_ok=True)
-                aperto = self.file.open("a")
-            except OSError as errore:
-                if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
-                        time.sleep(0.02)
-                        continue
-                    return None  # in sola lettura non serve, e una scrittura fallirà da sé
-                raise
-            with suppress(portalocker.LockException, FileNotFoundError):
-                portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
-                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
-                    break
-            aperto.close()
-            if tentativo == 250:
-                avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
-            time.sleep(0.02)
-        return aperto
-
-    def release(self) -> None:
-        self.ingressi -= 1
-        if self.aperto and not self.ingressi:
-            if os.name == "nt":  # non toglie un file aperto
-                self.aperto.close()
-            with suppress(OSError):
-                self.file.unlink()
-            self.aperto.close()
-        self.turno.release()
-
-    def __enter__(self) -> None:
-        self.acquire()
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
-
-
-LUCCHETTI: dict[Path, Lucchetto] = {}
-
-
-def lucchetto(nome: str) -> Lucchetto:
-    """Il lucchetto che ha questo nome: lo stesso, per tutto il processo."""
-    file = dati() / "lucchetti" / impronta(nome)
-    return LUCCHETTI.setdefault(file, Lucchetto(file))
-
-
-# ── attrezzi/base/convenevoli.py ──
-# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
-
-CONVENEVOLI = {
-    "aiuto": "aiuto aiutami aiutarmi help",
-    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
-    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
-    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
-}
-RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
-    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
-
-
-def convenevole(messaggio: str) -> str:
-    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
-    dette = set(parole(messaggio))
-    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
-    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
-    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
-    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
-        return ""  # «ok, e in serata?»
-    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
-
-
-# ── attrezzi/base/punteggi.py ──
-# La ricerca per parole, e come si unisce a quella per significato.
-
-
-class IndiceParole:
-    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
-
-    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
-        self.testi = list(testi)
-        conteggi = [Counter(radici(testo)) for testo in self.testi]
-        self.quanti = len(conteggi)
-        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
-        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
-        for i, conteggio in enumerate(conteggi):
-            # Un testo lungo ha più parole solo perché è lungo.
-            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
-            for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    def cerca(self, domanda: str) -> dict[int, float]:
-        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
-        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        totale = sum(map(self.rarita, trovate))
-        punteggi: dict[int, float] = defaultdict(float)
-        for testi in trovate:
-            quota = self.rarita(testi) / totale
-            for i, frequenza in testi.items():
-                punteggi[i] += quota * frequenza
-        return punteggi
-
-    def rarita(self, testi: Sized) -> float:
-        """Quanto pesa una parola che compare in questi testi."""
-        return math.log((self.quanti + 1) / (len(testi) + 0.5))
-
-
-def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
-    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
-    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
-    for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
-    massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── attrezzi/modelli/avvio_crewai.py ──
@@ -1433,6 +1442,34 @@ def nome_intero(nome: str) -> str:
     return nome if ":" in nome.rpartition("/")[2] else f"{nome}:latest"
 
 
+# ── attrezzi/modelli/scelto.py ──
+# Quale modello gira: quello che la testa scrive in MODELLO, o quello delle impostazioni.
+
+
+class DalleImpostazioni(str):
+    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale quello nuovo."""
+
+
+def con_il_file_env(modello: str) -> str:
+    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo script."""
+    predefinito = testa().MODELLO_PREDEFINITO
+    if modello != os.getenv("MODEL", predefinito):  # nella testa c'è un nome, e vale quello
+        return modello
+    with suppress(Errore):  # un .env scritto male ferma la prima domanda, non l'import
+        modello = os.getenv("MODEL", righe_di_env().get("MODEL", ""))
+    return DalleImpostazioni(senza_virgolette(modello) or predefinito)
+
+
+def modello_scelto(scelta: str = "") -> str:
+    """Il modello predefinito, se è di OpenAI, vale solo quando c'è la chiave."""
+    scelta = scelta or testa().MODELLO
+    if not isinstance(scelta, DalleImpostazioni):
+        return scelta
+    predefinito = testa().MODELLO_PREDEFINITO
+    utilizzabile = predefinito.startswith("ollama/") or impostazione("OPENAI_API_KEY")
+    return impostazione("MODEL", predefinito if utilizzabile else "nessuno")
+
+
 # ── attrezzi/modelli/modello.py ──
 # Il modello di chat scelto da MODEL, con il suo embedder.
 
@@ -1445,8 +1482,7 @@ class Modello(Server):
     """Con «nessuno» non è acceso. Se `embedder` manca, lo sceglie scegli_embedder."""
 
     def __init__(self, scelta: str = "", embedder: Mapping[str, Any] | None = None) -> None:
-        utilizzabile = MODELLO.startswith("ollama/") or impostazione("OPENAI_API_KEY")
-        scelta = scelta or impostazione("MODEL", MODELLO if utilizzabile else "nessuno")
+        scelta = modello_scelto(scelta)
         self.acceso = scelta.lower() != "nessuno"
         if not self.acceso:
             scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
@@ -1458,7 +1494,7 @@ class Modello(Server):
             raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
         super().__init__(fornitore.lower().removesuffix("_chat"))
         self.scelta = f"{self.fornitore}/{self.nome}"
-        self.per_vettori = Embedder(embedder or scegli_embedder(self.scelta))
+        self.per_vettori = Embedder(embedder or testa().scegli_embedder(self.scelta))
         self.embedder, self.vettore = self.per_vettori.nome, self.per_vettori.vettore
         grande = self.di_openai or not self.acceso
         self.finestra = impostazione_intera("FINESTRA", 30_900 if grande else FINESTRA, 2048, "token")
@@ -1548,6 +1584,22 @@ def importa_crewai(
     return classe_agent(), Task, classe_crew()
 
 
+def sul_modello(classe: Callable[..., Voce], modello: Modello) -> Callable[..., Voce]:
+    """La classe, per la quale MODELLO e il suo embedder vogliono dire `modello`.
+
+    Di solito è lo stesso, con i nostri controlli; ma un programma può averne passato un altro al banco.
+    """
+
+    def crea(**parametri: Any) -> Voce:
+        if parametri.get("llm") == testa().MODELLO:
+            parametri["llm"] = modello.llm
+        if parametri.get("embedder") == testa().scegli_embedder(testa().MODELLO):
+            parametri["embedder"] = testa().scegli_embedder(modello.scelta)
+        return classe(**parametri)
+
+    return crea
+
+
 @cache
 def classe_agent() -> Callable[..., crewai.Agent]:
     prepara_crewai()
@@ -1559,7 +1611,7 @@ def classe_agent() -> Callable[..., crewai.Agent]:
     class Agent(GanciDellAgente, crewai.Agent):
         max_retry_limit: int = 0
         respect_context_window: bool = False
-        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto la crew
+        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto il banco; di serie, il compito
         ricordi: str = ""  # un testo da mettere davanti a ogni compito
 
         @model_validator(mode="before")
@@ -2398,6 +2450,8 @@ def ricongiungi(righe: list[Riga]) -> list[Riga]:
 
 # ── attrezzi/documenti/taglia.py ──
 # Il primo passo: dai documenti alle schede.
+
+LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
@@ -3344,20 +3398,6 @@ def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
         scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
 
 
-def cambia_preferenze(persona: Cassetto, lunghezza: str | None, argomenti: list[str]) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        preferenze = taccuino["user_preferences"]
-        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
-        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
-        preferenze["last_seen"] = ora_locale()
-
-
-def annota_turno(persona: Cassetto, ruolo: str, messaggio: str) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
-        taccuino["user_preferences"]["last_seen"] = ora_locale()
-
-
 def archivia(persona: Cassetto, turni: list[Turno]) -> None:
     """Aggiunge all'archivio i turni che ancora non ha."""
     with persona.archivio(crea=True) as db:
@@ -3761,140 +3801,6 @@ class Persona(CassettoConVettori):
         return presi[len(scelti) :]
 
 
-# ── attrezzi/memoria/ricordi.py ──
-# Salvare un fatto, e ritrovarlo.
-
-
-def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
-    """Salva i fatti e, se c'è un modello, i loro embedding.
-
-    Non usa Memory.remember, che può chiamare il modello e fargli riscrivere un fatto.
-    """
-    persona.modello.verifica()
-    salvati = persona.ricorda(fatti)
-    if persona.modello.acceso:
-        persona.indice()
-    return salvati
-
-
-def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-    """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca per parole."""
-    persona.modello.verifica()
-    return persona.richiama(frase_valida(domanda), PERSONA, quanti)
-
-
-# ── attrezzi/memoria/conversazione.py ──
-# Taccuino, archivio e ricordi insieme: la chat e i riassunti.
-
-
-def chiedi(modello: Modello, richiesta: str) -> str:
-    """Una richiesta, una chiamata al modello: la crew più piccola che ci sia."""
-    if conta_token(richiesta) > modello.spazio:
-        raise ErroreDiUso("Il messaggio non entra nella finestra del modello: accorcialo.")
-    Agent, Task, Crew = importa_crewai(modello)
-    assistente = Agent(
-        role="Assistente personale",
-        goal="Aiutare una persona tenendo conto di ciò che sai di lei",
-        backstory="Rispondi in italiano e non inventi ricordi che non hai.",
-        llm=modello.llm,
-    )
-    compito = Task(description="{richiesta}", expected_output="Il testo richiesto, in italiano.", agent=assistente)
-    gia_scritti = modello.llm.get_token_usage_summary().completion_tokens
-    risultato: Any = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
-    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= modello.max_risposta:
-        avvisa("Il modello si è dilungato: ho interrotto la sua risposta.")
-    return senza_pensieri(risultato.raw)
-
-
-def gusti(persona: Persona) -> str:
-    """Le preferenze del taccuino, dette al modello."""
-    preferenze = leggi_taccuino(persona)["user_preferences"]
-    lunghezza, argomenti = preferenze["summary_length"], preferenze["favorite_topics"][-10:]
-    frase = f"Lunghezza preferita: {lunghezza}, cioè al massimo {LUNGHEZZE[lunghezza]} parole.\n"
-    return frase + elenco("Argomenti che le interessano:", [argomento[:80] for argomento in argomenti])
-
-
-def rispondi(persona: Persona, messaggio: str) -> Json:
-    """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
-    if risposta := persona.ascolto.rispondi(messaggio):
-        return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
-    inizio, fine = f"Parli con una persona. {gusti(persona)}", f"\nRispondi al suo nuovo messaggio: {messaggio}"
-    spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
-    with persona.lucchetto:
-        persona.ricorda(detto_di_se(messaggio))
-        annota_turno(persona, "user", messaggio)
-        epoca = persona.epoca()
-    ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
-    inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
-    recenti = leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]
-    turni = [f"{turno['role']}: {turno['message']}" for turno in recenti if turno["message"] != messaggio]
-    while turni and conta_token(inizio + elenco("Ultimi turni:", turni) + fine) > persona.modello.spazio:
-        del turni[0]
-    risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
-    with persona.lucchetto:
-        if persona.intatta_da(epoca):
-            annota_turno(persona, "agent", risposta)
-    return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
-
-
-def riassumi(persona: Persona, file: Path) -> Json:
-    """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
-    modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
-    if not 0 < len(testo) <= MAX_TESTO:
-        raise Errore(f"{file} ha {len(testo)} caratteri: scegli un testo che ne abbia da 1 a 10 milioni.")
-    richiesta = f"Riassumi il testo in punti chiave, uno per riga, per questa persona. {gusti(persona)}\nTesto:\n"
-    spazio = modello.spazio - conta_token(richiesta)
-    while len(parti := dividi(testo, spazio)) > 1:
-        riassunti = []
-        for n, parte in enumerate(parti, start=1):
-            avvisa(f"Riassumo la parte {n} di {len(parti)}.", "dim")
-            riassunti.append(chiedi(modello, f"Riassumi in 100 parole questa parte di un testo:\n{parte}"))
-        if len("\n".join(riassunti)) >= len(testo):
-            raise Errore(f"{modello.nome} non accorcia il testo: scegli in MODEL un modello più capace.")
-        testo = "\n".join(riassunti)
-    riassunto = chiedi(modello, richiesta + testo)
-    punti = []
-    with persona.lucchetto:
-        if persona.intatta_da(epoca):
-            punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
-            annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
-            annota_turno(persona, "agent", riassunto)
-    return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in punti]}
-
-
-def dividi(testo: str, token: int) -> list[str]:
-    """Parti che non superano `token`, tagliate se possibile a fine frase. Rimesse in fila, ridanno il testo."""
-    parti, occupati = [""], 0
-    for pezzo in re.findall(r"(?s).{1,300}\Z|.{1,300}[.!?\n]\s|.{1,300}\s|.{1,300}", testo):
-        if occupati + (costo := conta_token(pezzo)) > token:
-            parti, occupati = [*parti, ""], 0
-        parti[-1] += pezzo
-        occupati += costo
-    return parti
-
-
-def punti_chiave(testo: str) -> list[str]:
-    """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
-    righe = re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo).split("\n")
-    frasi = [frase for riga in righe for frase in frasi_di(riga)]
-    return senza_doppioni([frase.strip()[:400] for frase in frasi if parole(frase) and not frase.endswith(":")])
-
-
-def senza_pensieri(testo: str) -> str:
-    """Toglie il ragionamento che alcuni modelli scrivono prima della risposta."""
-    if risposta := pulisci(re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo)).strip():
-        return risposta
-    raise Errore(
-        "Il modello ha dato una risposta vuota, o ha rifiutato: cambia la richiesta, o scegline un altro in MODEL."
-    )
-
-
-def serve_un_modello(modello: Modello, comando: str) -> None:
-    if not modello.acceso:
-        raise Errore(f"Per «{comando}» serve un modello: scrivi MODEL=ollama/qwen2.5:7b (o OPENAI_API_KEY) in .env.")
-    modello.verifica()
-
-
 # ── attrezzi/reception/calendario.py ──
 # I giorni dell'anno di cui parla un testo: «dal 5 al 18 agosto», «25/12», «a Pasqua».
 
@@ -4055,6 +3961,7 @@ class Impostazioni(NamedTuple):
     caratteri: int = 0  # con zero, SPAZIO_SCHEDE
     soglia: float = 0.0
     escluse: Collection[Scheda] = ()  # quelle degli altri agenti
+    non_trovato: str = ""  # che cosa dire quando i documenti non rispondono
 
 
 class Premesse(NamedTuple):
@@ -4230,6 +4137,7 @@ def stessa_voce(nome: set[str], intorno: set[str], altro_nome: set[str], altro_i
 # Scegli: quali schede valgono i token che costano.
 
 QUASI_ALLA_PARI = 0.85
+SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
 SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
 DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
 CON_CUI_CONFRONTARE = 20
@@ -4594,11 +4502,11 @@ PREZZI_DIVERSI = "I documenti danno prezzi diversi: chiedi al personale quale va
 MAX_INCOMPLETI = 5
 
 
-def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo) -> Esito:
+def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Esito:
     citazioni = tuple(dict.fromkeys(giudizio.citazioni + giudizio.aggiunte))
     fonti = fonti_di(citazioni)
     if not fonti:
-        return non_trovato(fascicolo, giudizio.motivo)
+        return non_trovato(se_manca, fascicolo, giudizio.motivo)
 
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
@@ -4617,8 +4525,7 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo) -> Esito:
     return Esito(tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte)
 
 
-def non_trovato(fascicolo: Fascicolo, motivo: str) -> Esito:
-    risposta = NON_TROVATO
+def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:
     if incompleti := fascicolo.trovato.incompleti[:MAX_INCOMPLETI]:
         risposta += f" Una parte dei documenti non è stata letta: {', '.join(incompleti)}."
     piu_vicina = next(iter(fascicolo.trovato.classifica), None)
@@ -5525,9 +5432,9 @@ def percorri(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni:
     def concludi(scritto: str, strumenti: list[Scheda], rilettore: Rilettore) -> Esito:
         bozza = leggi_bozza(scritto, fascicolo, strumenti)
         giudizio = giudica(bozza, fascicolo, rilettore, impostazioni)
-        return componi_esito(giudizio, fascicolo)
+        return componi_esito(giudizio, fascicolo, impostazioni.non_trovato)
 
-    estratto = componi_esito(senza_il_modello(fascicolo), fascicolo)
+    estratto = componi_esito(senza_il_modello(fascicolo), fascicolo, impostazioni.non_trovato)
     return Percorso(fascicolo, estratto, concludi)
 
 
@@ -5552,6 +5459,7 @@ class Pratica:
         self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
         self.da_dire: list[str] = []
         self.respinte = 0
+        self.a_parole_sue = False  # vero se il compito non chiede al modello un JSON
         if percorso:
             self.fascicolo = percorso.fascicolo
             self.registra(percorso.estratto)
@@ -5569,7 +5477,7 @@ class Pratica:
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
         """Con queste fonti. Senza `risposta` è un estratto."""
         citazioni = tuple(estratto_da(fonte, self.capita) for fonte in fonti)
-        self.registra(componi_esito(Giudizio(risposta, citazioni), self.fascicolo))
+        self.registra(componi_esito(Giudizio(risposta, citazioni), self.fascicolo, testa().NON_TROVATO))
 
     def di(self, risposta: str) -> None:
         """Una risposta che non viene dai documenti né dal modello, come un saluto."""
@@ -5922,6 +5830,7 @@ class Banco(Raccolta):
             caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,  # lì qualche token in più non è un'attesa
             soglia=self.soglia,
             escluse=escluse,
+            non_trovato=testa().NON_TROVATO,
         )
         percorso = percorri(domanda, premesse, self.ricerca, impostazioni)
         pratica = self.apri(Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso))
@@ -5948,6 +5857,11 @@ class Banco(Raccolta):
         self.precedenti, self.epoca = [*precedenti[:1], domanda] if continua else [domanda], epoca
         return precedenti, 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
 
+    @property
+    def guardrail(self) -> Callable[[crewai.TaskOutput | LiteAgentOutput], tuple[bool, str]]:
+        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo rifiuta."""
+        return lambda uscita: self.controlla(uscita)
+
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
         """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
         pratica = self.pratica
@@ -5963,7 +5877,8 @@ class Banco(Raccolta):
 
         if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
             pratica.schede = pratica.schede + strumenti
-            pratica.registra(pratica.percorso.concludi(uscita.raw, strumenti, rileggi))
+            scritto = json.dumps({"risposta": uscita.raw}) if pratica.a_parole_sue else uscita.raw
+            pratica.registra(pratica.percorso.concludi(scritto, strumenti, rileggi))
             if self.lezione:
                 self.lezione.controllo(uscita, letture, pratica)
         return True, pratica.risposta
@@ -6179,15 +6094,30 @@ def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
     usa_memoria(crew)
 
 
+def compito_del_socio(compiti: list[crewai.Task]) -> crewai.Task:
+    """Quello che gli risponde: il primo che chiede al modello delle frasi dei documenti; se no, il primo."""
+    nostri = [compito for compito in compiti if isinstance(compito.agent, GanciDellAgente)]
+    if not nostri:
+        raise Errore("Serve un Task affidato a un Agent di quelli di crea_crew, come agent=crew.agents[0].")
+    return next(filter(chiede_le_frasi, nostri), nostri[0])
+
+
+def chiede_le_frasi(compito: crewai.Task) -> bool:
+    return bool(compito.response_model and compito.response_model.model_fields.keys() & {"frasi", "frase"})
+
+
 def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
-    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del compito."""
+    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del compito.
+
+    Un compito senza segnaposto è lui stesso la domanda.
+    """
     segnaposto = re.findall(r"\{(\w+)\}", testo_originale(compito))
     for nome in ["domanda", "question", *([] if "domanda" in segnaposto else segnaposto[-1:])]:
         if nome in inputs:
             return str(inputs[nome])
     if estranei := inputs.keys() - set(segnaposto):
         raise ErroreDiUso(f'Negli inputs c\'è «{min(estranei)}» ma non la domanda: scrivi inputs={{"domanda": "..."}}.')
-    return DOMANDA
+    return testa().DOMANDA if segnaposto else testo_originale(compito)
 
 
 def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
@@ -6231,12 +6161,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
         @property
         def compito(self) -> crewai.Task:
-            """Quello che risponde al socio: il primo che chiede al modello delle «frasi», o una «frase»."""
-            con_una_forma = [compito for compito in self.tasks if compito.response_model]
-            compiti = [c for c in con_una_forma if c.response_model.model_fields.keys() & {"frasi", "frase"}]
-            if not (compiti and isinstance(compiti[0].agent, GanciDellAgente)):
-                raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
-            return compiti[0]
+            return compito_del_socio(self.tasks)
 
         @property
         def addetto(self) -> crewai.Agent:
@@ -6262,6 +6187,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             domanda = domanda_in(inputs, compito)
             if not (pratica := banco.al_volo(domanda)):
                 pratica = self.cerca(domanda)
+                pratica.a_parole_sue = not compito.response_model
                 usa_strumenti = bool(compito.tools or self.addetto.tools)
                 pratica.serve_il_modello |= usa_strumenti and not pratica.schede
                 for agente in [agente for agente in self.agents if hasattr(agente, "componi")]:  # i nostri
@@ -6312,6 +6238,47 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
                     self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
 
     return Crew
+
+
+# ── attrezzi/reception/classi.py ──
+# Agent, Crew, Memory e la fonte, come li usa la testa della reception.
+
+
+def classi_della_reception(
+    banco: Banco,
+) -> tuple[Callable[..., crewai.Agent], Callable[..., crewai.Crew], Callable[..., crewai.Memory], Callable[..., Any]]:
+    """Le nostre sottoclassi, legate a questo banco."""
+    Agent = classe_agent()
+    Crew = classe_crew_del_banco()
+
+    def agente(verbose: bool = False, **parametri: Any) -> crewai.Agent:
+        return Agent(verbose=verbose or banco.verbose, **parametri)
+
+    def crew(verbose: bool = False, **parametri: Any) -> crewai.Crew:
+        addetto = compito_del_socio(parametri.get("tasks", [])).agent
+        aggiungi_le_opzioni(cast("crewai.Agent", addetto), banco)
+        return Crew(verbose=verbose or banco.verbose, **{"banco": banco} | parametri)
+
+    return (
+        sul_modello(agente, banco.modello),
+        sul_modello(crew, banco.modello),
+        sul_modello(classe_memory(), banco.modello),
+        classe_fonte(),
+    )
+
+
+def aggiungi_le_opzioni(addetto: crewai.Agent, banco: Banco) -> None:
+    """--promozioni diventa una knowledge del solo addetto; --schede e --soglia, il suo KnowledgeConfig."""
+    from crewai.knowledge.knowledge_config import KnowledgeConfig
+    from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
+
+    promozioni = StringKnowledgeSource(content=banco.promozioni, metadata={"file": PROMOZIONI})
+    addetto.knowledge_sources = [*(addetto.knowledge_sources or []), promozioni]
+    addetto.knowledge_config = addetto.knowledge_config or KnowledgeConfig(score_threshold=0)
+    if banco.schede:
+        addetto.knowledge_config.results_limit = banco.schede
+    if banco.soglia:
+        addetto.knowledge_config.score_threshold = banco.soglia
 
 
 # ── attrezzi/uscita/letti.py ──
@@ -6593,6 +6560,20 @@ def anteprima(pratica: Pratica) -> None:
 # La riga di comando di reception_palestra.py.
 
 
+def avvia_la_reception(
+    descrizione: str | None, crea_crew: Callable[[Banco], crewai.Crew], chiedi: Callable[[crewai.Crew, str], object]
+) -> None:
+    avvia(opzioni_della_reception(descrizione), lambda opzioni: al_banco(opzioni, crea_crew, chiedi))
+
+
+def al_banco(
+    opzioni: argparse.Namespace, crea_crew: Callable[[Banco], crewai.Crew], chiedi: Callable[[Any, str], object]
+) -> None:
+    if banco := apri_banco(opzioni):  # --azzera e --letti finiscono lì
+        crew = crea_crew(banco) if banco.modello.acceso else None  # senza un modello si citano i documenti
+        servi(opzioni, banco, crew, lambda domanda: chiedi(crew, domanda))
+
+
 def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
     parser = crea_parser(descrizione)
     opzione = parser.add_argument
@@ -6656,7 +6637,7 @@ def apri_banco(opzioni: argparse.Namespace) -> Banco | None:
         return None
     if opzioni.prova and opzioni.socio is not None:
         raise ErroreDiUso("Le domande di --prova non sono di nessun socio: togli --socio.")
-    frase_valida(DOMANDA if opzioni.domanda is None else opzioni.domanda)
+    frase_valida(testa().DOMANDA if opzioni.domanda is None else opzioni.domanda)
     if opzioni.prova:
         leggi_prove(opzioni.prova)
     scelte = opzioni.cartella, opzioni.socio, opzioni.promozioni, opzioni.schede or 0, opzioni.soglia, opzioni.verbose
@@ -6702,12 +6683,36 @@ def servi(
         pagella = metti_alla_prova(leggi_prove(opzioni.prova), chiedi, opzioni.cerca)
         return mostra_json(pagella) if opzioni.json else stampa_pagella(pagella)
     if opzioni.domanda or not opzioni.chat:
-        rispondi(opzioni.domanda or DOMANDA)
+        rispondi(opzioni.domanda or testa().DOMANDA)
     if opzioni.chat:
         conversa(rispondi, opzioni.json)
 
 
 # endregion
+
+MODELLO = con_il_file_env(MODELLO)
+
+
+def esegui(opzioni: argparse.Namespace) -> None:
+    """Come main, con le opzioni già lette."""
+    al_banco(opzioni, crea_crew, chiedi)
+
+
+@cache
+def nomi_del_capitolo() -> dict[str, Any]:
+    crew = crea_crew()
+    regolamento = next(iter(crew.knowledge_sources or []), None)
+    return {"crew": crew, "addetto": crew.agents[0], "risposta": crew.tasks[0], "regolamento": regolamento}
+
+
+def __getattr__(nome: str) -> Any:
+    """I nomi del capitolo nascono quando qualcuno li importa: così importare lo script non fa niente."""
+    if nome == "EMBEDDER":
+        return scegli_embedder(Modello().scelta)
+    if nome in ("crew", "addetto", "risposta", "regolamento"):
+        return nomi_del_capitolo()[nome]
+    raise AttributeError(f"{__name__} non ha «{nome}»")
+
 
 __all__ = [
     "Banco", "DOMANDA", "Errore", "ErroreDiUso", "LETTORI", "LUNGHEZZA_SCHEDA", "MAX_RISPOSTA", "MAX_TESTO", "MODELLO",

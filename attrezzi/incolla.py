@@ -10,7 +10,6 @@ from pathlib import Path
 RADICE = Path(__file__).parents[1]
 SCRIPT = ["reception_palestra.py", "memoria_demo.py"]
 PIANI = ["base", "modelli", "documenti", "memoria", "reception", "uscita"]  # ognuno usa solo quelli che lo precedono
-PREDEFINITI = "attrezzi.base.predefiniti"  # i soli nomi a cui la testa di uno script può dare un altro valore
 INIZIO = "# region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.\n"
 PIEDE = re.compile(r"(?ms)^# region.*^# endregion\n")
 
@@ -44,12 +43,11 @@ class Modulo:
                 continue
             self.preambolo.append(nodo)
 
-    def senza(self, nodi: list[ast.stmt]) -> str:
-        """Il codice, tolti il preambolo e questi nodi."""
+    def corpo(self) -> str:
+        """Il codice, tolto il preambolo."""
         tolte: set[int] = set()
-        for nodo in self.preambolo + nodi:
-            prima = min(n.lineno for n in [nodo, *getattr(nodo, "decorator_list", [])])
-            tolte.update(range(prima, (nodo.end_lineno or prima) + 1))
+        for nodo in self.preambolo:
+            tolte.update(range(nodo.lineno, (nodo.end_lineno or nodo.lineno) + 1))
         return "\n".join(riga for n, riga in enumerate(self.righe, start=1) if n not in tolte).strip()
 
 
@@ -88,10 +86,10 @@ def piano(modulo: str) -> int:
 
 
 def incolla(script: Path, moduli: dict[str, Modulo]) -> str:
-    """Lo script con il piede rifatto. Ciò che la testa ripete parola per parola, per mostrarlo, resta solo lì."""
+    """Lo script con il piede rifatto."""
     testo = script.read_text("utf-8")
     testa = Modulo(script.name, PIEDE.sub("", testo))
-    usati, in_testa = necessari(testa, moduli), dict(testa.definizioni)
+    usati = necessari(testa, moduli)
     importa = {riga for modulo in usati for riga in modulo.importa} - testa.importa
     per_i_tipi = {riga for modulo in usati for riga in modulo.per_i_tipi} - testa.per_i_tipi - importa
     dove: dict[str, str] = {}
@@ -103,20 +101,14 @@ def incolla(script: Path, moduli: dict[str, Modulo]) -> str:
 
     for riga in importa | per_i_tipi | testa.importa | testa.per_i_tipi:
         definisci(riga.split()[-1], f"«{riga}»")
-    corpi, gemelli = [], set()
+    corpi = []
     for modulo in usati:
-        ripetuti = []
-        for nome, nodo in modulo.definizioni:
+        for nome, _ in modulo.definizioni:
             definisci(nome, modulo.nome)
-            if nome in in_testa and (modulo.nome == PREDEFINITI or ast.dump(nodo) == ast.dump(in_testa[nome])):
-                ripetuti.append(nodo)
-                gemelli.add(nome)
-        if corpo := modulo.senza(ripetuti):
-            scopo = str(ast.get_docstring(modulo.albero)).replace("\n\n", "\n").replace("\n", "\n# ")
-            corpi.append(f"# ── {modulo.nome.replace('.', '/')}.py ──\n# {scopo}\n\n{corpo}\n\n")
-    for nome, _ in testa.definizioni:
-        if nome not in gemelli:
-            definisci(nome, script.name)
+        scopo = str(ast.get_docstring(modulo.albero)).replace("\n\n", "\n").replace("\n", "\n# ")
+        corpi.append(f"# ── {modulo.nome.replace('.', '/')}.py ──\n# {scopo}\n\n{modulo.corpo()}\n\n")
+    for nome in dict(testa.definizioni):
+        definisci(nome, script.name)
     tipi = "".join(f"\n    {riga}" for riga in sorted(per_i_tipi))
     piede = "\n".join([*sorted(importa), f"\nif TYPE_CHECKING:{tipi}\n" if tipi else "", *corpi])
     for passo in (["check", "--select", "I", "--fix"], ["format"]):

@@ -30,24 +30,32 @@ def casa() -> Path:
 @cache
 def carica_env() -> None:
     """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
+    for nome, valore in righe_di_env().items():
+        os.environ.setdefault(nome, valore)
+
+
+def righe_di_env() -> dict[str, str]:
     if not (file := casa() / ".env").is_file():
         if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
             raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
-        return
+        return {}
     testo = leggi_file(file)
     for riga in parse_stream(io.StringIO(testo)):
         if riga.error or (riga.key and riga.value is None):  # saltarla potrebbe far cambiare fornitore
             numero = riga.original.line + riga.original.string.split(riga.original.string.strip())[0].count("\n")
             raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
-    for nome, valore in dotenv_values(stream=io.StringIO(testo)).items():
-        if valore:
-            os.environ.setdefault(nome.upper(), valore)
+    return {nome.upper(): valore for nome, valore in dotenv_values(stream=io.StringIO(testo)).items() if valore}
 
 
 def impostazione(nome: str, predefinita: str = "") -> str:
     """Il valore di una variabile d'ambiente o di una riga di .env."""
     carica_env()
-    return re.sub(r"""^(["'])(.*)\1$""", r"\2", os.environ.get(nome, "").strip()).strip() or predefinita
+    return senza_virgolette(os.environ.get(nome, "")) or predefinita
+
+
+def senza_virgolette(valore: str) -> str:
+    """Il prompt dei comandi di Windows le lascia nel valore."""
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", valore.strip()).strip()
 
 
 def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:

@@ -74,7 +74,8 @@ def testo_originale(compito: crewai.Task) -> str:
 class GanciDellAgente:
     def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
         """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
-        return self.da_cercare
+        ha_gia_cercato = hasattr(self.crew, "banco")
+        return self.da_cercare or ("" if ha_gia_cercato else task.description)
 
     def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
         """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""

@@ -7,10 +7,11 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import accumulate
 
-from attrezzi.base.predefiniti import LUNGHEZZA_SCHEDA
 from attrezzi.documenti.articoli import ricongiungi, segna_articoli, segna_punti
 from attrezzi.documenti.schede import Riga, Scheda
 from attrezzi.documenti.struttura import intestazione, livello, paragrafi, senza_segni, sezioni
+
+LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.errori import ErroreDiUso
@@ -13,10 +13,21 @@ from attrezzi.memoria.archivio import SQUADRA
 from attrezzi.memoria.conversazione import senza_pensieri, serve_un_modello
 from attrezzi.memoria.memory import classe_memory
 from attrezzi.memoria.persona import Persona
-from attrezzi.modelli.squadra import classe_crew
+from attrezzi.modelli.squadra import classe_agent, classe_crew, sul_modello
 
 if TYPE_CHECKING:
     import crewai
+
+
+def classi_della_memoria(
+    persona: Persona,
+) -> tuple[Callable[..., crewai.Agent], Callable[..., crewai.Crew], Callable[..., crewai.Memory]]:
+    """Le nostre sottoclassi, legate a questa persona."""
+    return (
+        sul_modello(classe_agent(), persona.modello),
+        sul_modello(partial(classe_crew_con_appunti(), persona=persona), persona.modello),
+        sul_modello(partial(classe_memory(), persona=persona), persona.modello),
+    )
 
 
 @cache

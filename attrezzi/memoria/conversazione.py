@@ -10,12 +10,13 @@ from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.parole import frasi_di, parole
 from attrezzi.base.terminale import avvisa
+from attrezzi.base.testa import testa
 from attrezzi.base.testo import MAX_TESTO, Json, conta_token, elenco, pulisci, senza_doppioni
 from attrezzi.memoria.archivio import LETTURE, in_ordine
 from attrezzi.memoria.confidenze import detto_di_se
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
 from attrezzi.memoria.ricordi import cerca
-from attrezzi.memoria.taccuino import LUNGHEZZE, TURNI_RECENTI, annota_turno, leggi_taccuino
+from attrezzi.memoria.taccuino import LUNGHEZZE, TURNI_RECENTI, leggi_taccuino
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.squadra import importa_crewai
 
@@ -55,7 +56,7 @@ def rispondi(persona: Persona, messaggio: str) -> Json:
     spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
     with persona.lucchetto:
         persona.ricorda(detto_di_se(messaggio))
-        annota_turno(persona, "user", messaggio)
+        testa().annota_turno(persona, "user", messaggio)
         epoca = persona.epoca()
     ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
@@ -66,7 +67,7 @@ def rispondi(persona: Persona, messaggio: str) -> Json:
     risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
     with persona.lucchetto:
         if persona.intatta_da(epoca):
-            annota_turno(persona, "agent", risposta)
+            testa().annota_turno(persona, "agent", risposta)
     return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
@@ -90,8 +91,8 @@ def riassumi(persona: Persona, file: Path) -> Json:
     with persona.lucchetto:
         if persona.intatta_da(epoca):
             punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
-            annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
-            annota_turno(persona, "agent", riassunto)
+            testa().annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
+            testa().annota_turno(persona, "agent", riassunto)
     return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in punti]}
 
 

@@ -10,9 +10,8 @@ from datetime import datetime
 
 from attrezzi.base.disco import scrivi_file
 from attrezzi.base.parole import parole
-from attrezzi.base.testo import senza_doppioni
 from attrezzi.memoria.cassetto import Cassetto
-from attrezzi.memoria.formato import Taccuino, Turno, capisci_lunghezza, carica, in_regola
+from attrezzi.memoria.formato import Taccuino, Turno, carica, in_regola
 
 TURNI_RECENTI = 10  # quanti ne restano nel taccuino
 LUNGHEZZE = {"corto": 50, "medio": 120, "lungo": 250}  # in parole
@@ -34,20 +33,6 @@ def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
         archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
         del taccuino["conversation_history"][:-TURNI_RECENTI]
         scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
-
-
-def cambia_preferenze(persona: Cassetto, lunghezza: str | None, argomenti: list[str]) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        preferenze = taccuino["user_preferences"]
-        preferenze["summary_length"] = capisci_lunghezza(lunghezza or preferenze["summary_length"])
-        preferenze["favorite_topics"] = senza_doppioni(preferenze["favorite_topics"] + argomenti)
-        preferenze["last_seen"] = ora_locale()
-
-
-def annota_turno(persona: Cassetto, ruolo: str, messaggio: str) -> None:
-    with modifica_taccuino(persona) as taccuino:
-        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
-        taccuino["user_preferences"]["last_seen"] = ora_locale()
 
 
 def archivia(persona: Cassetto, turni: list[Turno]) -> None:

@@ -10,12 +10,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from attrezzi.base.errori import Errore
-from attrezzi.base.impostazioni import impostazione, impostazione_intera
-from attrezzi.base.predefiniti import MODELLO, scegli_embedder
+from attrezzi.base.impostazioni import impostazione_intera
 from attrezzi.base.terminale import avvisa
+from attrezzi.base.testa import testa
 from attrezzi.modelli.avvio_crewai import prepara_crewai
 from attrezzi.modelli.chat import classe_chat
 from attrezzi.modelli.embedder import Embedder
+from attrezzi.modelli.scelto import modello_scelto
 from attrezzi.modelli.server import Server
 
 if TYPE_CHECKING:
@@ -31,8 +32,7 @@ class Modello(Server):
     """Con «nessuno» non è acceso. Se `embedder` manca, lo sceglie scegli_embedder."""
 
     def __init__(self, scelta: str = "", embedder: Mapping[str, Any] | None = None) -> None:
-        utilizzabile = MODELLO.startswith("ollama/") or impostazione("OPENAI_API_KEY")
-        scelta = scelta or impostazione("MODEL", MODELLO if utilizzabile else "nessuno")
+        scelta = modello_scelto(scelta)
         self.acceso = scelta.lower() != "nessuno"
         if not self.acceso:
             scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
@@ -44,7 +44,7 @@ class Modello(Server):
             raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
         super().__init__(fornitore.lower().removesuffix("_chat"))
         self.scelta = f"{self.fornitore}/{self.nome}"
-        self.per_vettori = Embedder(embedder or scegli_embedder(self.scelta))
+        self.per_vettori = Embedder(embedder or testa().scegli_embedder(self.scelta))
         self.embedder, self.vettore = self.per_vettori.nome, self.per_vettori.vettore
         grande = self.di_openai or not self.acceso
         self.finestra = impostazione_intera("FINESTRA", 30_900 if grande else FINESTRA, 2048, "token")

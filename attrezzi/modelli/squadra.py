@@ -10,7 +10,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from attrezzi.base.privati import GanciDellaCrew, GanciDellAgente
-from attrezzi.base.terminale import attesa
+from attrezzi.base.terminale import Voce, attesa
+from attrezzi.base.testa import testa
 from attrezzi.modelli.avvio_crewai import prepara_crewai, svuota_kickoff
 from attrezzi.modelli.chat import classe_testo
 from attrezzi.modelli.modello import Modello
@@ -30,6 +31,22 @@ def importa_crewai(
     return classe_agent(), Task, classe_crew()
 
 
+def sul_modello(classe: Callable[..., Voce], modello: Modello) -> Callable[..., Voce]:
+    """La classe, per la quale MODELLO e il suo embedder vogliono dire `modello`.
+
+    Di solito è lo stesso, con i nostri controlli; ma un programma può averne passato un altro al banco.
+    """
+
+    def crea(**parametri: Any) -> Voce:
+        if parametri.get("llm") == testa().MODELLO:
+            parametri["llm"] = modello.llm
+        if parametri.get("embedder") == testa().scegli_embedder(testa().MODELLO):
+            parametri["embedder"] = testa().scegli_embedder(modello.scelta)
+        return classe(**parametri)
+
+    return crea
+
+
 @cache
 def classe_agent() -> Callable[..., crewai.Agent]:
     prepara_crewai()
@@ -41,7 +58,7 @@ def classe_agent() -> Callable[..., crewai.Agent]:
     class Agent(GanciDellAgente, crewai.Agent):
         max_retry_limit: int = 0
         respect_context_window: bool = False
-        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto la crew
+        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto il banco; di serie, il compito
         ricordi: str = ""  # un testo da mettere davanti a ogni compito
 
         @model_validator(mode="before")

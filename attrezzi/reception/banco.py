@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import threading
 from collections.abc import Callable, Collection
@@ -12,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from attrezzi.base.convenevoli import convenevole
 from attrezzi.base.parole import radici
-from attrezzi.base.predefiniti import SPAZIO_SCHEDE
 from attrezzi.base.terminale import attesa
+from attrezzi.base.testa import testa
 from attrezzi.base.testo import conta_token, elenco, frase_valida, pulisci
 from attrezzi.documenti.schede import Scheda
 from attrezzi.memoria.archivio import FATTI, Ricordo, in_ordine
@@ -27,6 +28,7 @@ from attrezzi.reception.percorso import percorri
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO
 from attrezzi.reception.raccolta import Raccolta
+from attrezzi.reception.scelta import SPAZIO_SCHEDE
 from attrezzi.reception.valori import Impostazioni, Premesse
 
 if TYPE_CHECKING:
@@ -114,6 +116,7 @@ class Banco(Raccolta):
             caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,  # lì qualche token in più non è un'attesa
             soglia=self.soglia,
             escluse=escluse,
+            non_trovato=testa().NON_TROVATO,
         )
         percorso = percorri(domanda, premesse, self.ricerca, impostazioni)
         pratica = self.apri(Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso))
@@ -140,6 +143,11 @@ class Banco(Raccolta):
         self.precedenti, self.epoca = [*precedenti[:1], domanda] if continua else [domanda], epoca
         return precedenti, 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
 
+    @property
+    def guardrail(self) -> Callable[[crewai.TaskOutput | LiteAgentOutput], tuple[bool, str]]:
+        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo rifiuta."""
+        return lambda uscita: self.controlla(uscita)
+
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
         """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
         pratica = self.pratica
@@ -155,7 +163,8 @@ class Banco(Raccolta):
 
         if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
             pratica.schede = pratica.schede + strumenti
-            pratica.registra(pratica.percorso.concludi(uscita.raw, strumenti, rileggi))
+            scritto = json.dumps({"risposta": uscita.raw}) if pratica.a_parole_sue else uscita.raw
+            pratica.registra(pratica.percorso.concludi(scritto, strumenti, rileggi))
             if self.lezione:
                 self.lezione.controllo(uscita, letture, pratica)
         return True, pratica.risposta

@@ -7,8 +7,8 @@ from collections import UserList
 from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.errori import Errore, ErroreDiUso
-from attrezzi.base.predefiniti import DOMANDA
 from attrezzi.base.privati import GanciDellAgente, testo_originale, usa_memoria
+from attrezzi.base.testa import testa
 from attrezzi.memoria.memory import classe_memory
 from attrezzi.reception.banco import Banco
 from attrezzi.reception.knowledge import knowledge_di
@@ -61,15 +61,30 @@ def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
     usa_memoria(crew)
 
 
+def compito_del_socio(compiti: list[crewai.Task]) -> crewai.Task:
+    """Quello che gli risponde: il primo che chiede al modello delle frasi dei documenti; se no, il primo."""
+    nostri = [compito for compito in compiti if isinstance(compito.agent, GanciDellAgente)]
+    if not nostri:
+        raise Errore("Serve un Task affidato a un Agent di quelli di crea_crew, come agent=crew.agents[0].")
+    return next(filter(chiede_le_frasi, nostri), nostri[0])
+
+
+def chiede_le_frasi(compito: crewai.Task) -> bool:
+    return bool(compito.response_model and compito.response_model.model_fields.keys() & {"frasi", "frase"})
+
+
 def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
-    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del compito."""
+    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del compito.
+
+    Un compito senza segnaposto è lui stesso la domanda.
+    """
     segnaposto = re.findall(r"\{(\w+)\}", testo_originale(compito))
     for nome in ["domanda", "question", *([] if "domanda" in segnaposto else segnaposto[-1:])]:
         if nome in inputs:
             return str(inputs[nome])
     if estranei := inputs.keys() - set(segnaposto):
         raise ErroreDiUso(f'Negli inputs c\'è «{min(estranei)}» ma non la domanda: scrivi inputs={{"domanda": "..."}}.')
-    return DOMANDA
+    return testa().DOMANDA if segnaposto else testo_originale(compito)
 
 
 def limiti_di(agente: crewai.Agent) -> tuple[int, float]:

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.giorni import data_a_parole
-from attrezzi.base.privati import GanciDellAgente
 from attrezzi.modelli.squadra import classe_crew
 from attrezzi.reception.banco import Banco
-from attrezzi.reception.collegamenti import collega_knowledge, collega_memoria, domanda_in, limiti_di
+from attrezzi.reception.collegamenti import collega_knowledge, collega_memoria, compito_del_socio, domanda_in, limiti_di
 from attrezzi.reception.knowledge import carica_knowledge, cerca_tra, schede_in
 from attrezzi.reception.note import note_sulle_date
 from attrezzi.reception.pratica import Pratica
@@ -53,12 +52,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
         @property
         def compito(self) -> crewai.Task:
-            """Quello che risponde al socio: il primo che chiede al modello delle «frasi», o una «frase»."""
-            con_una_forma = [compito for compito in self.tasks if compito.response_model]
-            compiti = [c for c in con_una_forma if c.response_model.model_fields.keys() & {"frasi", "frase"}]
-            if not (compiti and isinstance(compiti[0].agent, GanciDellAgente)):
-                raise Errore("Serve un Task con response_model=Risposta, affidato a un Agent di quelli di crea_crew.")
-            return compiti[0]
+            return compito_del_socio(self.tasks)
 
         @property
         def addetto(self) -> crewai.Agent:
@@ -84,6 +78,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             domanda = domanda_in(inputs, compito)
             if not (pratica := banco.al_volo(domanda)):
                 pratica = self.cerca(domanda)
+                pratica.a_parole_sue = not compito.response_model
                 usa_strumenti = bool(compito.tools or self.addetto.tools)
                 pratica.serve_il_modello |= usa_strumenti and not pratica.schede
                 for agente in [agente for agente in self.agents if hasattr(agente, "componi")]:  # i nostri

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from attrezzi.base.predefiniti import NON_TROVATO
 from attrezzi.reception.estratti import estratto_da
 from attrezzi.reception.regola import tra_virgolette
 from attrezzi.reception.valori import Esito, Fascicolo, Giudizio, fonti_di
@@ -11,11 +10,11 @@ PREZZI_DIVERSI = "I documenti danno prezzi diversi: chiedi al personale quale va
 MAX_INCOMPLETI = 5
 
 
-def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo) -> Esito:
+def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Esito:
     citazioni = tuple(dict.fromkeys(giudizio.citazioni + giudizio.aggiunte))
     fonti = fonti_di(citazioni)
     if not fonti:
-        return non_trovato(fascicolo, giudizio.motivo)
+        return non_trovato(se_manca, fascicolo, giudizio.motivo)
 
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
@@ -34,8 +33,7 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo) -> Esito:
     return Esito(tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte)
 
 
-def non_trovato(fascicolo: Fascicolo, motivo: str) -> Esito:
-    risposta = NON_TROVATO
+def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:
     if incompleti := fascicolo.trovato.incompleti[:MAX_INCOMPLETI]:
         risposta += f" Una parte dei documenti non è stata letta: {', '.join(incompleti)}."
     piu_vicina = next(iter(fascicolo.trovato.classifica), None)

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
-from attrezzi.base.predefiniti import SPAZIO_SCHEDE
 from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.avvio_crewai import prepara_crewai
 from attrezzi.reception.banco import Banco
 from attrezzi.reception.fonti import classe_fonte, schede_di
 from attrezzi.reception.raccolta import PROMOZIONI, taglia_testo
-from attrezzi.reception.scelta import scegli
+from attrezzi.reception.scelta import SPAZIO_SCHEDE, scegli
 
 if TYPE_CHECKING:
     import crewai

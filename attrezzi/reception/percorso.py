@@ -36,7 +36,7 @@ def percorri(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni:
     def concludi(scritto: str, strumenti: list[Scheda], rilettore: Rilettore) -> Esito:
         bozza = leggi_bozza(scritto, fascicolo, strumenti)
         giudizio = giudica(bozza, fascicolo, rilettore, impostazioni)
-        return componi_esito(giudizio, fascicolo)
+        return componi_esito(giudizio, fascicolo, impostazioni.non_trovato)
 
-    estratto = componi_esito(senza_il_modello(fascicolo), fascicolo)
+    estratto = componi_esito(senza_il_modello(fascicolo), fascicolo, impostazioni.non_trovato)
     return Percorso(fascicolo, estratto, concludi)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from attrezzi.base.testa import testa
 from attrezzi.base.testo import Json
 from attrezzi.documenti.frasi import frase_piu_vicina, frasi_della_scheda
 from attrezzi.documenti.schede import Scheda
@@ -29,6 +30,7 @@ class Pratica:
         self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
         self.da_dire: list[str] = []
         self.respinte = 0
+        self.a_parole_sue = False  # vero se il compito non chiede al modello un JSON
         if percorso:
             self.fascicolo = percorso.fascicolo
             self.registra(percorso.estratto)
@@ -46,7 +48,7 @@ class Pratica:
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
         """Con queste fonti. Senza `risposta` è un estratto."""
         citazioni = tuple(estratto_da(fonte, self.capita) for fonte in fonti)
-        self.registra(componi_esito(Giudizio(risposta, citazioni), self.fascicolo))
+        self.registra(componi_esito(Giudizio(risposta, citazioni), self.fascicolo, testa().NON_TROVATO))
 
     def di(self, risposta: str) -> None:
         """Una risposta che non viene dai documenti né dal modello, come un saluto."""

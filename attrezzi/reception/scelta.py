@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from attrezzi.base.errori import ErroreDiUso
-from attrezzi.base.predefiniti import SPAZIO_SCHEDE
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testo import conta_token
 from attrezzi.documenti.schede import Scheda
@@ -11,6 +10,7 @@ from attrezzi.reception.prezzi import in_contrasto
 from attrezzi.reception.valori import Fascicolo, Impostazioni, Quesito, Trovato
 
 QUASI_ALLA_PARI = 0.85
+SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
 SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
 DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
 CON_CUI_CONFRONTARE = 20

@@ -19,6 +19,7 @@ class Impostazioni(NamedTuple):
     caratteri: int = 0  # con zero, SPAZIO_SCHEDE
     soglia: float = 0.0
     escluse: Collection[Scheda] = ()  # quelle degli altri agenti
+    non_trovato: str = ""  # che cosa dire quando i documenti non rispondono
 
 
 class Premesse(NamedTuple):

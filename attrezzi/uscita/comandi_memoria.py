@@ -7,21 +7,28 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from attrezzi.base.avvio import conversa, crea_parser
+from attrezzi.base.avvio import avvia, conversa, crea_parser
 from attrezzi.base.errori import ErroreDiUso
 from attrezzi.base.terminale import avvisa, mostra, mostra_json
+from attrezzi.base.testa import testa
 from attrezzi.base.testo import elenco, frase_valida
 from attrezzi.memoria.conversazione import riassumi, rispondi, serve_un_modello
 from attrezzi.memoria.oblio import cancella_persona, dimentica
 from attrezzi.memoria.persona import Persona
 from attrezzi.memoria.ricordi import cerca, ricorda
 from attrezzi.memoria.scambio import esporta, importa, soci
-from attrezzi.memoria.taccuino import cambia_preferenze, leggi_taccuino, storia
+from attrezzi.memoria.taccuino import leggi_taccuino, storia
 from attrezzi.modelli.modello import SENZA_MODELLO, Modello
 from attrezzi.uscita.visita import descrivi_preferenze, descrivi_ricordi, descrivi_turno, visita_guidata
 
 if TYPE_CHECKING:
     import crewai
+
+
+def avvia_la_memoria(
+    descrizione: str | None, crea_crew: Callable[[Persona], crewai.Crew], kickoff: Callable[[crewai.Crew, str], object]
+) -> None:
+    avvia(opzioni_della_memoria(descrizione), lambda opzioni: esegui_comando(opzioni, crea_crew, kickoff))
 
 
 def opzioni_della_memoria(descrizione: str | None) -> argparse.ArgumentParser:
@@ -55,7 +62,11 @@ def opzioni_della_memoria(descrizione: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], crewai.Crew]) -> None:
+def esegui_comando(
+    opzioni: argparse.Namespace,
+    crea_crew: Callable[[Persona], crewai.Crew],
+    kickoff: Callable[[crewai.Crew, str], object] = lambda crew, argomento: crew.kickoff({"argomento": argomento}),
+) -> None:
     if not opzioni.comando:
         return visita_guidata()
 
@@ -71,7 +82,7 @@ def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], c
     match opzioni.comando:
         case "preferenze":
             if opzioni.lunghezza or opzioni.argomento:
-                cambia_preferenze(persona, opzioni.lunghezza, [frase_valida(a) for a in opzioni.argomento])
+                testa().cambia_preferenze(persona, opzioni.lunghezza, [frase_valida(a) for a in opzioni.argomento])
             stampa(leggi_taccuino(persona)["user_preferences"], descrivi_preferenze(persona))
         case "storia":
             for turno in (turni := storia(persona, opzioni.parole)):
@@ -111,7 +122,7 @@ def esegui_comando(opzioni: argparse.Namespace, crea_crew: Callable[[Persona], c
         case "riassumi":
             stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
         case "crew":
-            esito = cast(Any, crea_crew(persona).kickoff(inputs={"argomento": opzioni.argomento})).json_dict
+            esito = cast(Any, kickoff(crea_crew(persona), opzioni.argomento)).json_dict
             prima = [elenco(f"{chi} ricorda:", voci or ["ancora niente"]) for chi, voci in esito["richiamati"].items()]
             dopo = [elenco(f"{chi} ha salvato:", voci) for chi, voci in esito["salvati"].items()]
             stampa(esito, "\n".join([*prima, esito["risposta"] + "\n", *dopo]).rstrip())

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from attrezzi.base.avvio import conversa, crea_parser
+from attrezzi.base.avvio import avvia, conversa, crea_parser
 from attrezzi.base.disco import elimina
 from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.impostazioni import casa, dati
-from attrezzi.base.predefiniti import DOMANDA
 from attrezzi.base.terminale import MESSAGGI, SCHERMO, avvisa, conferma, mostra_json
+from attrezzi.base.testa import testa
 from attrezzi.base.testo import frase_valida
 from attrezzi.memoria.cassetto import cancella_soci
 from attrezzi.memoria.oblio import cancella_persona
@@ -27,6 +27,20 @@ from attrezzi.uscita.stampa import anteprima, stampa
 
 if TYPE_CHECKING:
     import crewai
+
+
+def avvia_la_reception(
+    descrizione: str | None, crea_crew: Callable[[Banco], crewai.Crew], chiedi: Callable[[crewai.Crew, str], object]
+) -> None:
+    avvia(opzioni_della_reception(descrizione), lambda opzioni: al_banco(opzioni, crea_crew, chiedi))
+
+
+def al_banco(
+    opzioni: argparse.Namespace, crea_crew: Callable[[Banco], crewai.Crew], chiedi: Callable[[Any, str], object]
+) -> None:
+    if banco := apri_banco(opzioni):  # --azzera e --letti finiscono lì
+        crew = crea_crew(banco) if banco.modello.acceso else None  # senza un modello si citano i documenti
+        servi(opzioni, banco, crew, lambda domanda: chiedi(crew, domanda))
 
 
 def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
@@ -92,7 +106,7 @@ def apri_banco(opzioni: argparse.Namespace) -> Banco | None:
         return None
     if opzioni.prova and opzioni.socio is not None:
         raise ErroreDiUso("Le domande di --prova non sono di nessun socio: togli --socio.")
-    frase_valida(DOMANDA if opzioni.domanda is None else opzioni.domanda)
+    frase_valida(testa().DOMANDA if opzioni.domanda is None else opzioni.domanda)
     if opzioni.prova:
         leggi_prove(opzioni.prova)
     scelte = opzioni.cartella, opzioni.socio, opzioni.promozioni, opzioni.schede or 0, opzioni.soglia, opzioni.verbose
@@ -138,6 +152,6 @@ def servi(
         pagella = metti_alla_prova(leggi_prove(opzioni.prova), chiedi, opzioni.cerca)
         return mostra_json(pagella) if opzioni.json else stampa_pagella(pagella)
     if opzioni.domanda or not opzioni.chat:
-        rispondi(opzioni.domanda or DOMANDA)
+        rispondi(opzioni.domanda or testa().DOMANDA)
     if opzioni.chat:
         conversa(rispondi, opzioni.json)

@@ -6,11 +6,12 @@ import os
 
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.terminale import mostra
+from attrezzi.base.testa import testa
 from attrezzi.memoria.archivio import Ricordo
 from attrezzi.memoria.formato import Turno
 from attrezzi.memoria.persona import PERTINENTI, Persona
 from attrezzi.memoria.ricordi import cerca, ricorda
-from attrezzi.memoria.taccuino import annota_turno, cambia_preferenze, leggi_taccuino, storia
+from attrezzi.memoria.taccuino import leggi_taccuino, storia
 from attrezzi.modelli.modello import Modello
 
 
@@ -25,11 +26,11 @@ def visita_guidata() -> None:
         mostra(f"Ci conosciamo già: l'ultima visita è del {ultima_volta[:16].replace('T', ' alle ')}. Ricordo che:")
     else:
         mostra("È la prima volta. Annoto due preferenze di esempio:")
-    cambia_preferenze(persona, None if ultima_volta else "corti", ["nuoto"])
+    testa().cambia_preferenze(persona, None if ultima_volta else "corti", ["nuoto"])
     mostra(descrivi_preferenze(persona))
 
     mostra("\n2. L'archivio SQLite", "bold magenta")
-    annota_turno(persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}.")
+    testa().annota_turno(persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}.")
     mostra("Il taccuino tiene dieci turni, l'archivio tutti. Ecco gli ultimi con la parola «visita»:")
     mostra("\n".join(map(descrivi_turno, storia(persona, ["visita"])[-3:])))
 

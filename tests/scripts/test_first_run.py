@@ -54,10 +54,8 @@ def test_a_cp1252_console_and_a_utf16_env(home):
     home.write("knowledge/sauna.txt", "La sauna è lì → 🙂")
     console = {"env": {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
     assert "Risposta:" in (screen := home.run(RECEPTION, "--spiega", "sauna", **console).stdout) and "è lì" in screen
-    assert (
-        home.ask("--verbose", "--socio", "Anna", "Ho la sauna.", **console)["schede"][0]["testo"]
-        == "La sauna è lì → 🙂"
-    )
+    answer = home.ask("--verbose", "--socio", "Anna", "Ho la sauna.", **console)
+    assert answer["schede"][0]["testo"] == "La sauna è lì → 🙂"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -14,6 +14,11 @@ from reception_palestra import Errore, crea_crew
 
 SAUNA = "La sauna costa 12 euro."
 STRING = f"StringKnowledgeSource(content={SAUNA!r})"
+WITH_STRINGS = (
+    "    from crewai import Process, Task\n",
+    "    from crewai import Process, Task\n"
+    "    from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource\n",
+)
 PDF = "from crewai.knowledge.source.pdf_knowledge_source import PDFKnowledgeSource"
 
 
@@ -44,8 +49,8 @@ def test_the_crew_is_the_chapters(here):
 @pytest.mark.parametrize(
     ("edits", "file"),
     [
-        ([("[regolamento]", f"[regolamento, {STRING}]")], "testo"),
-        ([("[promozioni]", f"[{STRING}]")], "testo"),
+        ([WITH_STRINGS, ("[regolamento]", f"[regolamento, {STRING}]")], "testo"),
+        ([WITH_STRINGS, ("llm=MODELLO,\n", f"llm=MODELLO, knowledge_sources=[{STRING}],\n")], "testo"),
         (
             [
                 ("    import crewai\n", f"    import crewai\nfrom pathlib import Path\n{PDF}\n"),
@@ -128,7 +133,7 @@ def test_remember_and_forget_work_on_a_member_and_are_refused_without_one(here, 
 @pytest.mark.parametrize(("memory", "facts"), [("True", 1), ("__import__('crewai').Memory()", 1), ("False", 0)])
 def test_any_memory_stays_on_ollama_and_with_its_member(home, server, memory, facts):
     decoy = ModelServer()
-    edit(home, ("memory=Memory(llm=modello.llm, embedder=EMBEDDER)", f"memory={memory}"))
+    edit(home, ("memory=Memory(llm=MODELLO, embedder=EMBEDDER)", f"memory={memory}"))
     answer = home.ask("--socio", "Anna", "Ho il mensile.", env={"OPENAI_API_KEY": "x", "OPENAI_BASE_URL": decoy.url})
     decoy.stop()
     assert len(answer["ricordi"]) == len(home.memory("esporta", "--socio", "Anna")[0]["ricordi"]) == facts
@@ -150,6 +155,7 @@ def test_a_second_agent_has_knowledge_and_memory_and_is_printed_as_unchecked(hom
     crew = Crew("""
     edit(
         home,
+        WITH_STRINGS,
         ("    crew = Crew(", second),
         ("[addetto]", "[addetto, traduttore]"),
         ("[risposta]", "[risposta, traduzione]"),
@@ -236,8 +242,8 @@ def test_one_constant_names_the_business(home, server):
     assert "pizzeria" in answers[2]["risposta"] and "palestra" not in json.dumps([answers, server.chats])
 
 
-def test_modello_at_the_top_is_used_when_model_is_unset(home, server):
-    edit(home, ('MODELLO = "openai/gpt-4.1-mini"', 'MODELLO = "ollama/chat"'))
+def test_the_default_at_the_top_is_used_when_model_is_unset(home, server):
+    edit(home, ('"openai/gpt-4.1-mini"', '"ollama/chat"'))
     assert home.ask(env={"MODEL": None})["schede"] and len(server.chats) == 1
 
 

@@ -47,13 +47,14 @@ def test_importing_has_no_side_effect(bare):
     [
         (RECEPTION, ["MODELLO =", "if modello.startswith", "= TextFileKnowledgeSource(", "= Agent(", "= Task(",
                      "= Crew(", "knowledge_sources=[regolamento]", "memory=Memory(llm=", "crew.kickoff("]),
-        (MEMORY, ["MODELLO =", "def leggi_taccuino", "def modifica_taccuino", "= Memory(llm=", "= Agent(", "= Crew("]),
+        (MEMORY, ["MODELLO =", "if modello.startswith", "def cambia_preferenze", "def annota_turno", "= Memory(llm=",
+                  "= Agent(", "= Task(", "= Crew(", "crew.kickoff("]),
     ],
 )  # fmt: skip
 def test_the_top_is_short_and_in_the_chapters_order(script, order):
     top = source(script).split("# region")[0]
     places = [top.rindex(text) for text in order]
-    assert places == sorted(places) and len(top.splitlines()) <= 220
+    assert places == sorted(places) and len(top.splitlines()) <= 140
 
 
 @pytest.fixture
@@ -82,6 +83,7 @@ def test_the_feet_are_fresh_and_a_stale_one_is_caught_and_mended(bare, paste):
     [
         ("attrezzi/base/disco.py", "\ndef pulisci(): ...\n", "«pulisci» è definito due volte"),
         (MEMORY, "\ndef pulisci(): ...\n", "«pulisci» è definito due volte"),
+        (MEMORY, "\nTURNI_RECENTI = 10\n", "«TURNI_RECENTI» è definito due volte"),
         ("attrezzi/base/disco.py", "\nfrom datetime import time\n", "«time» è definito due volte"),
         ("attrezzi/base/disco.py", "\nfrom attrezzi.reception.banco import Banco\n", "un verso solo"),
     ],
