@@ -1,8 +1,9 @@
 # /// script
 # requires-python = ">=3.10,<3.14"
 # dependencies = [
-#     "crewai[tools]==1.15.21", "chromadb", "httpx", "lancedb", "numpy", "ollama", "openai", "openpyxl",
-#     "portalocker", "pydantic", "pystemmer", "python-dotenv>=1.2", "rapidfuzz", "rich", "sentencex",
+#     "crewai[tools]==1.15.21", "chromadb", "httpx", "lancedb", "numpy", "ollama", "openai",
+#     "openpyxl", "portalocker", "pydantic", "pystemmer", "python-dotenv>=1.2", "python-stdnum",
+#     "rapidfuzz", "rich", "sentencex", "simplemma", "socksio",
 # ]
 # [tool.uv]
 # exclude-newer = "2026-12-24T00:00:00Z"

@@ -1,9 +1,10 @@
 # /// script
 # requires-python = ">=3.10,<3.14"
 # dependencies = [
-#     "crewai[tools]==1.15.21", "chromadb", "holidays", "httpx", "lancedb", "liteparse>=2.18,<3", "lxml", "numpy",
-#     "ollama", "openai", "openpyxl", "pdfplumber", "portalocker", "posthog", "pydantic", "pypdfium2", "pystemmer",
-#     "python-dotenv>=1.2", "rapidfuzz", "rich", "sentencex", "simplemma",
+#     "crewai[tools]==1.15.21", "chromadb", "holidays", "httpx", "lancedb", "liteparse>=2.18,<3",
+#     "lxml", "numpy", "ollama", "openai", "openpyxl", "pdfminer.six", "pdfplumber", "portalocker",
+#     "posthog", "pydantic", "pypdfium2", "pystemmer", "python-dotenv>=1.2", "python-stdnum",
+#     "rapidfuzz", "rich", "sentencex", "simplemma", "socksio",
 # ]
 # [tool.uv]
 # exclude-newer = "2026-12-24T00:00:00Z"

@@ -46,11 +46,18 @@ def test_the_guides_desk(checkout, server):
             assert line in printed or re.search(r"\[…\]|\d\.\d\d|^Risposta|minilm|scelte", line), command
 
 
-@pytest.mark.parametrize("section", re.findall(r"(?s)\n## \d\. .*?</details>", GUIDE), ids=lambda text: text[4])
+@pytest.mark.parametrize("section", re.findall(r"(?s)\n## \d+\. .*?</details>", GUIDE), ids=lambda text: text[4:6])
 def test_the_guide_quotes_each_lesson_as_it_is(section):
     source = (ROOT / re.search(r"uv run (\S+)", section)[1]).read_text("utf-8")
     quoted = section.split("```python\n")[1].split("```")[0].splitlines()
     assert quoted and [line for line in quoted if line not in source] == []
+
+
+def test_the_guides_map_points_at_the_right_lines():
+    places = re.findall(r"\[(\d+)\]\(\.\./(\w+\.py)#L\1\) `(.+?)`", GUIDE)
+    assert len(places) == GUIDE.count("#L") > 10
+    for line, script, text in places:
+        assert text in (ROOT / script).read_text("utf-8").splitlines()[int(line) - 1]
 
 
 def test_the_readme(checkout, server):

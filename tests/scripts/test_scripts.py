@@ -24,7 +24,7 @@ def test_the_header_lists_what_is_imported_and_agrees_with_pyproject(script):
     assert header["tool"]["uv"]["exclude-newer"] == PROJECT["tool"]["uv"]["exclude-newer"]
     assert "crewai[tools]==1.15.21" in header["dependencies"]
     assert set(header["dependencies"]) <= {*PROJECT["project"]["dependencies"], *PROJECT["dependency-groups"]["dev"]}
-    listed = {re.match(r"[\w-]+", name)[0] for name in header["dependencies"]}
+    listed = {re.match(r"[\w.-]+", name)[0] for name in header["dependencies"]}
     imported = {module.split(".")[0] for module in re.findall(r'importa_modulo\("(.+?)"', source(script))}
     for node in ast.walk(ast.parse(source(script))):
         if isinstance(node, ast.Import | ast.ImportFrom):
