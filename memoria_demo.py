@@ -211,6 +211,24 @@ class ErroreNeiDocumenti(Errore):
     """Un documento che non si può leggere: una chat aperta riprende appena viene sistemato."""
 
 
+def spiegato(errore: BaseException) -> Errore:
+    """Un errore qualunque, detto con la sua causa e un rimedio."""
+    causa = errore
+    # CrewAI avvolge gli errori nei suoi.
+    while causa.__cause__ and not isinstance(causa, Errore | OSError):
+        causa = causa.__cause__
+    if isinstance(causa, Errore):
+        return causa
+    if isinstance(causa, FileNotFoundError):
+        rimedio = "controllane il nome, e la cartella da cui lanci lo script"
+        return Errore(f"Non trovo un file ({causa}): {rimedio}.")
+    if isinstance(causa, OSError | sqlite3.Error):
+        rimedio = "Libera spazio o controlla i permessi"
+        return Errore(f"Non riesco a scrivere sul disco ({causa}). {rimedio}.")
+    rimedio = "Se hai modificato lo script guarda lì; se no, segnalalo"
+    return Errore(f"Un guasto imprevisto, {errore!r}. {rimedio}.")
+
+
 # ── attrezzi/base/testo.py ──
 # Il testo come lo scrivono e lo salvano le persone.
 
@@ -709,28 +727,69 @@ def testa() -> Testa:
     return cast(Testa, SimpleNamespace(**globals()))
 
 
-# ── attrezzi/base/convenevoli.py ──
-# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+# ── attrezzi/base/chat.py ──
+# Una chat, riga per riga.
 
-CONVENEVOLI = {
-    "aiuto": "aiuto aiutami aiutarmi help",
-    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
-    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
-    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
-}
-RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
-    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+SEGNI_DI_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 
 
-def convenevole(messaggio: str) -> str:
-    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
-    dette = set(parole(messaggio))
-    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
-    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
-    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
-    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
-        return ""  # «ok, e in serata?»
-    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+def righe_in_arrivo() -> Iterator[str]:
+    """Le righe scritte al terminale, o quelle che arrivano da un file o da un altro programma."""
+    if sys.stdin.isatty():
+        # Dà le frecce e la cronologia, che resta in memoria. Su Windows le ha già la console.
+        with suppress(ImportError):
+            importlib.import_module("readline")
+        # readline vuole scrivere da sé il suo invito, e lo scrive su stdout.
+        su_stdout = sys.stdout.isatty() and sys.stdout is sys.__stdout__
+        while True:
+            yield input("> ") if su_stdout else MESSAGGI.input("> ")
+    elif cast(io.BufferedReader, sys.stdin.buffer).peek(2)[:2] in SEGNI_DI_UTF_16:
+        yield from io.TextIOWrapper(sys.stdin.buffer, "utf-16")
+    else:
+        yield from map(decodifica, sys.stdin.buffer)
+
+
+def svuota_cronologia() -> None:
+    """Dopo, la freccia in su non riporta più niente."""
+    if "readline" in sys.modules:
+        sys.modules["readline"].clear_history()
+
+
+def conversa(rispondi: Callable[[str], None], in_json: bool = False) -> None:
+    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input.
+
+    Una riga che fallisce riceve il suo errore, e si passa alla prossima.
+    """
+    if sys.stdin.isatty():
+        avvisa("Scrivi «esci» per finire.", "dim")
+    tipi_di_errore: list[type[Errore]] = []
+    with suppress(EOFError):
+        for riga in righe_in_arrivo():
+            if riga.strip().lower() in ("esci", "/esci"):
+                break
+            try:
+                if riga.strip():
+                    rispondi(frase_valida(riga))
+            except BrokenPipeError:  # non legge più nessuno
+                raise
+            except Exception as errore:
+                causa = spiegato(errore)
+                avvisa(str(causa), "red")
+                if in_json:
+                    mostra_json(riga_fallita(riga, causa))
+                tipi_di_errore.append(type(causa))
+    if tipi_di_errore:
+        raise tipi_di_errore[-1](f"Righe rimaste senza risposta: {len(tipi_di_errore)}.")
+
+
+def risposta_fissa(riga: str, risposta: str) -> Json:
+    """Non viene né dai documenti né dal modello, ma ha le voci di ogni altra risposta."""
+    voci = {"domanda": pulisci(riga).strip(), "risposta": risposta, "esito": "risposta"}
+    return voci | {"fonti": [], "schede": [], "ricordi": []}
+
+
+def riga_fallita(riga: str, causa: Errore) -> Json:
+    return risposta_fissa(riga, str(causa)) | {"esito": "non_trovato", "errore": str(causa)}
 
 
 # ── attrezzi/base/punteggi.py ──
@@ -780,54 +839,50 @@ def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> di
     return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
+# ── attrezzi/base/convenevoli.py ──
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+
+CONVENEVOLI = {
+    "aiuto": "aiuto aiutami aiutarmi help",
+    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
+    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
+    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
+}
+RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
+    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+
+
+def convenevole(messaggio: str) -> str:
+    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
+    dette = set(parole(messaggio))
+    tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
+    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
+    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
+        return ""  # «ok, e in serata?»
+    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+
+
+# ── attrezzi/base/dizionario.py ──
+# Che cosa dice il dizionario di una parola.
+
+
+@lru_cache(maxsize=50_000)
+def lemma(parola: str) -> str:
+    """La forma del dizionario: da «aprite» ad «aprire»."""
+    import simplemma
+
+    return simplemma.lemmatize(parola, "it", low_memory=True)
+
+
+def esiste(parola: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(parola.lower(), ("it", "en"), low_memory=True)
+
+
 # ── attrezzi/base/avvio.py ──
 # La vita di uno script: le opzioni, la chat riga per riga, gli errori e l'uscita.
-
-
-def righe_in_arrivo() -> Iterator[str]:
-    """Le righe scritte al terminale, o quelle che arrivano da un file o da un altro programma."""
-    if sys.stdin.isatty():
-        with suppress(ImportError):  # frecce e cronologia, che resta in memoria; su Windows le ha già la console
-            importlib.import_module("readline")
-        while True:  # readline vuole scrivere da sé il suo invito, e lo scrive su stdout
-            yield input("> ") if sys.stdout.isatty() and sys.stdout is sys.__stdout__ else MESSAGGI.input("> ")
-    elif cast(io.BufferedReader, sys.stdin.buffer).peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        yield from io.TextIOWrapper(sys.stdin.buffer, "utf-16")
-    else:
-        yield from map(decodifica, sys.stdin.buffer)
-
-
-def conversa(rispondi: Callable[[str], None], in_json: bool = False) -> None:
-    """Passa a `rispondi` una riga alla volta, fino a «esci» o alla fine dell'input.
-
-    Una riga che fallisce riceve il suo errore, e si passa alla prossima.
-    """
-    if sys.stdin.isatty():
-        avvisa("Scrivi «esci» per finire.", "dim")
-    tipi_di_errore: list[type[Errore]] = []
-    with suppress(EOFError):
-        for riga in righe_in_arrivo():
-            if riga.strip().lower() == "esci":
-                break
-            try:
-                if riga.strip():
-                    rispondi(frase_valida(riga))
-            except BrokenPipeError:  # non legge più nessuno
-                raise
-            except Exception as errore:
-                causa = spiegato(errore)
-                avvisa(str(causa), "red")
-                if in_json:
-                    mostra_json(riga_fallita(riga, causa))
-                tipi_di_errore.append(type(causa))
-    if tipi_di_errore:
-        raise tipi_di_errore[-1](f"Righe rimaste senza risposta: {len(tipi_di_errore)}.")
-
-
-def riga_fallita(riga: str, causa: Errore) -> Json:
-    """Ha le voci di ogni altra risposta, e in più «errore»."""
-    voci = {"domanda": pulisci(riga).strip(), "risposta": str(causa), "esito": "non_trovato"}
-    return voci | {"fonti": [], "schede": [], "ricordi": [], "errore": str(causa)}
 
 
 def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
@@ -888,19 +943,6 @@ def esci_subito(codice: int) -> None:
     for flusso in (SCHERMO.file, sys.stderr):
         flusso.flush()
     os._exit(codice)
-
-
-def spiegato(errore: BaseException) -> Errore:
-    causa = errore
-    while causa.__cause__ and not isinstance(causa, Errore | OSError):  # CrewAI avvolge gli errori nei suoi
-        causa = causa.__cause__
-    if isinstance(causa, FileNotFoundError):
-        return Errore(f"Non trovo un file ({causa}): controllane il nome, e la cartella da cui lanci lo script.")
-    if isinstance(causa, OSError | sqlite3.Error):
-        return Errore(f"Non riesco a scrivere sul disco ({causa}). Libera spazio o controlla i permessi.")
-    if isinstance(causa, Errore):
-        return causa
-    return Errore(f"Un guasto imprevisto, {errore!r}. Se hai modificato lo script guarda lì; se no, segnalalo.")
 
 
 # ── attrezzi/modelli/avvio_crewai.py ──
@@ -1542,6 +1584,101 @@ def classe_crew() -> type[crewai.Crew]:
     return Crew
 
 
+# ── attrezzi/modelli/si_o_no.py ──
+# Una domanda da sì o no al modello, che risponde con una parola sola.
+
+PAROLE_DEL_SI = ("yes", "si")
+NON_SI_CAPISCE = 0.5
+PAROLE_CANDIDATE = 10
+RICHIESTA_RIFIUTATA = (400, 422)  # non tutti i server danno le probabilità: resta la chiamata normale
+
+
+def probabilita_di_si(modello: Modello, richiesta: str) -> float:
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    quota = si_se_si_capisce(modello, richiesta)
+    return NON_SI_CAPISCE if quota is None else quota
+
+
+def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
+    modello.verifica()
+    if modello.in_casa and not modello.ragiona_sempre:
+        quota = quota_del_si(prime_parole(modello, richiesta))
+        if quota is not None:
+            return quota
+    risposta = re.sub(RAGIONAMENTO, "", str(modello.llm.call(richiesta)))
+    return quota_del_si({risposta: 1.0})
+
+
+def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
+    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità. L'LLM di CrewAI non le dà."""
+    corpo: Json = {
+        "model": modello.nome,
+        "messages": [{"role": "user", "content": richiesta}],
+        "temperature": 0,
+        "max_tokens": 1,
+        "logprobs": True,
+        "top_logprobs": PAROLE_CANDIDATE,
+    }
+    if modello.ragiona:
+        corpo["reasoning_effort"] = "none"
+    percorso = "/v1/chat/completions" if modello.locale else "/chat/completions"
+    chiave = {} if modello.locale else {"Authorization": f"Bearer {modello.chiave()}"}
+    with modello.collegamento(modello.nome) as server:
+        risposta = server.post(percorso, json=corpo, headers=chiave, timeout=modello.attesa)
+        if risposta.status_code in RICHIESTA_RIFIUTATA:
+            return {}
+        scelta = risposta.raise_for_status().json()["choices"][0]
+        scritte = (scelta.get("logprobs") or {}).get("content")
+        if not scritte:
+            return {scelta["message"].get("content") or "": 1.0}
+        return {voce["token"]: math.exp(voce["logprob"]) for voce in scritte[0]["top_logprobs"]}
+
+
+def quota_del_si(inizi: dict[str, float]) -> float | None:
+    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
+    si = no = 0.0
+    for inizio, probabilita in inizi.items():
+        prima_parola = "".join(parole(inizio)[:1])
+        if prima_parola in PAROLE_DEL_SI:
+            si += probabilita
+        elif prima_parola == "no":
+            no += probabilita
+    return si / (si + no) if si + no > 0.5 else None
+
+
+# ── attrezzi/modelli/parere.py ──
+# Il parere del modello su un testo, che vale solo se il modello sa rispondere a quella domanda.
+
+
+class Quiz(NamedTuple):
+    """Una domanda da sì o no, con due testi di cui si sa già la risposta."""
+
+    richiesta: str  # con {testo} al posto del testo
+    soglia: float  # la probabilità da cui in su è un sì
+    ovvio_si: str
+    ovvio_no: str
+
+
+def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
+    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di ogni testo."""
+    detto = risposta_al_quiz(modello, quiz, testo)
+    if detto is None or detto == senza_modello:
+        return senza_modello
+    return detto if distingue(modello, quiz, detto) else senza_modello
+
+
+def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
+    probabilita = si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
+    return None if probabilita is None else probabilita >= quiz.soglia
+
+
+@lru_cache(maxsize=16)
+def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
+    """Vero se, davanti al caso ovvio, sa dire anche il contrario di ciò che ha detto."""
+    contrario = quiz.ovvio_no if detto else quiz.ovvio_si
+    return risposta_al_quiz(modello, quiz, contrario) == (not detto)
+
+
 # ── attrezzi/memoria/archivio.py ──
 # L'archivio SQLite di una persona: qui sta la verità, e tutto il resto ne è una copia.
 
@@ -1619,99 +1756,6 @@ def intesta(db: sqlite3.Connection, nome: str | None, epoca: str) -> None:
     db.execute("INSERT INTO persona VALUES (?, ?)", [nome, epoca])
 
 
-# ── attrezzi/memoria/richieste.py ──
-# Riconoscere una richiesta di dimenticare, e che cosa riguarda.
-
-CORTESIA = (
-    r"(?:(?:ciao|scusa|senti|ok|ora|adesso|e|ma|anzi|per favore|per piacere|per cortesia|ti prego|vi prego|please) )*"
-)
-PREAMBOLO = (
-    r"(?:(?:voglio|vorrei|desidero|chiedo|esigo|preferisco|ti chiedo|vi chiedo) (?:che (?:tu |voi |lei )?|di )?"
-    r"|(?:mi )?(?:puoi|puo|potete|potresti|potreste|potrebbe|devi|deve|dovete|posso|come faccio a|come posso|di) )?"
-)
-DIMENTICA = r"(?:dimentic(?:a|hi|ate|hiate|are|ar)|scord(?:a|i|ate|iate|are|ar))(?:mi|ti|vi|lo|si|telo)?|forget"
-CANCELLA = r"(?:cancell|elimin|rimuov|togli)(?:a|i|e|ate|ete|iate|are|ere)?(?:mi)?|delete|erase"
-# Che cosa si può cancellare della memoria: «cancella la prenotazione» parla d'altro.
-DELLA_MEMORIA = (
-    r"\b(dati|my data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
-)
-PROPRIO_TUTTO = r"\b(tutt.|dati|data|ricordi|informazioni|profilo|everything|me|(la|mia) memoria)\b|\wmi\b"
-CORNICE = """quello cio cose tutto tutta tutti tutte dati data ricordo ricordi memoria informazione informazioni profilo
-    cronologia detto detta scritto raccontato sai sapete sa avete personali salvati salvato riguardo riguarda proposito
-    circa fatto favore piacere cortesia grazie pure subito vostri vostra sistemi archivio riguardano prima appena
-    what said about all my everything me please told you"""
-
-
-class Richiesta(NamedTuple):
-    tutto: bool
-    argomento: str  # se manca, e non è «tutto», si intende l'ultima cosa detta
-
-
-def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
-    """Solo un ordine o una preghiera: «ho dimenticato la password» e «non dimenticare» non lo sono."""
-    for pezzo in re.split(r"[.;!?]\s|,\s(?=\D)", messaggio):
-        testo = " ".join(parole(pezzo))
-        if trovata := re.fullmatch(rf"{CORTESIA}{PREAMBOLO}(?:({DIMENTICA})|{CANCELLA})\b(.*)", testo):
-            resto = trovata[2].split()
-            argomento = " ".join(parola for parola in resto if radici(parola) and parola not in CORNICE.split())
-            tutto = not argomento and bool(re.search(PROPRIO_TUTTO, testo))
-            ordine = trovata[1] and not re.search(r"\b(posso|faccio)\b", testo[: trovata.start(1)])
-            if ordine or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
-                return Richiesta(tutto, argomento)
-    return None
-
-
-# ── attrezzi/memoria/confidenze.py ──
-# Quali parole di un messaggio si ricordano: tutte, tranne domande, richieste, ipotesi e convenevoli.
-
-# Sono regole di grammatica, non di argomento. In chat il punto di domanda spesso manca.
-PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|col|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
-INTERROGATIVI = r"(?:chi|che|cos[a'’]|com[e'’]|dov[e'’]|quando|perch[eé]|qual[ei]?|qn[td])(?:\b|(?<=['’]))"
-NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
-APRE_UNA_RICHIESTA = (
-    rf"{NON_DIPENDE}(?:posso|potrei|quant[aeio'’]|c['’]è|(?:vorrei|volevo|voglio) (?:sapere|chiedere))(?:\b|(?<=['’]))"
-)
-RICHIESTA = (
-    rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
-    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi)\b"
-    r"|\bho (?:\w+ )?diritto\b)"
-)
-APRE_UNA_DOMANDA = (
-    rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
-    r"|(?:how|what|when|where|which|who|why|is|are|can|could|do|does)\b)"
-)
-
-
-def detto_di_se(messaggio: str) -> list[str]:
-    """Le frasi in cui chi scrive afferma qualcosa, con le sue parole."""
-    frasi = [frase for riga in messaggio.split("\n") for frase in frasi_di(riga) if not richiesta_di_oblio(frase)]
-    fatti = [fatto for frase in frasi for fatto in affermazioni(frase)]
-    di_cortesia = set(" ".join(CONVENEVOLI.values()).split())
-    return [f for f in fatti if len(set(parole(f)) - di_cortesia) > 1 and radici(f) and not convenevole(f)]
-
-
-def affermazioni(frase: str) -> list[str]:
-    """Ciò che resta di una frase, tolti i pezzi che chiedono qualcosa e le ipotesi."""
-    congiunzione = rf",? (?:e|ma|quindi|però) (?=[^,;:]{{0,80}}(?:{RICHIESTA}|\b{INTERROGATIVI}.*\?))"
-    pause = rf"(?i)({congiunzione}|[,;:] |(?<=\?) |[ ,;:.!…–-]{{1,5}}(?={APRE_UNA_RICHIESTA}))"
-    pezzi = ["", *re.split(pause, frase)]
-    tenute = [""]
-    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
-        if re.match(r"(?i)(e |ma )?(se|if)\b", pezzo):  # da qui in poi è un'ipotesi
-            break
-        # «Quando piove vengo in auto» e «come sapete mi alleno» cominciano come domande, ma non lo sono.
-        premette = frase[-1] in ".!" or re.match(r"(?i)(quando|come) (\w+ )+(vengo|vado|faccio|mi \w+o)\b", pezzo)
-        interroga = re.match(APRE_UNA_DOMANDA, pezzo, re.IGNORECASE) and not premette
-        if interroga or re.search(rf"(?i)\?|{RICHIESTA}", pezzo):
-            # «Con il mio abbonamento, posso...» è solo l'inizio della domanda.
-            if re.fullmatch(rf"(?i)({PREPOSIZIONI}|(?:il|la|lo|i|le|gli)\b)((?! (ho|sono|è) ) \S+){{1,3}}", tenute[-1]):
-                tenute.pop()
-            tenute.append("")
-        else:
-            tenute[-1] += pausa + pezzo if tenute[-1] else pezzo
-    return tenute
-
-
 # ── attrezzi/memoria/nomi.py ──
 # I nomi dei soci: la cartella di ognuno, chi c'è, e chi si chiama quasi allo stesso modo.
 
@@ -1771,6 +1815,88 @@ def nomi_simili(nome: str) -> list[str]:
     return simili
 
 
+# ── attrezzi/memoria/segreti.py ──
+# Ciò che non va conservato, nemmeno se è la persona a dirlo: carte, IBAN, password e PIN.
+
+SEGRETO_NON_SALVATO = "Carte, IBAN, password e PIN non li conservo: questo testo non l'ho salvato."
+OMISSIS = "[omesso]"
+
+GRUPPI_DI_CIFRE = re.compile(r"\d+(?:[ .\-]{1,3}\d+)*")  # «4111 1111 1111 1111»
+CIFRE_DI_UNA_CARTA = range(13, 20)
+INIZIO_DI_IBAN = re.compile(r"(?i)[a-z]{2}[ \-]?\d\d")  # «IT60»
+LETTERE_DI_UN_IBAN = range(15, 35)
+
+NOMI_DI_SEGRETI = (
+    r"pass?[ -]?word|passphrase|passcode|pwd?|psw|pin|puk|cv[vc]|otp|iban|credenziali|combinazione"
+    r"|parola (?:d['’]ordine|segreta|chiave)|codice (?:segreto|d(?:i |['’])(?:accesso|sicurezza))"
+)
+NOMINA_UN_SEGRETO = re.compile(rf"(?i)(?<![a-z])(?:{NOMI_DI_SEGRETI})(?![a-z])")
+DICE_UN_VALORE = re.compile(r"(?i)[\d:=]|\b(?:è|e['’]|is)\s")  # «... è Girasole», «...: 1234»
+# «Girasole77», oppure «codice» e «carta» seguiti da un numero: potrebbero essere segreti anche loro.
+SOMIGLIA_A_UN_SEGRETO = re.compile(
+    r"(?i)(?<!\S)(?![^\s@]+@\S+\.)(?=\S*\d)(?=\S*[a-z]{3})\S{8,}|\b(?:codice|carta|code)\b\D*\d{3}"
+)
+
+
+def carte_in(testo: str) -> list[str]:
+    """I numeri di carta, riconosciuti dalla cifra di controllo. Attorno possono avere altri numeri."""
+    from stdnum import luhn
+
+    trovate = []
+    for numero in GRUPPI_DI_CIFRE.findall(testo):
+        gruppi = re.findall(r"\d+", numero)
+        for primo in range(len(gruppi)):
+            cifre = ""
+            for gruppo in gruppi[primo : primo + max(CIFRE_DI_UNA_CARTA)]:
+                cifre += gruppo
+                if len(cifre) in CIFRE_DI_UNA_CARTA and e_una_carta(cifre) and luhn.is_valid(cifre):
+                    trovate.append(numero)
+    return trovate
+
+
+def e_una_carta(cifre: str) -> bool:
+    """Le carte di pagamento cominciano da 2 a 6; un telefono con il prefisso comincia da 0."""
+    return cifre[0] in "23456"
+
+
+def iban_in(testo: str) -> list[str]:
+    """Gli IBAN, riconosciuti dalle cifre di controllo, comunque siano spaziati."""
+    from stdnum import iban
+
+    trovati = []
+    for inizio in INIZIO_DI_IBAN.finditer(testo):
+        seguito = testo[inizio.start() : inizio.start() + 2 * max(LETTERE_DI_UN_IBAN)]
+        for fine in range(min(LETTERE_DI_UN_IBAN), len(seguito) + 1):
+            if iban.is_valid(seguito[:fine], check_country=False):
+                trovati.append(seguito[:fine])
+                break
+    return trovati
+
+
+def senza_numeri_segreti(testo: str) -> str:
+    """Il testo con un omissis al posto di carte e IBAN: così non arrivano nemmeno al modello."""
+    if sum(carattere.isdigit() for carattere in testo) < min(CIFRE_DI_UNA_CARTA) / 2:
+        return testo
+    for segreto in iban_in(testo) + carte_in(testo):
+        testo = testo.replace(segreto, OMISSIS)
+    return testo
+
+
+def dice_un_segreto(testo: str) -> bool:
+    """Vero se c'è una carta o un IBAN, oppure una password con il suo valore."""
+    nome = NOMINA_UN_SEGRETO.search(testo)
+    if nome and DICE_UN_VALORE.search(testo, nome.end()):
+        return True
+    return senza_numeri_segreti(testo) != testo
+
+
+def puo_dire_un_segreto(messaggio: str) -> bool:
+    """In chat basta il sospetto: un falso allarme costa una riga, e il messaggio non salvato."""
+    if NOMINA_UN_SEGRETO.search(messaggio) or SOMIGLIA_A_UN_SEGRETO.search(messaggio):
+        return True
+    return dice_un_segreto(messaggio)
+
+
 # ── attrezzi/memoria/cassetto.py ──
 # Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
 
@@ -1805,7 +1931,7 @@ class Cassetto:
             return
         self.da_dire = [
             f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
-            "Per cancellarlo, in chat: «dimentica quello che ho detto su...» o «cancella tutti i miei dati»."
+            "Per vederlo scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
             self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
@@ -1846,9 +1972,13 @@ class Cassetto:
 
     def ricorda(self, testi: list[str], scope: str = FATTI) -> list[Ricordo]:
         """Salva dei fatti nuovi, ognuno con una data più recente del precedente."""
+        testi = [frase_valida(testo) for testo in testi]
+        segreti = [testo for testo in testi if dice_un_segreto(testo)]
+        if segreti:
+            avvisa(SEGRETO_NON_SALVATO)
+        testi = [testo for testo in testi if testo not in segreti]
         if not testi:
             return []
-        testi = [frase_valida(testo) for testo in testi]
         with self.lucchetto:
             ultimo = [datetime.fromisoformat(ricordo.data) for ricordo in self.ricordi(scope)[-1:]]
             adesso = max([datetime.now(timezone.utc), *ultimo])  # anche se l'orologio torna indietro
@@ -1932,6 +2062,70 @@ def in_regola(contenuto: Taccuino) -> Taccuino:
     return contenuto
 
 
+# ── attrezzi/memoria/echi.py ──
+# I turni di una conversazione in cui un fatto è stato detto, o ripreso.
+
+
+def turni_che_ripetono(turni: list[Turno], ricordi: list[Ricordo]) -> set[str]:
+    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
+    echi = Echi(turni)
+    trovati: set[int] = set()
+    for ricordo in ricordi:
+        trovati |= echi.dove_e_detto(ricordo.testo)
+        trovati |= echi.dove_e_ripreso(ricordo.testo)
+    return {turni[numero]["message"] for numero in trovati}
+
+
+def in_fila(testo: str) -> str:
+    """Le parole tra due spazi, per cercare una frase dentro un'altra."""
+    return f" {' '.join(parole(testo))} "
+
+
+class Echi:
+    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue più rare."""
+
+    def __init__(self, turni: list[Turno]) -> None:
+        self.frasi = [in_fila(turno["message"]) for turno in turni]
+        self.con_la_parola: dict[str, set[int]] = defaultdict(set)
+        self.con_la_radice: dict[str, set[int]] = defaultdict(set)  # solo i turni dell'agente
+        self.radici_dell_agente: dict[int, set[str]] = defaultdict(set)
+        for numero, turno in enumerate(turni):
+            # Un messaggio senza parole, come un'emoji, vale per intero.
+            for parola in self.frasi[numero].split() or [turno["message"]]:
+                self.con_la_parola[parola].add(numero)
+            if turno["role"] != "user":
+                self.radici_dell_agente[numero] = set(radici(turno["message"]))
+                for radice in self.radici_dell_agente[numero]:
+                    self.con_la_radice[radice].add(numero)
+
+    def dove_e_detto(self, fatto: str) -> set[int]:
+        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche una parola."""
+        frase = in_fila(fatto)
+        candidati = min((self.con_la_parola[p] for p in frase.split() or [fatto]), key=len)
+        trovati = set()
+        for numero in candidati:
+            if frase in self.frasi[numero]:
+                trovati.add(numero)
+                if self.radici_dell_agente[numero + 1].intersection(radici(fatto)):
+                    trovati.add(numero + 1)
+        return trovati
+
+    def dove_e_ripreso(self, fatto: str) -> set[int]:
+        """I turni dell'agente con più di metà delle sue parole. Uno già trovato non si rilegge."""
+        sue = sorted(set(radici(fatto)), key=lambda radice: len(self.con_la_radice[radice]))
+        bastano = len(sue) // 2 + 1
+        # Chi ne ha abbastanza ha per forza una delle più rare.
+        piu_rare = sue[: len(sue) - bastano + 1]
+        candidati = set().union(*(self.con_la_radice[radice] for radice in piu_rare))
+        trovati = set()
+        for numero in candidati:
+            if len(self.radici_dell_agente[numero].intersection(sue)) >= bastano:
+                trovati.add(numero)
+                for radice in self.radici_dell_agente[numero]:
+                    self.con_la_radice[radice].discard(numero)
+        return trovati
+
+
 # ── attrezzi/memoria/taccuino.py ──
 # Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
 
@@ -2010,9 +2204,11 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
         with modifica_taccuino(persona) as taccuino:
             recenti = taccuino["conversation_history"]
             recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
-        elimina(persona.cartella / "lancedb")  # rinasce dall'archivio alla prossima ricerca
+        riscrivi_vettori(persona.cartella / "lancedb", tutti.keys() - set(ids))
         with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
-            db.executemany("DELETE FROM turni WHERE message = ?", [[testo] for testo in da_togliere])
+            turni = db.execute("SELECT rowid, message FROM turni").fetchall()
+            righe = [[riga] for riga, testo in turni if testo in da_togliere]
+            db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
             db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
             intesta(db, intestatario(db)[0], secrets.token_hex(8))
             db.commit()
@@ -2021,19 +2217,29 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
     return scelti
 
 
-def turni_che_ripetono(turni: list[Turno], ricordi: list[Ricordo]) -> set[str]:
-    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
-    messaggi = set()
-    for ricordo in ricordi:
-        frase, contano = f" {' '.join(parole(ricordo.testo)) or ricordo.testo} ", set(radici(ricordo.testo))
-        appena_detto = False
-        for turno in turni:
-            detto = frase in f" {' '.join(parole(turno['message']))} " or turno["message"] == ricordo.testo
-            in_comune = contano & set(radici(turno["message"])) if turno["role"] != "user" else set()
-            if detto or (in_comune and (appena_detto or len(in_comune) > len(contano) / 2)):
-                messaggi.add(turno["message"])
-            appena_detto = detto
-    return messaggi
+def riscrivi_vettori(cartella: Path, da_tenere: set[str]) -> None:
+    """Rifà LanceDB da capo con i soli vettori che restano, così l'embedder non deve ricalcolarli.
+
+    Ciò che qui non riesce non è perso: rinasce dall'archivio alla prossima ricerca.
+    """
+    tenuti = {}
+    for indice in cartella.glob("*"):  # uno per ogni embedder usato
+        with suppress(RuntimeError, ValueError, OSError):
+            tabella = importa_modulo("lancedb").connect(indice).open_table("memories").to_arrow()
+            ids = tabella["id"].to_pylist()
+            tenuti[indice] = tabella.filter([id_ in da_tenere for id_ in ids])
+    elimina(cartella)
+    for indice, tabella in tenuti.items():
+        if len(tabella):
+            with suppress(RuntimeError, ValueError, OSError):
+                importa_modulo("lancedb").connect(indice).create_table("memories", tabella)
+
+
+def quanto_c_e(persona: Cassetto) -> str:
+    """Niente, se l'archivio è rovinato: anche quello si deve poter cancellare."""
+    with suppress(Errore):
+        return f" (ricordi: {len(persona.ricordi())}, turni: {len(storia(persona))})"
+    return ""
 
 
 def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
@@ -2047,64 +2253,246 @@ def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
     if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):
         raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
     with persona.lucchetto:
-        quanto = ""
-        with suppress(Errore):  # anche un archivio rovinato si deve poter cancellare
-            quanto = f" (ricordi: {len(persona.ricordi())}, turni: {len(storia(persona))})"
+        quanto = quanto_c_e(persona)
         persona.cancella()
     simili = nomi_simili(persona.scritto or "")
     resta = f" Resta la memoria di: {', '.join(simili)}." if simili else ""
     return True, f"Ho cancellato tutta la memoria {chi}{quanto}.{resta}"
 
 
+# ── attrezzi/memoria/richieste.py ──
+# Le richieste di dimenticare: l'ordine esatto, e tutto ciò che potrebbe esserne una.
+
+# I due ordini si confrontano con il messaggio intero, in minuscolo e senza accenti.
+CORTESIA = r"(?: ?\b(?:per favore|per piacere|grazie)\b ?)?"
+ORDINE = r"(?:dimentic(?:a|hi|ate)|cancell(?:a|i|ate)|elimin(?:a|i|ate))"
+# «Dimentica quello che ho detto sul ginocchio»
+ORDINE_SU_UN_ARGOMENTO = re.compile(
+    rf"{CORTESIA}{ORDINE} (?:tutto )?(?:quello|quel|cio) che (?:[tv]i |le )?ho (?:detto|scritto)"
+    rf"(?: (?:su\w*|di|de\w+|riguardo|a proposito) (?P<argomento>.+?))?{CORTESIA}"
+)
+# «Cancella tutti i miei dati», «dimentica tutto», «dimenticami»
+ORDINE_SU_TUTTO = re.compile(rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}")
+RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}  # non è più un ordine netto
+
+# Basta una parola che cominci così. La rete è larga apposta: da qui non si cancella mai niente.
+INIZI_SOSPETTI = tuple(
+    """dimentic scord cancel elimin rimuov rimoz rimoss togl tolt salva salvi conserv memori
+    registra annota archivi tenere tenet tenia tenga tenert ricordar ricordia traccia dati privacy
+    gdpr consenso oblio forget delet eras remov wipe store save""".split()
+)
+# Chi torna su ciò che ha detto, o su di sé: «te l'ho raccontato», «non dovevo dirlo».
+TORNA_SUL_DETTO = re.compile(
+    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+ )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
+    r"|\bdir(?:te|ve|glie)?l[oa]\b|\b(?:di|su) me\b|\bi (?:said|told|wrote)\b|\babout me\b"
+)
+
+
+class Richiesta(NamedTuple):
+    tutto: bool
+    argomento: str  # se manca, e non è «tutto», si intende l'ultima cosa detta
+
+
+def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
+    """Solo un ordine netto, scritto in una delle due forme."""
+    dette = parole(messaggio)
+    if "?" in messaggio or RISERVE.intersection(dette):
+        return None
+    testo = " ".join(dette)
+    if ordine := ORDINE_SU_UN_ARGOMENTO.fullmatch(testo):
+        return Richiesta(tutto=False, argomento=ordine["argomento"] or "")
+    if ORDINE_SU_TUTTO.fullmatch(testo):
+        return Richiesta(tutto=True, argomento="")
+    return None
+
+
+def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
+    """Vero se parla di cancellare, di conservare o di ciò che ha detto, in qualunque senso."""
+    dette = parole(messaggio)
+    if any(parola.startswith(INIZI_SOSPETTI) for parola in dette):
+        return True
+    return bool(TORNA_SUL_DETTO.search(" ".join(dette)))
+
+
 # ── attrezzi/memoria/ascolto.py ──
-# «Dimentica quello che ho detto...», scritto in una chat: lo esegue il codice, senza chiamare il modello.
+# I comandi sulla memoria. Li esegue il codice, e ciò che è indicato a parole aspetta un «sì».
+
+AIUTO = """Comandi:
+  /ricordi            ciò che ricordo di te, con un numero per ogni fatto
+  /dimentica 2 5      cancella subito i fatti con quei numeri
+  /dimentica PAROLE   mostra ciò che ne parla, e lo cancella se scrivi «sì»
+  /dimentica tutto    cancella tutto ciò che ho su di te, se scrivi «sì»
+  /socio NOME         in chat, passa a un altro socio; da solo, a nessuno
+  /aiuto              questo elenco
+  esci                chiude la chat"""
+COMANDO = re.compile(r"(?s)/\s*(\w*)(.*)")  # «/dimentica 2 5»
+SOLO_NUMERI = re.compile(r"[0-9]{1,6}(?:[ ,e]+[0-9]{1,6})*\.?")  # «2», «2, 5 e 7»
+CONSENSI = {"s", "si", "y", "yes", "confermo", "certo", "ok"}
+ATTORNO_AL_CONSENSO = {"grazie", "pure", "cancella", "tutto", "procedi"}
+RIFIUTI = {"n", "no", "annulla", "grazie"}
+PER_CONFERMARE = "Non si torna indietro: per cancellare scrivi «sì»."
+NIENTE_DA_CANCELLARE = "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
+
+
+def comando_in(messaggio: str) -> tuple[str | None, str]:
+    """Il nome del comando, se il messaggio lo è, e ciò che lo segue."""
+    trovato = COMANDO.fullmatch(messaggio.strip())
+    if not trovato:
+        return None, ""
+    return trovato[1].lower(), trovato[2].strip().strip('"«»')
+
+
+def e_un_si(messaggio: str) -> bool:
+    dette = set(parole(messaggio))
+    if "?" in messaggio:
+        return False
+    return bool(dette & CONSENSI) and dette <= CONSENSI | ATTORNO_AL_CONSENSO
+
+
+def a_uno_sconosciuto(messaggio: str) -> str:
+    """La risposta a un comando di chi non ha dato un nome; niente, per ogni altro messaggio."""
+    comando, _ = comando_in(messaggio)
+    if comando in ("ricordi", "dimentica") or richiesta_di_oblio(messaggio):
+        return "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con --socio."
+    return "" if comando is None else AIUTO
 
 
 class Ascolto:
     def __init__(self, persona: Cassetto) -> None:
         self.persona = persona
-        self.in_sospeso: Callable[[], str] | None = None  # ciò che aspetta un «sì» nel prossimo messaggio
+        self.in_sospeso: Callable[[], str] | None = None  # ciò che aspetta un «sì»
+        self.ordine_netto = False  # vero se è stato ordinato, e ogni sua parola è stata trovata
+        # Un numero già mostrato resta del suo fatto fino al prossimo /ricordi, anche se altri spariscono.
+        self.numeri: dict[str, int] = {}
 
     def rispondi(self, messaggio: str) -> str:
-        """La risposta a una richiesta di dimenticare o alla sua conferma; niente, per ogni altro messaggio."""
-        azione, self.in_sospeso, dette = self.in_sospeso, None, set(parole(messaggio))
-        consensi = {"s", "si", "y", "yes", "confermo", "certo", "ok"}
-        if azione and dette & consensi and dette <= consensi | {"grazie", "pure", "cancella", "tutto", "procedi"}:
+        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro messaggio."""
+        azione = self.in_sospeso
+        self.in_sospeso = None
+        self.ordine_netto = False
+        if azione and e_un_si(messaggio):
             return azione()
-        if azione and dette <= {"n", "no", "annulla", "grazie"}:
+        if azione and set(parole(messaggio)) <= RIFIUTI:
             return "Va bene: non ho cancellato niente."
         if azione:
             avvisa("Senza un «sì» non ho cancellato niente.")
-        if not (richiesta := richiesta_di_oblio(messaggio)):
-            return ""
-        if not self.persona.cartella.exists():
-            return "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
-        if richiesta.tutto:
-            self.in_sospeso = lambda: cancella_persona(self.persona, True)[1]
-            return "Cancello tutto ciò che ho salvato su di te? Non si torna indietro: per confermare scrivi «sì»."
-        return self.dimentica_argomento(richiesta.argomento)
 
-    def dimentica_argomento(self, argomento: str) -> str:
-        volute, ricordi = set(radici(argomento)), self.persona.ricordi()
-        messaggi = [t["message"] for t in storia(self.persona) if volute and volute <= set(radici(t["message"]))]
-        in_comune = {ricordo: len(volute & set(radici(ricordo.testo))) for ricordo in ricordi}
+        comando, resto = comando_in(messaggio)
+        if comando is not None:
+            return self.al_comando(comando, resto)
+        richiesta = richiesta_di_oblio(messaggio)
+        if not richiesta:
+            return ""
+        if richiesta.tutto:
+            return self.proponi_tutto()
+        return self.dimentica_argomento(richiesta.argomento, ordinato=True)
+
+    def al_comando(self, comando: str, resto: str) -> str:
+        if comando == "ricordi":
+            return self.elenca()
+        if comando != "dimentica":
+            return AIUTO
+        if not parole(resto):
+            modi = "/dimentica e il numero, /dimentica e delle parole, oppure /dimentica tutto"
+            return f"{self.elenca()}\nPer cancellare scrivi {modi}."
+        if parole(resto) == ["tutto"]:
+            return self.proponi_tutto()
+        if SOLO_NUMERI.fullmatch(resto):
+            return self.dimentica_numeri(resto)
+        return self.dimentica_argomento(resto)
+
+    def numerati(self) -> dict[int, Ricordo]:
+        """I fatti di adesso. Quelli che non hanno ancora un numero prendono i primi liberi."""
+        fatti = {}
+        for ricordo in self.persona.ricordi(PERSONA):
+            numero = self.numeri.setdefault(ricordo.id, len(self.numeri) + 1)
+            fatti[numero] = ricordo
+        return fatti
+
+    def elenca(self) -> str:
+        self.numeri = {}
+        righe = [f"{numero}. {ricordo}" for numero, ricordo in self.numerati().items()]
+        if not righe:
+            return "Di te non ricordo nessun fatto."
+        return "\n".join(["Di te ricordo:", *righe])
+
+    def annota(self, fatti: tuple[str, ...]) -> list[Json]:
+        """Salva i fatti, e li mostra subito con il numero che serve a toglierli."""
+        salvati = self.persona.ricorda(list(fatti))
+        if salvati:
+            self.numerati()
+        annotati = []
+        for ricordo in salvati:
+            numero = self.numeri.get(ricordo.id)
+            annotati.append({"numero": numero, "id": ricordo.id, "testo": ricordo.testo})
+            if DA_COMANDO.is_set():
+                avvisa(f"Ho annotato «{ricordo.testo}». Per toglierlo: /dimentica {numero}", "cyan")
+        return annotati
+
+    def dimentica_numeri(self, scritti: str) -> str:
+        fatti = self.numerati()
+        numeri = [int(numero) for numero in parole(scritti) if numero.isdigit()]
+        if fatti.keys() >= set(numeri):
+            return self.togli([fatti[numero] for numero in dict.fromkeys(numeri)], [])
+        proposta = self.dimentica_argomento(scritti)  # può essere un numero che la persona ha detto
+        if self.in_sospeso:
+            return proposta
+        ignoto = min(set(numeri) - fatti.keys())
+        return f"Non ho cancellato niente: non c'è un fatto numero {ignoto}. Li mostra /ricordi."
+
+    def proponi_tutto(self) -> str:
+        if not self.persona.cartella.exists():
+            return NIENTE_DA_CANCELLARE
+        self.in_sospeso = self.togli_tutto
+        return f"Cancello tutto ciò che ho salvato su di te{quanto_c_e(self.persona)}? {PER_CONFERMARE}"
+
+    def dimentica_argomento(self, argomento: str, ordinato: bool = False) -> str:
+        """Propone i fatti che hanno più parole dell'argomento; senza argomento, l'ultimo."""
+        if not self.persona.cartella.exists():
+            return NIENTE_DA_CANCELLARE
+        volute = set(radici(argomento))
+        ricordi = self.persona.ricordi()
+        in_comune = {r: len(volute.intersection(radici(r.testo))) for r in ricordi}
         massimo = max(in_comune.values(), default=0)
-        scelti = [ricordo for ricordo in ricordi if 0 < in_comune[ricordo] == massimo] if volute else ricordi[-1:]
-        if scelti and (not volute or massimo < len(volute)):  # non è detto che siano quelli giusti
-            self.in_sospeso = lambda: self.togli(scelti, messaggi)
-            return elenco("Forse intendi:", scelti) + "Per cancellare scrivi «sì»."
-        if scelti or messaggi:
-            return self.togli(scelti, messaggi)
-        return "Non ho cancellato niente: non trovo ricordi con quelle parole. Prova con le parole che avevi usato."
+        scelti = [ricordo for ricordo in ricordi if 0 < in_comune[ricordo] == massimo]
+        if not argomento:
+            scelti = ricordi[-1:]
+        messaggi = []
+        for turno in storia(self.persona):
+            if volute and volute.issubset(radici(turno["message"])):
+                messaggi.append(turno["message"])
+        if not (scelti or messaggi):
+            return "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
+
+        self.in_sospeso = lambda: self.togli(scelti, messaggi)
+        self.ordine_netto = ordinato and bool(volute) and (massimo == len(volute) or not scelti)
+        proposta = elenco("Posso cancellare:", scelti)
+        if messaggi:
+            proposta += f"Messaggi che ne parlano, da cancellare: {len(messaggi)}.\n"
+        return proposta + PER_CONFERMARE
 
     def togli(self, ricordi: list[Ricordo], messaggi: list[str]) -> str:
         with self.persona.lucchetto:
             presenti = {ricordo.id for ricordo in self.persona.ricordi()}
+            ids = [ricordo.id for ricordo in ricordi if ricordo.id in presenti]
             if self.persona.cartella.exists():
-                dimentica(self.persona, [ricordo.id for ricordo in ricordi if ricordo.id in presenti], messaggi)
-        return (
-            elenco("Ho dimenticato:", ricordi).strip() or f"Ho cancellato i messaggi che ne parlavano: {len(messaggi)}."
-        )
+                dimentica(self.persona, ids, messaggi)
+        dimentica_le_righe_scritte()
+        if not ricordi:
+            return f"Ho cancellato i messaggi che ne parlavano: {len(messaggi)}."
+        return elenco("Ho dimenticato:", ricordi).strip()
+
+    def togli_tutto(self) -> str:
+        _, detto = cancella_persona(self.persona, confermato=True)
+        self.numeri = {}
+        dimentica_le_righe_scritte()
+        return detto
+
+
+def dimentica_le_righe_scritte() -> None:
+    """La cronologia di un programma che ci importa non è nostra, e resta."""
+    if DA_COMANDO.is_set():
+        svuota_cronologia()
 
 
 # ── attrezzi/memoria/vettori.py ──
@@ -2382,6 +2770,164 @@ def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ric
     return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
+# ── attrezzi/memoria/confidenze.py ──
+# I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca un modello.
+
+# In chat il punto di domanda spesso manca, e anche la virgola: «ho il mensile posso sospenderlo».
+APRONO = r"(?<!non )\b(?:posso|potrei|quant[aeio]|c['’]è|vorrei sapere)\b"
+CHIEDONO = rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+PAUSA = re.compile(
+    rf"(?i),? (?:e|ma|quindi) (?=[^,;:]{{0,80}}(?:{CHIEDONO}))"
+    rf"|[,;:] |(?<=\?) |[ ,;:.…–-]{{1,5}}(?={APRONO})"
+)
+INTERROGATIVI = r"chi|che|cos[a'’]|com[e'’]|dov[e'’]|quando|perch[eé]|qual[ei]?|how|what|when|where"
+SEMBRA_UNA_DOMANDA = re.compile(rf"(?i)^(?:e |ma |a |di )?(?:{INTERROGATIVI})\b|{CHIEDONO}")
+PRIMA_PERSONA = {"ho", "sono", "mi", "io", "vorrei", "am", "have"}
+POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
+PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
+
+
+def pezzi_senza_domanda(messaggio: str) -> list[str]:
+    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una domanda."""
+    pezzi = []
+    for riga in messaggio.split("\n"):
+        for frase in frasi_di(riga):
+            if e_chiusa(frase):
+                pezzi.append(frase)
+            else:
+                pezzi += riuniti(frase)
+    return [pezzo for pezzo in pezzi if len(parole(pezzo)) > 1 and not convenevole(pezzo)]
+
+
+def e_chiusa(frase: str) -> bool:
+    return frase.endswith((".", "!")) and "?" not in frase
+
+
+def riuniti(frase: str) -> list[str]:
+    """I pezzi senza «?». Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile»."""
+    tenuti = []
+    inizio = None  # dove comincia l'affermazione in corso
+    fine_della_pausa = 0
+    for pausa in [*PAUSA.finditer(frase), None]:
+        fine = pausa.start() if pausa else len(frase)
+        pezzo = frase[fine_della_pausa:fine]
+        if "?" in pezzo:
+            inizio = None
+        elif not afferma(pezzo):
+            inizio = None
+            tenuti.append(pezzo)
+        elif inizio is None:
+            inizio = fine_della_pausa
+            tenuti.append(pezzo)
+        else:
+            tenuti[-1] = frase[inizio:fine]
+        fine_della_pausa = pausa.end() if pausa else fine
+    return tenuti
+
+
+def afferma(pezzo: str) -> bool:
+    if pezzo.lower().startswith("se "):  # un'ipotesi
+        return False
+    return e_chiusa(pezzo) or not SEMBRA_UNA_DOMANDA.search(pezzo)
+
+
+def affermazioni(messaggio: str) -> list[str]:
+    return [pezzo for pezzo in pezzi_senza_domanda(messaggio) if afferma(pezzo)]
+
+
+def parla_di_se(pezzo: str) -> bool:
+    """Vero per una frase in prima persona. «Prezzo sauna» non è una frase: non ha parole di legame."""
+    dette = parole(pezzo)
+    if PRIMA_PERSONA.intersection(dette):
+        return True
+    if POSSESSIVI.intersection(dette):
+        return len(dette) >= PAROLE_CON_UN_POSSESSIVO
+    e_una_frase = any(parola in PAROLE_VUOTE or parola.isdigit() for parola in dette)
+    return e_una_frase and any(puo_essere_un_mio_verbo(parola) for parola in dette)
+
+
+def puo_essere_un_mio_verbo(parola: str) -> bool:
+    """«Vengo» sì. Anche «abito» e «lavoro», che per il dizionario sono prima di tutto dei nomi."""
+    if not parola.endswith("o") or parola in PAROLE_VUOTE:
+        return False
+    return lemma(parola).endswith("re") or esiste(parola.removesuffix("o") + "iamo")
+
+
+def sembra_un_fatto(pezzo: str) -> bool:
+    return afferma(pezzo) and parla_di_se(pezzo)
+
+
+def detto_di_se(messaggio: str) -> list[str]:
+    """Le frasi in cui chi scrive afferma qualcosa di sé, con le sue parole."""
+    if puo_chiedere_di_dimenticare(messaggio) or puo_dire_un_segreto(messaggio):
+        return []
+    return [pezzo for pezzo in pezzi_senza_domanda(messaggio) if sembra_un_fatto(pezzo)]
+
+
+# ── attrezzi/memoria/vaglio.py ──
+# Prima di salvare: che cosa di un messaggio è un fatto, e quando non va salvato per niente.
+
+FORSE_VUOLE_DIMENTICARE = (
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
+)
+SENZA_NOME_NON_SALVO = "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+
+# Le soglie sono basse: un modello piccolo dice «sì» di rado, e un sì di troppo costa una riga.
+VUOLE_DIMENTICARE = Quiz(
+    "Does the writer of this message want something they said, or their personal data, to be "
+    'deleted, forgotten or kept off the record?\nMessage: "{testo}"\nReply Yes or No.',
+    soglia=0.11,
+    ovvio_si="Cancellate tutti i miei dati personali.",
+    ovvio_no="A che ora apre la palestra?",
+)
+E_UN_FATTO = Quiz(
+    "Does this message tell a personal fact about the writer or their family? "
+    'Questions, greetings and small talk do not.\nMessage: "{testo}"\nReply Yes or No.',
+    soglia=0.15,
+    ovvio_si="Ho quarant'anni e ho due figli.",
+    ovvio_no="A che ora apre la palestra?",
+)
+PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
+
+
+class Vaglio(NamedTuple):
+    testo: str  # il messaggio, senza numeri di carta né IBAN
+    fatti: tuple[str, ...] = ()
+    avviso: str = ""  # se c'è, il messaggio non va salvato da nessuna parte
+
+
+def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
+    """Con un modello è lui a leggere. Un sospetto delle regole, però, non lo può togliere."""
+    if puo_dire_un_segreto(messaggio):
+        return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
+    if puo_chiedere_di_dimenticare(messaggio):
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    pezzi = pezzi_senza_domanda(messaggio)
+    if not (modello and modello.acceso):
+        return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
+
+    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=False):
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    fatti = []
+    for numero, pezzo in enumerate(pezzi):
+        e_un_fatto = sembra_un_fatto(pezzo)
+        if numero < PEZZI_DA_FAR_LEGGERE:
+            e_un_fatto = parere(modello, E_UN_FATTO, pezzo, senza_modello=e_un_fatto)
+        if e_un_fatto:
+            fatti.append(pezzo)
+    return Vaglio(messaggio, tuple(fatti))
+
+
+def vaglia_senza_nome(messaggio: str) -> Vaglio:
+    """Non si salva comunque niente; ma chi scrive può aver dato il suo nome un'altra volta."""
+    testo = senza_numeri_segreti(messaggio)
+    if testo != messaggio:
+        return Vaglio(testo, avviso=SEGRETO_NON_SALVATO)
+    if puo_chiedere_di_dimenticare(messaggio) and cartelle_dei_soci():
+        return Vaglio(testo, avviso=SENZA_NOME_NON_SALVO)
+    return Vaglio(testo)
+
+
 # ── attrezzi/memoria/conversazione.py ──
 # Taccuino, archivio e ricordi insieme: la chat e i riassunti.
 
@@ -2414,26 +2960,49 @@ def gusti(persona: Persona) -> str:
 
 
 def rispondi(persona: Persona, messaggio: str) -> Json:
-    """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    """Un turno di chat. Di un messaggio che non va salvato non si salva nemmeno la risposta."""
     if risposta := persona.ascolto.rispondi(messaggio):
-        return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
-    inizio, fine = f"Parli con una persona. {gusti(persona)}", f"\nRispondi al suo nuovo messaggio: {messaggio}"
-    spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
+        return risposta_fissa(messaggio, risposta)
+    vaglio = vaglia(messaggio, persona.modello)
     with persona.lucchetto:
-        persona.ricorda(detto_di_se(messaggio))
-        testa().annota_turno(persona, "user", messaggio)
+        annotati = persona.ascolto.annota(vaglio.fatti)
+        if not vaglio.avviso:
+            testa().annota_turno(persona, "user", messaggio)
         epoca = persona.epoca()
+
+    richiesta, ricordi = richiesta_di_chat(persona, vaglio.testo)
+    risposta = chiedi(persona.modello, richiesta)
+    with persona.lucchetto:
+        if not vaglio.avviso and persona.intatta_da(epoca):
+            testa().annota_turno(persona, "agent", risposta)
+
+    turno: Json = {"domanda": vaglio.testo, "risposta": risposta}
+    turno["ricordi"] = [ricordo._asdict() for ricordo in ricordi]
+    if annotati:
+        turno["annotati"] = annotati
+    if vaglio.avviso:
+        turno["risposta"] += f"\n{vaglio.avviso}"
+        turno["avvisi"] = [vaglio.avviso]
+    return turno
+
+
+def richiesta_di_chat(persona: Persona, messaggio: str) -> tuple[str, list[Ricordo]]:
+    """Il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    inizio = f"Parli con una persona. {gusti(persona)}"
+    fine = f"\nRispondi al suo nuovo messaggio: {messaggio}"
+    spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
     ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
-    recenti = leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]
-    turni = [f"{turno['role']}: {turno['message']}" for turno in recenti if turno["message"] != messaggio]
-    while turni and conta_token(inizio + elenco("Ultimi turni:", turni) + fine) > persona.modello.spazio:
+
+    turni = []
+    for turno in leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]:
+        if turno["message"] != messaggio:
+            turni.append(f"{turno['role']}: {turno['message']}")
+    while True:
+        richiesta = inizio + elenco("Ultimi turni:", turni) + fine
+        if not turni or conta_token(richiesta) <= persona.modello.spazio:
+            return richiesta, ricordi
         del turni[0]
-    risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
-    with persona.lucchetto:
-        if persona.intatta_da(epoca):
-            testa().annota_turno(persona, "agent", risposta)
-    return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
 def riassumi(persona: Persona, file: Path) -> Json:
@@ -2454,7 +3023,9 @@ def riassumi(persona: Persona, file: Path) -> Json:
     riassunto = chiedi(modello, richiesta + testo)
     punti = []
     with persona.lucchetto:
-        if persona.intatta_da(epoca):
+        if dice_un_segreto(riassunto):
+            avvisa(SEGRETO_NON_SALVATO)
+        elif persona.intatta_da(epoca):
             punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
             testa().annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
             testa().annota_turno(persona, "agent", riassunto)
@@ -2615,6 +3186,48 @@ def soci() -> Iterator[Json]:
         yield {"socio": nome, "fatti": len(fatti), "ultima_visita": max(momenti).isoformat() if momenti else None}
 
 
+# ── attrezzi/uscita/coda.py ──
+# Una chat che serve più persone, una dopo l'altra.
+# /socio esiste solo qui, al terminale: in un kickoff aprirebbe a chiunque la memoria di un altro.
+
+TOGLI_LE_RIGHE_SCORSE = "\x1b[3J"  # quelle che si rivedono tornando su con il mouse
+PER_I_COMANDI = "Per i comandi scrivi /aiuto."
+
+
+def chat_con_comandi(
+    benvenuto: str,
+    rispondi: Callable[[str], None],
+    cambia_socio: Callable[[str | None], str],
+    in_json: bool,
+) -> None:
+    """`cambia_socio` restituisce il benvenuto per chi arriva."""
+
+    def alla_riga(riga: str) -> None:
+        comando, nome = comando_in(riga)
+        if comando != "socio":
+            rispondi(riga)
+            return
+        detto = f"{cambia_socio(nome or None)} {PER_I_COMANDI}"
+        pulisci_il_terminale()
+        if in_json:
+            mostra_json(risposta_fissa(riga, detto))
+        else:
+            mostra(detto, "green")
+
+    avvisa(f"{benvenuto} {PER_I_COMANDI}", "dim")
+    conversa(alla_riga, in_json)
+
+
+def pulisci_il_terminale() -> None:
+    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi c'era prima."""
+    svuota_cronologia()
+    for console in (SCHERMO, MESSAGGI):
+        if console.is_terminal and sys.stdin.isatty():
+            console.clear()
+            if not console.legacy_windows:
+                print(TOGLI_LE_RIGHE_SCORSE, end="", file=console.file, flush=True)
+
+
 # ── attrezzi/uscita/visita.py ──
 # La visita guidata di memoria_demo.py, e le descrizioni di ciò che è salvato.
 
@@ -2767,7 +3380,7 @@ def esegui_comando(
             ids = [ricordo.id for ricordo in dimentica(persona, opzioni.ids)]
             stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
         case "chat":
-            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]), opzioni.json)
+            chiacchiera(persona, opzioni.json)
         case "riassumi":
             stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
         case "crew":
@@ -2781,6 +3394,27 @@ def esegui_comando(
             quanti = importa(persona, opzioni.file)
             dove = f"nella memoria di {opzioni.socio}" if opzioni.socio else "nella memoria personale"
             stampa(quanti, f"Importati {dove}: ricordi {quanti['ricordi']}, turni {quanti['turni']}.")
+
+
+def chiacchiera(persona: Persona, in_json: bool) -> None:
+    def al_messaggio(messaggio: str) -> None:
+        turno = rispondi(persona, messaggio)
+        if in_json:
+            mostra_json(turno)
+        else:
+            mostra(turno["risposta"])
+
+    def cambia_persona(nome: str | None) -> str:
+        nonlocal persona
+        persona = Persona(nome, persona.modello)
+        return dove_conservo(persona)
+
+    chat_con_comandi(dove_conservo(persona), al_messaggio, cambia_persona, in_json)
+
+
+def dove_conservo(persona: Persona) -> str:
+    di_chi = f"di {persona.scritto}" if persona.scritto else "personale"
+    return f"Conservo su questo computer i messaggi e le risposte, nella memoria {di_chi}."
 
 
 # endregion

@@ -16,6 +16,7 @@ from attrezzi.base.terminale import DA_COMANDO, avvisa
 from attrezzi.base.testo import frase_valida, pulisci, uniforma
 from attrezzi.memoria.archivio import FATTI, Ricordo, apri_archivio, intesta, intestatario
 from attrezzi.memoria.nomi import cartella_di, nomi_simili
+from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, dice_un_segreto
 from attrezzi.modelli.avvio_crewai import svuota_kickoff
 
 
@@ -49,7 +50,7 @@ class Cassetto:
             return
         self.da_dire = [
             f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
-            "Per cancellarlo, in chat: «dimentica quello che ho detto su...» o «cancella tutti i miei dati»."
+            "Per vederlo scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
             self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
@@ -90,9 +91,13 @@ class Cassetto:
 
     def ricorda(self, testi: list[str], scope: str = FATTI) -> list[Ricordo]:
         """Salva dei fatti nuovi, ognuno con una data più recente del precedente."""
+        testi = [frase_valida(testo) for testo in testi]
+        segreti = [testo for testo in testi if dice_un_segreto(testo)]
+        if segreti:
+            avvisa(SEGRETO_NON_SALVATO)
+        testi = [testo for testo in testi if testo not in segreti]
         if not testi:
             return []
-        testi = [frase_valida(testo) for testo in testi]
         with self.lucchetto:
             ultimo = [datetime.fromisoformat(ricordo.data) for ricordo in self.ricordi(scope)[-1:]]
             adesso = max([datetime.now(timezone.utc), *ultimo])  # anche se l'orologio torna indietro

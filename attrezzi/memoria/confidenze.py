@@ -1,56 +1,101 @@
-"""Quali parole di un messaggio si ricordano: tutte, tranne domande, richieste, ipotesi e convenevoli."""
+"""I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca un modello."""
 
 from __future__ import annotations
 
 import re
 
-from attrezzi.base.convenevoli import CONVENEVOLI, convenevole
-from attrezzi.base.parole import frasi_di, parole, radici
-from attrezzi.memoria.richieste import richiesta_di_oblio
+from attrezzi.base.convenevoli import convenevole
+from attrezzi.base.dizionario import esiste, lemma
+from attrezzi.base.parole import PAROLE_VUOTE, frasi_di, parole
+from attrezzi.memoria.richieste import puo_chiedere_di_dimenticare
+from attrezzi.memoria.segreti import puo_dire_un_segreto
 
-# Sono regole di grammatica, non di argomento. In chat il punto di domanda spesso manca.
-PREPOSIZIONI = r"(?:ad?|d[ai]|in|con|col|su|per|tra|fino|entro|(?:a|da|ne|su)(?:l|ll[aeo]?|i|gli))\b"
-INTERROGATIVI = r"(?:chi|che|cos[a'’]|com[e'’]|dov[e'’]|quando|perch[eé]|qual[ei]?|qn[td])(?:\b|(?<=['’]))"
-NON_DIPENDE = r"(?<!non )(?<!che )(?<!quando )\b"  # «non posso» e «quando posso» non chiedono niente
-APRE_UNA_RICHIESTA = (
-    rf"{NON_DIPENDE}(?:posso|potrei|quant[aeio'’]|c['’]è|(?:vorrei|volevo|voglio) (?:sapere|chiedere))(?:\b|(?<=['’]))"
+# In chat il punto di domanda spesso manca, e anche la virgola: «ho il mensile posso sospenderlo».
+APRONO = r"(?<!non )\b(?:posso|potrei|quant[aeio]|c['’]è|vorrei sapere)\b"
+CHIEDONO = rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+PAUSA = re.compile(
+    rf"(?i),? (?:e|ma|quindi) (?=[^,;:]{{0,80}}(?:{CHIEDONO}))"
+    rf"|[,;:] |(?<=\?) |[ ,;:.…–-]{{1,5}}(?={APRONO})"
 )
-RICHIESTA = (
-    rf"(?:{APRE_UNA_RICHIESTA}|{NON_DIPENDE}(?:può|puoi|possono|possiamo|potete|potrebbe|avete|siete|ci sono)\b"
-    r"|\bmi (?:dai|dici|dica|spieghi|consigli|ricordi|\w+te)\b|\b(?:sapere|una domanda|dimmi|ditemi)\b"
-    r"|\bho (?:\w+ )?diritto\b)"
-)
-APRE_UNA_DOMANDA = (
-    rf"(?:e |ma |ciao |{PREPOSIZIONI} )*(?:{INTERROGATIVI}|(?!estate)\w+[ae]te\b|serve\b|bisogna\b"
-    r"|(?:how|what|when|where|which|who|why|is|are|can|could|do|does)\b)"
-)
+INTERROGATIVI = r"chi|che|cos[a'’]|com[e'’]|dov[e'’]|quando|perch[eé]|qual[ei]?|how|what|when|where"
+SEMBRA_UNA_DOMANDA = re.compile(rf"(?i)^(?:e |ma |a |di )?(?:{INTERROGATIVI})\b|{CHIEDONO}")
+PRIMA_PERSONA = {"ho", "sono", "mi", "io", "vorrei", "am", "have"}
+POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
+PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
+
+
+def pezzi_senza_domanda(messaggio: str) -> list[str]:
+    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una domanda."""
+    pezzi = []
+    for riga in messaggio.split("\n"):
+        for frase in frasi_di(riga):
+            if e_chiusa(frase):
+                pezzi.append(frase)
+            else:
+                pezzi += riuniti(frase)
+    return [pezzo for pezzo in pezzi if len(parole(pezzo)) > 1 and not convenevole(pezzo)]
+
+
+def e_chiusa(frase: str) -> bool:
+    return frase.endswith((".", "!")) and "?" not in frase
+
+
+def riuniti(frase: str) -> list[str]:
+    """I pezzi senza «?». Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile»."""
+    tenuti = []
+    inizio = None  # dove comincia l'affermazione in corso
+    fine_della_pausa = 0
+    for pausa in [*PAUSA.finditer(frase), None]:
+        fine = pausa.start() if pausa else len(frase)
+        pezzo = frase[fine_della_pausa:fine]
+        if "?" in pezzo:
+            inizio = None
+        elif not afferma(pezzo):
+            inizio = None
+            tenuti.append(pezzo)
+        elif inizio is None:
+            inizio = fine_della_pausa
+            tenuti.append(pezzo)
+        else:
+            tenuti[-1] = frase[inizio:fine]
+        fine_della_pausa = pausa.end() if pausa else fine
+    return tenuti
+
+
+def afferma(pezzo: str) -> bool:
+    if pezzo.lower().startswith("se "):  # un'ipotesi
+        return False
+    return e_chiusa(pezzo) or not SEMBRA_UNA_DOMANDA.search(pezzo)
+
+
+def affermazioni(messaggio: str) -> list[str]:
+    return [pezzo for pezzo in pezzi_senza_domanda(messaggio) if afferma(pezzo)]
+
+
+def parla_di_se(pezzo: str) -> bool:
+    """Vero per una frase in prima persona. «Prezzo sauna» non è una frase: non ha parole di legame."""
+    dette = parole(pezzo)
+    if PRIMA_PERSONA.intersection(dette):
+        return True
+    if POSSESSIVI.intersection(dette):
+        return len(dette) >= PAROLE_CON_UN_POSSESSIVO
+    e_una_frase = any(parola in PAROLE_VUOTE or parola.isdigit() for parola in dette)
+    return e_una_frase and any(puo_essere_un_mio_verbo(parola) for parola in dette)
+
+
+def puo_essere_un_mio_verbo(parola: str) -> bool:
+    """«Vengo» sì. Anche «abito» e «lavoro», che per il dizionario sono prima di tutto dei nomi."""
+    if not parola.endswith("o") or parola in PAROLE_VUOTE:
+        return False
+    return lemma(parola).endswith("re") or esiste(parola.removesuffix("o") + "iamo")
+
+
+def sembra_un_fatto(pezzo: str) -> bool:
+    return afferma(pezzo) and parla_di_se(pezzo)
 
 
 def detto_di_se(messaggio: str) -> list[str]:
-    """Le frasi in cui chi scrive afferma qualcosa, con le sue parole."""
-    frasi = [frase for riga in messaggio.split("\n") for frase in frasi_di(riga) if not richiesta_di_oblio(frase)]
-    fatti = [fatto for frase in frasi for fatto in affermazioni(frase)]
-    di_cortesia = set(" ".join(CONVENEVOLI.values()).split())
-    return [f for f in fatti if len(set(parole(f)) - di_cortesia) > 1 and radici(f) and not convenevole(f)]
-
-
-def affermazioni(frase: str) -> list[str]:
-    """Ciò che resta di una frase, tolti i pezzi che chiedono qualcosa e le ipotesi."""
-    congiunzione = rf",? (?:e|ma|quindi|però) (?=[^,;:]{{0,80}}(?:{RICHIESTA}|\b{INTERROGATIVI}.*\?))"
-    pause = rf"(?i)({congiunzione}|[,;:] |(?<=\?) |[ ,;:.!…–-]{{1,5}}(?={APRE_UNA_RICHIESTA}))"
-    pezzi = ["", *re.split(pause, frase)]
-    tenute = [""]
-    for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
-        if re.match(r"(?i)(e |ma )?(se|if)\b", pezzo):  # da qui in poi è un'ipotesi
-            break
-        # «Quando piove vengo in auto» e «come sapete mi alleno» cominciano come domande, ma non lo sono.
-        premette = frase[-1] in ".!" or re.match(r"(?i)(quando|come) (\w+ )+(vengo|vado|faccio|mi \w+o)\b", pezzo)
-        interroga = re.match(APRE_UNA_DOMANDA, pezzo, re.IGNORECASE) and not premette
-        if interroga or re.search(rf"(?i)\?|{RICHIESTA}", pezzo):
-            # «Con il mio abbonamento, posso...» è solo l'inizio della domanda.
-            if re.fullmatch(rf"(?i)({PREPOSIZIONI}|(?:il|la|lo|i|le|gli)\b)((?! (ho|sono|è) ) \S+){{1,3}}", tenute[-1]):
-                tenute.pop()
-            tenute.append("")
-        else:
-            tenute[-1] += pausa + pezzo if tenute[-1] else pezzo
-    return tenute
+    """Le frasi in cui chi scrive afferma qualcosa di sé, con le sue parole."""
+    if puo_chiedere_di_dimenticare(messaggio) or puo_dire_un_segreto(messaggio):
+        return []
+    return [pezzo for pezzo in pezzi_senza_domanda(messaggio) if sembra_un_fatto(pezzo)]

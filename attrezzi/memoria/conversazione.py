@@ -6,17 +6,19 @@ import re
 from pathlib import Path
 from typing import Any
 
+from attrezzi.base.chat import risposta_fissa
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.parole import frasi_di, parole
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testa import testa
 from attrezzi.base.testo import MAX_TESTO, Json, conta_token, elenco, pulisci, senza_doppioni
-from attrezzi.memoria.archivio import LETTURE, in_ordine
-from attrezzi.memoria.confidenze import detto_di_se
+from attrezzi.memoria.archivio import LETTURE, Ricordo, in_ordine
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
 from attrezzi.memoria.ricordi import cerca
+from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, dice_un_segreto
 from attrezzi.memoria.taccuino import LUNGHEZZE, TURNI_RECENTI, leggi_taccuino
+from attrezzi.memoria.vaglio import vaglia
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.squadra import importa_crewai
 
@@ -49,26 +51,49 @@ def gusti(persona: Persona) -> str:
 
 
 def rispondi(persona: Persona, messaggio: str) -> Json:
-    """Un turno di chat: il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    """Un turno di chat. Di un messaggio che non va salvato non si salva nemmeno la risposta."""
     if risposta := persona.ascolto.rispondi(messaggio):
-        return {"domanda": messaggio, "risposta": risposta, "ricordi": [], "esito": "risposta", "fonti": []}
-    inizio, fine = f"Parli con una persona. {gusti(persona)}", f"\nRispondi al suo nuovo messaggio: {messaggio}"
-    spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
+        return risposta_fissa(messaggio, risposta)
+    vaglio = vaglia(messaggio, persona.modello)
     with persona.lucchetto:
-        persona.ricorda(detto_di_se(messaggio))
-        testa().annota_turno(persona, "user", messaggio)
+        annotati = persona.ascolto.annota(vaglio.fatti)
+        if not vaglio.avviso:
+            testa().annota_turno(persona, "user", messaggio)
         epoca = persona.epoca()
+
+    richiesta, ricordi = richiesta_di_chat(persona, vaglio.testo)
+    risposta = chiedi(persona.modello, richiesta)
+    with persona.lucchetto:
+        if not vaglio.avviso and persona.intatta_da(epoca):
+            testa().annota_turno(persona, "agent", risposta)
+
+    turno: Json = {"domanda": vaglio.testo, "risposta": risposta}
+    turno["ricordi"] = [ricordo._asdict() for ricordo in ricordi]
+    if annotati:
+        turno["annotati"] = annotati
+    if vaglio.avviso:
+        turno["risposta"] += f"\n{vaglio.avviso}"
+        turno["avvisi"] = [vaglio.avviso]
+    return turno
+
+
+def richiesta_di_chat(persona: Persona, messaggio: str) -> tuple[str, list[Ricordo]]:
+    """Il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    inizio = f"Parli con una persona. {gusti(persona)}"
+    fine = f"\nRispondi al suo nuovo messaggio: {messaggio}"
+    spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
     ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
-    recenti = leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]
-    turni = [f"{turno['role']}: {turno['message']}" for turno in recenti if turno["message"] != messaggio]
-    while turni and conta_token(inizio + elenco("Ultimi turni:", turni) + fine) > persona.modello.spazio:
+
+    turni = []
+    for turno in leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]:
+        if turno["message"] != messaggio:
+            turni.append(f"{turno['role']}: {turno['message']}")
+    while True:
+        richiesta = inizio + elenco("Ultimi turni:", turni) + fine
+        if not turni or conta_token(richiesta) <= persona.modello.spazio:
+            return richiesta, ricordi
         del turni[0]
-    risposta = chiedi(persona.modello, inizio + elenco("Ultimi turni:", turni) + fine)
-    with persona.lucchetto:
-        if persona.intatta_da(epoca):
-            testa().annota_turno(persona, "agent", risposta)
-    return {"domanda": messaggio, "risposta": risposta, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
 
 
 def riassumi(persona: Persona, file: Path) -> Json:
@@ -89,7 +114,9 @@ def riassumi(persona: Persona, file: Path) -> Json:
     riassunto = chiedi(modello, richiesta + testo)
     punti = []
     with persona.lucchetto:
-        if persona.intatta_da(epoca):
+        if dice_un_segreto(riassunto):
+            avvisa(SEGRETO_NON_SALVATO)
+        elif persona.intatta_da(epoca):
             punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
             testa().annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
             testa().annota_turno(persona, "agent", riassunto)

@@ -5,17 +5,17 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 from attrezzi.base.disco import elimina
 from attrezzi.base.errori import Errore
-from attrezzi.base.parole import parole, radici
 from attrezzi.base.terminale import conferma
 from attrezzi.memoria.archivio import Ricordo, intesta, intestatario
 from attrezzi.memoria.cassetto import Cassetto
-from attrezzi.memoria.formato import Turno
+from attrezzi.memoria.echi import turni_che_ripetono
 from attrezzi.memoria.nomi import nomi_simili
 from attrezzi.memoria.taccuino import modifica_taccuino, storia
-from attrezzi.modelli.avvio_crewai import svuota_kickoff
+from attrezzi.modelli.avvio_crewai import importa_modulo, svuota_kickoff
 
 
 def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -> list[Ricordo]:
@@ -34,9 +34,11 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
         with modifica_taccuino(persona) as taccuino:
             recenti = taccuino["conversation_history"]
             recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
-        elimina(persona.cartella / "lancedb")  # rinasce dall'archivio alla prossima ricerca
+        riscrivi_vettori(persona.cartella / "lancedb", tutti.keys() - set(ids))
         with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
-            db.executemany("DELETE FROM turni WHERE message = ?", [[testo] for testo in da_togliere])
+            turni = db.execute("SELECT rowid, message FROM turni").fetchall()
+            righe = [[riga] for riga, testo in turni if testo in da_togliere]
+            db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
             db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
             intesta(db, intestatario(db)[0], secrets.token_hex(8))
             db.commit()
@@ -45,19 +47,29 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
     return scelti
 
 
-def turni_che_ripetono(turni: list[Turno], ricordi: list[Ricordo]) -> set[str]:
-    """I messaggi in cui la persona ha detto quei fatti, e quelli in cui l'agente li ha ripresi."""
-    messaggi = set()
-    for ricordo in ricordi:
-        frase, contano = f" {' '.join(parole(ricordo.testo)) or ricordo.testo} ", set(radici(ricordo.testo))
-        appena_detto = False
-        for turno in turni:
-            detto = frase in f" {' '.join(parole(turno['message']))} " or turno["message"] == ricordo.testo
-            in_comune = contano & set(radici(turno["message"])) if turno["role"] != "user" else set()
-            if detto or (in_comune and (appena_detto or len(in_comune) > len(contano) / 2)):
-                messaggi.add(turno["message"])
-            appena_detto = detto
-    return messaggi
+def riscrivi_vettori(cartella: Path, da_tenere: set[str]) -> None:
+    """Rifà LanceDB da capo con i soli vettori che restano, così l'embedder non deve ricalcolarli.
+
+    Ciò che qui non riesce non è perso: rinasce dall'archivio alla prossima ricerca.
+    """
+    tenuti = {}
+    for indice in cartella.glob("*"):  # uno per ogni embedder usato
+        with suppress(RuntimeError, ValueError, OSError):
+            tabella = importa_modulo("lancedb").connect(indice).open_table("memories").to_arrow()
+            ids = tabella["id"].to_pylist()
+            tenuti[indice] = tabella.filter([id_ in da_tenere for id_ in ids])
+    elimina(cartella)
+    for indice, tabella in tenuti.items():
+        if len(tabella):
+            with suppress(RuntimeError, ValueError, OSError):
+                importa_modulo("lancedb").connect(indice).create_table("memories", tabella)
+
+
+def quanto_c_e(persona: Cassetto) -> str:
+    """Niente, se l'archivio è rovinato: anche quello si deve poter cancellare."""
+    with suppress(Errore):
+        return f" (ricordi: {len(persona.ricordi())}, turni: {len(storia(persona))})"
+    return ""
 
 
 def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
@@ -71,9 +83,7 @@ def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
     if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):
         raise Errore(f"Non ho cancellato la memoria {chi}: per confermare aggiungi --si.")
     with persona.lucchetto:
-        quanto = ""
-        with suppress(Errore):  # anche un archivio rovinato si deve poter cancellare
-            quanto = f" (ricordi: {len(persona.ricordi())}, turni: {len(storia(persona))})"
+        quanto = quanto_c_e(persona)
         persona.cancella()
     simili = nomi_simili(persona.scritto or "")
     resta = f" Resta la memoria di: {', '.join(simili)}." if simili else ""

@@ -1,30 +1,35 @@
-"""Riconoscere una richiesta di dimenticare, e che cosa riguarda."""
+"""Le richieste di dimenticare: l'ordine esatto, e tutto ciò che potrebbe esserne una."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
-from attrezzi.base.parole import parole, radici
+from attrezzi.base.parole import parole
 
-CORTESIA = (
-    r"(?:(?:ciao|scusa|senti|ok|ora|adesso|e|ma|anzi|per favore|per piacere|per cortesia|ti prego|vi prego|please) )*"
+# I due ordini si confrontano con il messaggio intero, in minuscolo e senza accenti.
+CORTESIA = r"(?: ?\b(?:per favore|per piacere|grazie)\b ?)?"
+ORDINE = r"(?:dimentic(?:a|hi|ate)|cancell(?:a|i|ate)|elimin(?:a|i|ate))"
+# «Dimentica quello che ho detto sul ginocchio»
+ORDINE_SU_UN_ARGOMENTO = re.compile(
+    rf"{CORTESIA}{ORDINE} (?:tutto )?(?:quello|quel|cio) che (?:[tv]i |le )?ho (?:detto|scritto)"
+    rf"(?: (?:su\w*|di|de\w+|riguardo|a proposito) (?P<argomento>.+?))?{CORTESIA}"
 )
-PREAMBOLO = (
-    r"(?:(?:voglio|vorrei|desidero|chiedo|esigo|preferisco|ti chiedo|vi chiedo) (?:che (?:tu |voi |lei )?|di )?"
-    r"|(?:mi )?(?:puoi|puo|potete|potresti|potreste|potrebbe|devi|deve|dovete|posso|come faccio a|come posso|di) )?"
+# «Cancella tutti i miei dati», «dimentica tutto», «dimenticami»
+ORDINE_SU_TUTTO = re.compile(rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}")
+RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}  # non è più un ordine netto
+
+# Basta una parola che cominci così. La rete è larga apposta: da qui non si cancella mai niente.
+INIZI_SOSPETTI = tuple(
+    """dimentic scord cancel elimin rimuov rimoz rimoss togl tolt salva salvi conserv memori
+    registra annota archivi tenere tenet tenia tenga tenert ricordar ricordia traccia dati privacy
+    gdpr consenso oblio forget delet eras remov wipe store save""".split()
 )
-DIMENTICA = r"(?:dimentic(?:a|hi|ate|hiate|are|ar)|scord(?:a|i|ate|iate|are|ar))(?:mi|ti|vi|lo|si|telo)?|forget"
-CANCELLA = r"(?:cancell|elimin|rimuov|togli)(?:a|i|e|ate|ete|iate|are|ere)?(?:mi)?|delete|erase"
-# Che cosa si può cancellare della memoria: «cancella la prenotazione» parla d'altro.
-DELLA_MEMORIA = (
-    r"\b(dati|my data|ricord[oi]|memoria|informazion[ei]|profilo|cronologia|dett[oa]|scritto|sai|sapete|said)\b"
+# Chi torna su ciò che ha detto, o su di sé: «te l'ho raccontato», «non dovevo dirlo».
+TORNA_SUL_DETTO = re.compile(
+    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+ )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
+    r"|\bdir(?:te|ve|glie)?l[oa]\b|\b(?:di|su) me\b|\bi (?:said|told|wrote)\b|\babout me\b"
 )
-PROPRIO_TUTTO = r"\b(tutt.|dati|data|ricordi|informazioni|profilo|everything|me|(la|mia) memoria)\b|\wmi\b"
-CORNICE = """quello cio cose tutto tutta tutti tutte dati data ricordo ricordi memoria informazione informazioni profilo
-    cronologia detto detta scritto raccontato sai sapete sa avete personali salvati salvato riguardo riguarda proposito
-    circa fatto favore piacere cortesia grazie pure subito vostri vostra sistemi archivio riguardano prima appena
-    what said about all my everything me please told you"""
 
 
 class Richiesta(NamedTuple):
@@ -33,14 +38,21 @@ class Richiesta(NamedTuple):
 
 
 def richiesta_di_oblio(messaggio: str) -> Richiesta | None:
-    """Solo un ordine o una preghiera: «ho dimenticato la password» e «non dimenticare» non lo sono."""
-    for pezzo in re.split(r"[.;!?]\s|,\s(?=\D)", messaggio):
-        testo = " ".join(parole(pezzo))
-        if trovata := re.fullmatch(rf"{CORTESIA}{PREAMBOLO}(?:({DIMENTICA})|{CANCELLA})\b(.*)", testo):
-            resto = trovata[2].split()
-            argomento = " ".join(parola for parola in resto if radici(parola) and parola not in CORNICE.split())
-            tutto = not argomento and bool(re.search(PROPRIO_TUTTO, testo))
-            ordine = trovata[1] and not re.search(r"\b(posso|faccio)\b", testo[: trovata.start(1)])
-            if ordine or re.search(DELLA_MEMORIA, testo) or (tutto and resto):
-                return Richiesta(tutto, argomento)
+    """Solo un ordine netto, scritto in una delle due forme."""
+    dette = parole(messaggio)
+    if "?" in messaggio or RISERVE.intersection(dette):
+        return None
+    testo = " ".join(dette)
+    if ordine := ORDINE_SU_UN_ARGOMENTO.fullmatch(testo):
+        return Richiesta(tutto=False, argomento=ordine["argomento"] or "")
+    if ORDINE_SU_TUTTO.fullmatch(testo):
+        return Richiesta(tutto=True, argomento="")
     return None
+
+
+def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
+    """Vero se parla di cancellare, di conservare o di ciò che ha detto, in qualunque senso."""
+    dette = parole(messaggio)
+    if any(parola.startswith(INIZI_SOSPETTI) for parola in dette):
+        return True
+    return bool(TORNA_SUL_DETTO.search(" ".join(dette)))

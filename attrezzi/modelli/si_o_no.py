@@ -17,14 +17,19 @@ RICHIESTA_RIFIUTATA = (400, 422)  # non tutti i server danno le probabilità: re
 
 
 def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server sul tuo computer dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    quota = si_se_si_capisce(modello, richiesta)
+    return NON_SI_CAPISCE if quota is None else quota
+
+
+def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
+    modello.verifica()
     if modello.in_casa and not modello.ragiona_sempre:
         quota = quota_del_si(prime_parole(modello, richiesta))
         if quota is not None:
             return quota
     risposta = re.sub(RAGIONAMENTO, "", str(modello.llm.call(richiesta)))
-    quota = quota_del_si({risposta: 1.0})
-    return NON_SI_CAPISCE if quota is None else quota
+    return quota_del_si({risposta: 1.0})
 
 
 def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:

@@ -18,9 +18,10 @@ from attrezzi.base.testa import testa
 from attrezzi.base.testo import conta_token, elenco, frase_valida, pulisci
 from attrezzi.documenti.schede import Scheda
 from attrezzi.memoria.archivio import FATTI, Ricordo, in_ordine
-from attrezzi.memoria.confidenze import detto_di_se
+from attrezzi.memoria.ascolto import a_uno_sconosciuto
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
-from attrezzi.memoria.richieste import richiesta_di_oblio
+from attrezzi.memoria.segreti import senza_numeri_segreti
+from attrezzi.memoria.vaglio import Vaglio, vaglia, vaglia_senza_nome
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.si_o_no import probabilita_di_si
 from attrezzi.reception.lezione import Lezione
@@ -41,8 +42,8 @@ RISPOSTE_BREVI = {
     "saluto": "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene la risposta.",
     "grazie": "Di niente! Se ti serve altro, sono qui.",
     "congedo": "A presto!",
-    "aiuto": "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. Per far "
-    "cancellare un ricordo scrivi «dimentica quello che ho detto su...»; per finire, «esci».",
+    "aiuto": "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. "
+    "Per i comandi scrivi /aiuto.",
 }
 
 
@@ -80,17 +81,25 @@ class Banco(Raccolta):
         self.ultima = self.del_thread.pratica = pratica
         return pratica
 
+    def cambia_socio(self, nome: str | None) -> None:
+        """Passa a un altro socio, o a nessuno. Di chi c'era prima non resta niente."""
+        with self.turno:
+            self.socio = None if nome is None else Persona(nome, self.modello)
+            self.precedenti = []
+            self.epoca = None
+            self.apri(Pratica("", [], [], ""))
+
     def al_volo(self, domanda: str) -> Pratica | None:
-        """Un saluto o una richiesta di dimenticare: non servono né i documenti né il modello."""
+        """Un saluto, un comando o un ordine di dimenticare: non servono né i documenti né il modello."""
         domanda = frase_valida(domanda)
-        risposta = self.socio.ascolto.rispondi(domanda) if self.socio else ""
-        if not self.socio and richiesta_di_oblio(domanda):
-            risposta = "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti la richiesta con --socio."
+        risposta = self.socio.ascolto.rispondi(domanda) if self.socio else a_uno_sconosciuto(domanda)
         if risposta:
             self.precedenti = []
-        if not (risposta := risposta or RISPOSTE_BREVI.get(convenevole(domanda), "")):
+        else:
+            risposta = RISPOSTE_BREVI.get(convenevole(domanda), "")
+        if not risposta:
             return None
-        pratica = self.apri(Pratica(domanda, [], [], ""))
+        pratica = self.apri(Pratica(senza_numeri_segreti(domanda), [], [], ""))
         pratica.di(risposta)
         return pratica
 
@@ -99,10 +108,14 @@ class Banco(Raccolta):
     ) -> Pratica:
         """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi `fissi`."""
         assert self.ricerca, "prima va chiamato leggi()"
-        domanda = frase_valida(domanda)
+        vaglio = self.ascolta(frase_valida(domanda), usa_memoria)
+        annotati = self.socio.ascolto.annota(vaglio.fatti) if self.socio else []
+        domanda = vaglio.testo
         token = self.modello.spazio - PER_LE_NOTE - conta_token(fissi + domanda)
         ricordi = self.ricordi_per(domanda, token // 2) if usa_memoria else []
         precedenti, peso = self.seguito_di(domanda)
+        if vaglio.avviso:  # non deve tornare nemmeno nel prompt della prossima domanda
+            self.precedenti = []
         contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
         # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
         if peso and conta_token(" ".join(precedenti)) < token // 8:
@@ -121,16 +134,28 @@ class Banco(Raccolta):
         percorso = percorri(domanda, premesse, self.ricerca, impostazioni)
         pratica = self.apri(Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso))
         if self.socio:
-            pratica.da_dire, self.socio.da_dire = self.socio.da_dire, []
+            pratica.da_dire = self.socio.da_dire
+            self.socio.da_dire = []
+        pratica.annotati = annotati
+        pratica.non_salvato = vaglio.avviso
         if self.lezione:
             self.lezione.ricerca(self.ricerca, list(percorso.fascicolo.trovato.classifica), pratica)
         return pratica
 
+    def ascolta(self, messaggio: str, usa_memoria: bool) -> Vaglio:
+        """Che cosa si può salvare del messaggio. Di chi non ha dato un nome, niente."""
+        if not usa_memoria:
+            return Vaglio(messaggio)
+        if not self.socio:
+            return vaglia_senza_nome(messaggio)
+        if self.sola_lettura:
+            return vaglia(messaggio)._replace(fatti=())
+        return vaglia(messaggio, self.modello)
+
     def ricordi_per(self, domanda: str, token: int) -> list[Ricordo]:
-        """Annota ciò che il socio dice di sé, e richiama ciò che serve alla domanda."""
+        """I fatti del socio che servono alla domanda."""
         if not (self.socio and self.ricerca):
             return []
-        self.socio.ricorda([] if self.sola_lettura else detto_di_se(domanda))
         utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
         richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
         return in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token)
@@ -167,4 +192,4 @@ class Banco(Raccolta):
             pratica.registra(pratica.percorso.concludi(scritto, strumenti, rileggi))
             if self.lezione:
                 self.lezione.controllo(uscita, letture, pratica)
-        return True, pratica.risposta
+        return True, pratica.per_il_socio

@@ -54,8 +54,9 @@ def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
         raise Errore("Ogni socio ha già una memoria tutta sua: passa alla crew una Memory, senza scope né slice.")
     if any(type(agente.memory) is crewai.Memory for agente in crew.agents):
         raise Errore("La Memory di un agente sarebbe comune a tutti i soci: toglila, e userà quella della crew.")
-    if memoria and banco.socio:
+    if memoria:
         memoria.collega(banco.socio)
+    if memoria and banco.socio:
         banco.socio.memoria, banco.sola_lettura = memoria, memoria.read_only
     crew.memory = memoria
     usa_memoria(crew)

@@ -110,7 +110,7 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
             if socio and pratica.ricordi:  # mentre il modello scriveva, qualcuno può averne cancellati
                 rimasti = {ricordo.id for ricordo in socio.ricordi()}
                 pratica.ricordi = [ricordo for ricordo in pratica.ricordi if ricordo.id in rimasti]
-            risultato.raw = pratica.risposta if risultato.raw == "{}" else risultato.raw
+            risultato.raw = pratica.per_il_socio if risultato.raw == "{}" else risultato.raw
             risultato.json_dict = pratica.in_json()
             return risultato
 

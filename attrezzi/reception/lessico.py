@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from attrezzi.base.dizionario import esiste, lemma
 from attrezzi.base.parole import parole, piene, radici
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.reception.sinonimi import Sinonimi
@@ -17,20 +18,6 @@ PESO_DI_UNA_LEGGERA = 0.3  # come «serve» o «posso», che in pochi documenti 
 LETTERE_IN_COMUNE = 3  # le altre forme di una parola si cercano tra quelle che cominciano così
 PAROLA_SCRITTA = r"[^\W_]+"
 PAROLA_LUNGA = r"[^\W\d_]{5,}"  # in una più corta, cambiare una lettera dà troppe altre parole
-
-
-@lru_cache(maxsize=16384)
-def lemma(parola: str) -> str:
-    """La forma del dizionario: da «aprite» ad «aprire»."""
-    import simplemma
-
-    return simplemma.lemmatize(parola, "it", low_memory=True)
-
-
-def esiste(parola: str) -> bool:
-    import simplemma
-
-    return simplemma.is_known(parola.lower(), ("it", "en"), low_memory=True)
 
 
 def radice_del_lemma(parola: str) -> str:

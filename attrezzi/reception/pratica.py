@@ -29,6 +29,8 @@ class Pratica:
         self.fascicolo = Fascicolo(Quesito(domanda, domanda), Trovato(), tuple(schede))
         self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
         self.da_dire: list[str] = []
+        self.annotati: list[Json] = []  # i fatti appena salvati
+        self.non_salvato = ""  # se il messaggio non è stato salvato, il perché
         self.respinte = 0
         self.a_parole_sue = False  # vero se il compito non chiede al modello un JSON
         if percorso:
@@ -58,6 +60,11 @@ class Pratica:
     def elenca(self) -> None:
         self.chiudi(self.schede)
         self.serve_il_modello = False
+
+    @property
+    def per_il_socio(self) -> str:
+        """La risposta, seguita dall'avviso che non deve sfuggirgli."""
+        return f"{self.risposta}\n{self.non_salvato}" if self.non_salvato else self.risposta
 
     @property
     def capita(self) -> str:
@@ -99,7 +106,7 @@ class Pratica:
             fonti.append(senza_punteggio(fonte) | {"frase": self.frase_di(fonte), "frasi": self.frasi_citate(fonte)})
         sempre = {
             "domanda": self.domanda,
-            "risposta": self.risposta,
+            "risposta": self.per_il_socio,
             "esito": self.esito,
             "fonti": fonti,
             "schede": [scheda.in_json() for scheda in self.schede],
@@ -107,7 +114,8 @@ class Pratica:
         }
         a_volte = {
             "altri": [{"agente": agente, "testo": testo} for agente, testo in self.altri],
-            "avvisi": self.da_dire,
+            "avvisi": [avviso for avviso in [*self.da_dire, self.non_salvato] if avviso],
+            "annotati": self.annotati,
             "senza_risposta": list(self.aperte),
             "forse_ti_serve": senza_punteggio(self.forse) if self.forse else None,
         }

@@ -6,7 +6,7 @@ import re
 
 from attrezzi.base.convenevoli import convenevole
 from attrezzi.base.parole import piene
-from attrezzi.memoria.confidenze import detto_di_se
+from attrezzi.memoria.confidenze import affermazioni
 from attrezzi.reception.calendario import periodi_chiesti
 from attrezzi.reception.ricerca import Ricerca
 from attrezzi.reception.valori import Impostazioni, Premesse, Quesito
@@ -41,4 +41,4 @@ def ha_un_argomento(pezzo: str) -> bool:
 
 def chiede_qualcosa(pezzo: str) -> bool:
     """«Ho 15 anni» è la premessa di ciò che segue, non una domanda."""
-    return ha_un_argomento(pezzo) and detto_di_se(pezzo) != [pezzo]
+    return ha_un_argomento(pezzo) and affermazioni(pezzo) != [pezzo]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from attrezzi.base.avvio import avvia, conversa, crea_parser
+from attrezzi.base.avvio import avvia, crea_parser
 from attrezzi.base.errori import ErroreDiUso
 from attrezzi.base.terminale import avvisa, mostra, mostra_json
 from attrezzi.base.testa import testa
@@ -19,6 +19,7 @@ from attrezzi.memoria.ricordi import cerca, ricorda
 from attrezzi.memoria.scambio import esporta, importa, soci
 from attrezzi.memoria.taccuino import leggi_taccuino, storia
 from attrezzi.modelli.modello import SENZA_MODELLO, Modello
+from attrezzi.uscita.coda import chat_con_comandi
 from attrezzi.uscita.visita import descrivi_preferenze, descrivi_ricordi, descrivi_turno, visita_guidata
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ def esegui_comando(
             ids = [ricordo.id for ricordo in dimentica(persona, opzioni.ids)]
             stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
         case "chat":
-            conversa(lambda messaggio: stampa(turno := rispondi(persona, messaggio), turno["risposta"]), opzioni.json)
+            chiacchiera(persona, opzioni.json)
         case "riassumi":
             stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
         case "crew":
@@ -132,3 +133,24 @@ def esegui_comando(
             quanti = importa(persona, opzioni.file)
             dove = f"nella memoria di {opzioni.socio}" if opzioni.socio else "nella memoria personale"
             stampa(quanti, f"Importati {dove}: ricordi {quanti['ricordi']}, turni {quanti['turni']}.")
+
+
+def chiacchiera(persona: Persona, in_json: bool) -> None:
+    def al_messaggio(messaggio: str) -> None:
+        turno = rispondi(persona, messaggio)
+        if in_json:
+            mostra_json(turno)
+        else:
+            mostra(turno["risposta"])
+
+    def cambia_persona(nome: str | None) -> str:
+        nonlocal persona
+        persona = Persona(nome, persona.modello)
+        return dove_conservo(persona)
+
+    chat_con_comandi(dove_conservo(persona), al_messaggio, cambia_persona, in_json)
+
+
+def dove_conservo(persona: Persona) -> str:
+    di_chi = f"di {persona.scritto}" if persona.scritto else "personale"
+    return f"Conservo su questo computer i messaggi e le risposte, nella memoria {di_chi}."

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from attrezzi.base.avvio import avvia, conversa, crea_parser
+from attrezzi.base.avvio import avvia, crea_parser
+from attrezzi.base.chat import conversa
 from attrezzi.base.disco import elimina
 from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.impostazioni import casa, dati
@@ -21,6 +22,7 @@ from attrezzi.modelli.modello import SENZA_MODELLO, Modello
 from attrezzi.reception.banco import Banco
 from attrezzi.reception.lezione import Lezione
 from attrezzi.reception.pratica import Pratica
+from attrezzi.uscita.coda import chat_con_comandi
 from attrezzi.uscita.letti import mostra_letti
 from attrezzi.uscita.prova import leggi_prove, metti_alla_prova, stampa_pagella
 from attrezzi.uscita.stampa import anteprima, stampa
@@ -47,7 +49,7 @@ def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
     parser = crea_parser(descrizione)
     opzione = parser.add_argument
     opzione("domanda", nargs="?", metavar="DOMANDA", help="se manca, quella del corso")
-    opzione("--chat", action="store_true", help="una domanda per riga, fino a «esci»")
+    opzione("--chat", action="store_true", help="una domanda per riga, fino a «esci»; /aiuto mostra i comandi")
     opzione("--cerca", action="store_true", help="solo le schede che riceverebbe il modello")
     opzione("--letti", action="store_true", help="che cosa è stato letto da ogni file, e che cosa no")
     opzione("--spiega", action="store_true", help="mostra i cinque passi")
@@ -140,18 +142,47 @@ def servi(
             banco.prepara(domanda, usa_memoria=not opzioni.cerca)
         return banco.pratica
 
+    def stampa_pratica(pratica: Pratica) -> None:
+        if opzioni.json:
+            mostra_json(pratica.in_json())
+        else:
+            stampa(pratica, opzioni.cerca)
+
     def rispondi(domanda: str) -> None:
-        pratica = chiedi(domanda)
-        if banco.socio and banco.socio.ascolto.in_sospeso and not opzioni.chat:  # non ci sarà un prossimo messaggio
-            if not (opzioni.si or conferma(pratica.risposta)):
-                raise Errore("Non ho cancellato niente: per confermare aggiungi --si.")
-            pratica.di(banco.socio.ascolto.rispondi("sì"))
-        mostra_json(pratica.in_json()) if opzioni.json else stampa(pratica, opzioni.cerca)
+        stampa_pratica(chiedi(domanda))
 
     if opzioni.prova:
         pagella = metti_alla_prova(leggi_prove(opzioni.prova), chiedi, opzioni.cerca)
         return mostra_json(pagella) if opzioni.json else stampa_pagella(pagella)
-    if opzioni.domanda or not opzioni.chat:
-        rispondi(opzioni.domanda or testa().DOMANDA)
-    if opzioni.chat:
+    prima = opzioni.domanda or testa().DOMANDA
+    if not opzioni.chat:
+        stampa_pratica(senza_seguito(chiedi(prima), banco, opzioni.si))
+        return
+    if opzioni.domanda:
+        rispondi(prima)
+    if opzioni.cerca:
         conversa(rispondi, opzioni.json)
+        return
+
+    def cambia_socio(nome: str | None) -> str:
+        banco.cambia_socio(nome)
+        return che_cosa_conservo(banco)
+
+    chat_con_comandi(che_cosa_conservo(banco), rispondi, cambia_socio, opzioni.json)
+
+
+def che_cosa_conservo(banco: Banco) -> str:
+    if not banco.socio:
+        return "Senza un nome non conservo niente: per darmelo scrivi /socio NOME."
+    return f"Conservo su questo computer ciò che {banco.socio.scritto} dice di sé."
+
+
+def senza_seguito(pratica: Pratica, banco: Banco, confermato: bool) -> Pratica:
+    """Dopo una domanda singola non arriva un «sì»: vale un ordine netto, --si o la conferma al terminale."""
+    if not (banco.socio and banco.socio.ascolto.in_sospeso):
+        return pratica
+    ascolto = banco.socio.ascolto
+    if not (ascolto.ordine_netto or confermato or conferma(pratica.risposta)):
+        raise Errore("Non ho cancellato niente: per confermare aggiungi --si.")
+    pratica.di(ascolto.rispondi("sì"))
+    return pratica

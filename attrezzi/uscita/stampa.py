@@ -39,6 +39,8 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         mostra(f"  {rientrato(testo_libero)}\n")
     if pratica.ricordi:
         mostra(elenco("Di te ricordo:", pratica.ricordi), "dim")
+    if pratica.non_salvato:
+        mostra(f"{pratica.non_salvato}\n", "bold yellow")
 
 
 def rientrato(testo: str) -> str:

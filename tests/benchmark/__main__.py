@@ -8,14 +8,26 @@ from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).parents[1]), str(Path(__file__).parents[2])]
 
-from benchmark import answers, quality, speed  # noqa: E402
-from benchmark.real import RealServer  # noqa: E402
+from benchmark import answers, members, quality, speed  # noqa: E402
+from benchmark.real import LISTENER, RealServer  # noqa: E402
 from support.home import DATA, Home  # noqa: E402
 from support.server import ModelServer  # noqa: E402
 
 from attrezzi.base.impostazioni import indirizzo  # noqa: E402
 
-PARTS = ["quality", "memory", "answers", "replies", "compound", "day", "real-speed", "speed", "start-up", "scale"]
+PARTS = [
+    "quality",
+    "memory",
+    "answers",
+    "replies",
+    "compound",
+    "day",
+    "real-speed",
+    "speed",
+    "start-up",
+    "scale",
+    "erasing",
+]
 # CREWAI_TESTING spares the plain crew its tracing prompt, which would be timed.
 QUIET = dict.fromkeys(["CREWAI_DISABLE_TELEMETRY", "CREWAI_DISABLE_VERSION_CHECK", "CREWAI_TESTING"], "true")
 
@@ -48,10 +60,7 @@ def rows(work, options):
         yield "Within 3,000 characters, SQuAD-it", f"{plain:.3f}", f"{within_3000:.3f}", "at least 0.90"
         yield "Among those given to a local model, SQuAD-it", "", f"{given:.3f}", ""
     if "memory" in parts:
-        queries, current, changes, stale, most = quality.story_counts(homes("stories")[0])
-        yield "Stories: today's fact given", "", f"{current} of {queries}", "at least 90%"
-        yield "Stories: the outdated fact alone", "", f"{stale} of {changes}", "at most 1"
-        yield "Stories: most facts in a prompt", "", most, "at most 10"
+        yield from members.stories(homes("stories", LISTENER)[0], DATA / "storie.json")
         answerable, right, stale_alone, foreign = quality.recall_counts(homes("facts")[0])
         yield "`cerca`: right fact among the first five", "", f"{right} of {answerable}", "at least 95%"
         yield "`cerca`: old facts without the new; other members' facts", "", f"{stale_alone}; {foreign}", "0; 0"
@@ -70,6 +79,14 @@ def rows(work, options):
             yield from answers.written_replies(home, "Unmet written replies", sets)
         if (file := options.unmet.resolve() / "quotidiane.jsonl").exists():
             yield from answers.everyday(home, "Fresh everyday questions", file)
+    if options.members:
+        folder = options.members.resolve()
+        home = homes("members", LISTENER)[0]
+        yield from members.messages(home, folder / "messaggi.jsonl", "nessuno")
+        yield from members.messages(home, folder / "messaggi.jsonl", f"ollama/{LISTENER}")
+        yield from members.stories(homes("fresh-stories", LISTENER)[0], folder / "storie.json")
+    if "erasing" in parts:
+        yield from members.erasing_at_ten_times(scripted_home("erasing"))
     if "day" in parts:
         yield from speed.a_day_at_the_desk(scripted_home("day"))
     if "real-speed" in parts:
@@ -91,6 +108,7 @@ parser.add_argument("--chat", default="smollm3", help="a chat model of your Olla
 parser.add_argument("--record", default=":memory:", help="a file that keeps the models' replies, for the next run")
 parser.add_argument("--release", default="6cc30d4", help="the git revision that start-up is compared with")
 parser.add_argument("--unmet", type=Path, help="documents and questions that the code has not met")
+parser.add_argument("--members", type=Path, help="fresh messaggi.jsonl and storie.json")
 parser.add_argument("--squad", type=Path, help="SQuAD-it, in the shape that docs/benchmarks.md gives")
 print("| Measure | Plain CrewAI | Ours | Target |\n|---|---|---|---|")
 with tempfile.TemporaryDirectory() as scratch:

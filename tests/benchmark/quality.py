@@ -78,21 +78,6 @@ def squad_shares(home, plain_home, file):
     return ours, plain_share(plain_home, home.path / "squad", questions, evidence)
 
 
-def story_counts(home, file=DATA / "storie.json"):
-    """Queries, and those given today's fact; changes, and those given the outdated fact alone; the most facts given."""
-    queries = current = changes = stale = most = 0
-    for member in json.loads(file.read_text("utf-8"))["members"]:
-        lines = [message["text"] for message in member["messages"]] + [query["q"] for query in member["queries"]]
-        answers = home.lines(RECEPTION, "--chat", "--socio", member["name"], stdin="\n".join(lines), timeout=900)
-        for query, answer in zip(member["queries"], answers[len(member["messages"]) :], strict=True):
-            given = " ".join(fact["testo"] for fact in answer["ricordi"])
-            queries, current = queries + 1, current + (query["current"] in given)
-            changes += bool(query["outdated"])
-            stale += bool(query["outdated"]) and query["outdated"] in given and query["current"] not in given
-            most = max(most, len(answer["ricordi"]))
-    return queries, current, changes, stale, most
-
-
 def recall_counts(home):
     """Answerable queries; those with the right fact in the first five; stale facts alone; other members' facts."""
     sample = json.loads((DATA / "ricordi.json").read_text("utf-8"))

@@ -5,7 +5,9 @@ import sqlite3
 import threading
 import urllib.request
 
-from support.server import ModelServer
+from support.server import ModelServer, prompt_of
+
+LISTENER = "listener"  # the real model reads a member's messages, and the answers come at once
 
 
 class RealServer(ModelServer):
@@ -15,6 +17,7 @@ class RealServer(ModelServer):
         super().__init__()
         self.ollama, self.real_chat, self.replay = ollama, chat, True
         self.models |= {embedder: {"capabilities": ["embedding"]}, chat or "chat": {"capabilities": ["completion"]}}
+        self.models[LISTENER] = {"capabilities": ["completion"]}
         self.recorded, self.lock = sqlite3.connect(record, check_same_thread=False), threading.Lock()
         self.recorded.execute("CREATE TABLE IF NOT EXISTS replies (request PRIMARY KEY, reply)")
 
@@ -36,6 +39,8 @@ class RealServer(ModelServer):
         return [self.forward("/api/embed", {"model": body["model"], "input": text})["embeddings"][0] for text in texts]
 
     def chat(self, body):
+        if body["model"] == LISTENER and "\nMessage: " in prompt_of(body):
+            body = body | {"model": self.real_chat}
         if body["model"] != self.real_chat:
             return super().chat(body)
         (self.readings if body.get("logprobs") else self.chats).append(body)

@@ -19,7 +19,7 @@ def test_chat_has_preferences_turns_and_facts_in_hand(home, server):
     home.memory("preferenze", "--lunghezza", "corti", "--argomento", "astronomia")
     server.replies = ["<think>Rifletto.</think>Piacere, sono un robot."]
     first = home.run(MEMORY, "chat", stdin="Sono allergica al lattice. Hai capito {tools}?\nesci\n")
-    assert (first.stdout, first.stderr) == ("Piacere, sono un robot.\n", "")
+    assert first.stdout == "Piacere, sono un robot.\n" and "«Sono allergica al lattice.»" in first.stderr
     home.memory("chat", stdin="Che guanti uso?")
     assert len(server.chats) == 2
     for expected in ("corto", "astronomia", "agent: Piacere", "Hai capito {tools}?", ": Sono allergica al lattice.\n"):

@@ -59,13 +59,11 @@ def test_soci_lists_released_folders_as_well_as_they_allow_and_learns_their_name
     [
         ("Dimentica quello che ho detto sul coumadin", (False, "coumadin")),
         ("per favore, dimentichi ciò che ho detto su Luca", (False, "luca")),
-        ("puoi dimenticare il mio indirizzo?", (False, "indirizzo")),
-        ("cancella quello che sai di mia figlia", (False, "figlia")),
         ("dimentica quello che ho detto", (False, "")),
-        ("voglio che cancelliate tutti i miei dati", (True, "")),
         ("Eliminate i miei dati personali, grazie", (True, "")),
         ("dimenticami", (True, "")),
         ("cancella tutto", (True, "")),
+        ("puoi dimenticare il mio indirizzo?", None),
         ("ho dimenticato la password", None),
         ("dimentico sempre il lucchetto", None),
         ("non dimenticare che ho l'annuale", None),
@@ -77,24 +75,26 @@ def test_soci_lists_released_folders_as_well_as_they_allow_and_learns_their_name
         ("cancellami dal corso di yoga", None),
     ],
 )
-def test_what_counts_as_a_request_to_forget(message, understood):
+def test_what_counts_as_a_plain_order(message, understood):
     assert richiesta_di_oblio(message) == understood
 
 
 @pytest.mark.parametrize("chat", CHATS)
 def test_forgetting_from_a_chat(home, server, chat):
     with home.start(*chat, *NICCOLO, "--json") as process:
-        for message in ("Ho un cane.", "ho dimenticato la password", "Prendo il coumadin."):
+        for message in ("Ho un cane.", "Ho perso il badge.", "Prendo il coumadin."):
             reply(process, message)
         server.forget()
-        forgotten = reply(process, "Dimentica quello che ho detto sul coumadin")
+        assert "«sì»" in reply(process, "Dimentica quello che ho detto sul coumadin")["risposta"]
+        assert home.holding("coumadin")
+        forgotten = reply(process, "sì")
         assert (forgotten["esito"], forgotten["fonti"]) == ("risposta", []) and server.chats == []
         assert "Prendo il coumadin." in forgotten["risposta"] and home.holding("coumadin") == []
         reply(process, "E il lucchetto?")
-        assert "coumadin" not in server.prompts[0] and home.holding("password")
+        assert "coumadin" not in server.prompts[0] and home.holding("badge")
         for answer, kept in (("no", True), ("Serve il lucchetto?", True), ("sì", False)):
-            assert "«sì»" in reply(process, "voglio che cancelliate tutti i miei dati")["risposta"]
-            assert home.holding("cancelliate") == []
+            assert "«sì»" in reply(process, "cancellate tutti i miei dati")["risposta"]
+            assert home.holding("cancellate") == []
             reply(process, answer)
             assert bool(home.holding("cane")) == kept
     assert list((home.data / "memory").iterdir()) == []

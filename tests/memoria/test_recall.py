@@ -173,7 +173,6 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         ("Dato che sono studente c'è uno sconto?", ["Dato che sono studente"]),
         ("Ho l'annuale quindi posso portare un ospite?", ["Ho l'annuale"]),
         ("Ho il mensile e il sabato a che ora aprite?", ["Ho il mensile"]),
-        ("Ho una domanda: ho il mensile, posso sospenderlo?", ["ho il mensile"]),
         ("Posso portare un amico, ho il mensile", ["ho il mensile"]),
         *((f"Ho il mensile{gap}posso sospenderlo?", ["Ho il mensile"]) for gap in (",", ".", "...", " - ")),
         ("Ho diritto alla sauna e al bagno turco?", []),
@@ -185,7 +184,6 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         ("Che abbonamento ho?", []),
         ("Ho diritto alla sauna?", []),
         ("Se ho l'annuale, posso portare un ospite?", []),
-        ("Con il mio abbonamento, posso usare la sauna?", []),
         ("quanto costa il mio abbonamento", []),
         ("posso portare mia sorella", []),
         ("mi dici gli orari", []),
@@ -197,15 +195,15 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         ("grazie mille, a presto", []),
         ("Dimentica quello che ho detto sul ginocchio", []),
         ("voglio che cancelliate tutti i miei dati", []),
-        ("ho dimenticato la password", ["ho dimenticato la password"]),
+        ("ho dimenticato la password", []),
         ("Mi segue il dott. Rossi", ["Mi segue il dott. Rossi"]),
-        ("diplomata a giugno", ["diplomata a giugno"]),
-        ("La bilancia segna 86 chili", ["La bilancia segna 86 chili"]),
+        ("Posso allenarmi solo il sabato.", ["Posso allenarmi solo il sabato."]),
+        *((text, []) for text in ("prezzo sauna", "Oggi fa caldo", "Che bella giornata!")),
         ("I have a bad knee", ["I have a bad knee"]),
         ("vorrei dimagrire", ["vorrei dimagrire"]),
     ],
 )
-def test_all_is_kept_but_questions_requests_and_greetings(message, facts):
+def test_without_a_model_statements_in_the_first_person_are_kept(message, facts):
     assert detto_di_se(message) == facts
 
 

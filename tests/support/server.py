@@ -95,6 +95,7 @@ class ModelServer(ThreadingHTTPServer):
             self.models[name] = {"capabilities": ["embedding"]}
         self.replies = []  # strings or functions of the request, used in order; the last one repeats
         self.reader, self.gave_up = None, False  # with no reader, a second reading agrees with the last reply
+        self.listener = {}  # the kind of each message of a member
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
         self.closed = threading.Event()
@@ -127,9 +128,18 @@ class ModelServer(ThreadingHTTPServer):
         salt = body["model"].lower() + self.models.get(body["model"].lower(), {}).get("digest", "")
         return [word_vector(text, salt) for text in texts]
 
+    def listen(self, prompt):
+        """Whether a member's message is a fact, or a request to forget: as `listener` says, else always "Yes"."""
+        if not self.listener:
+            return 1.0
+        obvious = {"Cancellate tutti": "erasure", "Ho quarant'anni": "fact"}
+        kinds = [kind for text, kind in (obvious | self.listener).items() if f'"{text}' in prompt]
+        return float(("erasure" if "deleted" in prompt else "fact") in kinds)
+
     def read_again(self, body):
         self.readings.append(body)
-        yes = (self.reader or reads(answers=not self.gave_up))(prompt_of(body))
+        reader = self.listen if "\nMessage: " in prompt_of(body) else self.reader
+        yes = (reader or reads(answers=not self.gave_up))(prompt_of(body))
         choice = {"index": 0, "finish_reason": "stop"}
         choice["message"] = {"role": "assistant", "content": "Yes." if yes >= 0.5 else "No."}
         if body.get("logprobs"):

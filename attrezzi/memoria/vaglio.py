@@ -1,0 +1,72 @@
+"""Prima di salvare: che cosa di un messaggio è un fatto, e quando non va salvato per niente."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from attrezzi.memoria.confidenze import pezzi_senza_domanda, sembra_un_fatto
+from attrezzi.memoria.nomi import cartelle_dei_soci
+from attrezzi.memoria.richieste import puo_chiedere_di_dimenticare
+from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, puo_dire_un_segreto, senza_numeri_segreti
+from attrezzi.modelli.modello import Modello
+from attrezzi.modelli.parere import Quiz, parere
+
+FORSE_VUOLE_DIMENTICARE = (
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
+)
+SENZA_NOME_NON_SALVO = "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+
+# Le soglie sono basse: un modello piccolo dice «sì» di rado, e un sì di troppo costa una riga.
+VUOLE_DIMENTICARE = Quiz(
+    "Does the writer of this message want something they said, or their personal data, to be "
+    'deleted, forgotten or kept off the record?\nMessage: "{testo}"\nReply Yes or No.',
+    soglia=0.11,
+    ovvio_si="Cancellate tutti i miei dati personali.",
+    ovvio_no="A che ora apre la palestra?",
+)
+E_UN_FATTO = Quiz(
+    "Does this message tell a personal fact about the writer or their family? "
+    'Questions, greetings and small talk do not.\nMessage: "{testo}"\nReply Yes or No.',
+    soglia=0.15,
+    ovvio_si="Ho quarant'anni e ho due figli.",
+    ovvio_no="A che ora apre la palestra?",
+)
+PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
+
+
+class Vaglio(NamedTuple):
+    testo: str  # il messaggio, senza numeri di carta né IBAN
+    fatti: tuple[str, ...] = ()
+    avviso: str = ""  # se c'è, il messaggio non va salvato da nessuna parte
+
+
+def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
+    """Con un modello è lui a leggere. Un sospetto delle regole, però, non lo può togliere."""
+    if puo_dire_un_segreto(messaggio):
+        return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
+    if puo_chiedere_di_dimenticare(messaggio):
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    pezzi = pezzi_senza_domanda(messaggio)
+    if not (modello and modello.acceso):
+        return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
+
+    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=False):
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    fatti = []
+    for numero, pezzo in enumerate(pezzi):
+        e_un_fatto = sembra_un_fatto(pezzo)
+        if numero < PEZZI_DA_FAR_LEGGERE:
+            e_un_fatto = parere(modello, E_UN_FATTO, pezzo, senza_modello=e_un_fatto)
+        if e_un_fatto:
+            fatti.append(pezzo)
+    return Vaglio(messaggio, tuple(fatti))
+
+
+def vaglia_senza_nome(messaggio: str) -> Vaglio:
+    """Non si salva comunque niente; ma chi scrive può aver dato il suo nome un'altra volta."""
+    testo = senza_numeri_segreti(messaggio)
+    if testo != messaggio:
+        return Vaglio(testo, avviso=SEGRETO_NON_SALVATO)
+    if puo_chiedere_di_dimenticare(messaggio) and cartelle_dei_soci():
+        return Vaglio(testo, avviso=SENZA_NOME_NON_SALVO)
+    return Vaglio(testo)

@@ -1,0 +1,38 @@
+"""Il parere del modello su un testo, che vale solo se il modello sa rispondere a quella domanda."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from attrezzi.modelli.modello import Modello
+from attrezzi.modelli.si_o_no import si_se_si_capisce
+
+
+class Quiz(NamedTuple):
+    """Una domanda da sì o no, con due testi di cui si sa già la risposta."""
+
+    richiesta: str  # con {testo} al posto del testo
+    soglia: float  # la probabilità da cui in su è un sì
+    ovvio_si: str
+    ovvio_no: str
+
+
+def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
+    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di ogni testo."""
+    detto = risposta_al_quiz(modello, quiz, testo)
+    if detto is None or detto == senza_modello:
+        return senza_modello
+    return detto if distingue(modello, quiz, detto) else senza_modello
+
+
+def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
+    probabilita = si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
+    return None if probabilita is None else probabilita >= quiz.soglia
+
+
+@lru_cache(maxsize=16)
+def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
+    """Vero se, davanti al caso ovvio, sa dire anche il contrario di ciò che ha detto."""
+    contrario = quiz.ovvio_no if detto else quiz.ovvio_si
+    return risposta_al_quiz(modello, quiz, contrario) == (not detto)

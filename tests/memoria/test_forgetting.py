@@ -1,0 +1,190 @@
+"""The commands are the sure way, and a wrong guess costs one line."""
+
+import json
+import random
+
+import pytest
+from stdnum import iban, luhn
+from support.home import DATA, MEMORY, RECEPTION, reply
+from support.terminal import on_terminal
+
+import memoria_demo as demo
+import reception_palestra as reception
+from attrezzi.base.parole import parole, radici
+from attrezzi.memoria.echi import turni_che_ripetono
+from attrezzi.memoria.segreti import dice_un_segreto, senza_numeri_segreti
+
+MESSAGES = [json.loads(line) for line in (DATA / "messaggi.jsonl").read_text("utf-8").splitlines()]
+CHATS = [[RECEPTION, "--chat"], [MEMORY, "chat"]]
+ANNA = "--socio", "Anna"
+OFF = {"MODEL": "nessuno"}
+FACTS = ["Ho male al ginocchio.", "Il mio numero è 333 1234567.", "Faccio yoga."]
+
+
+def facts_of(name):
+    return [fact.testo for fact in demo.Persona(name, demo.Modello("nessuno")).ricordi()]
+
+
+@pytest.mark.parametrize(
+    ("chat", "model"),
+    [(CHATS[0], "nessuno"), (CHATS[0], "ollama/chat"), (CHATS[1], "ollama/chat")],
+)
+def test_the_sample_messages(here, chat, model):
+    with here.start(*chat, "--json", env={"MODEL": model}) as process:
+        for n, message in enumerate(MESSAGES):
+            text, kind, name = message["text"], message["kind"], f"Socio {n}"
+            demo.Persona(name, demo.Modello("nessuno")).ricorda(FACTS)
+            reply(process, f"/socio {name}")
+            answer = reply(process, text)
+            assert facts_of(name) == FACTS + [text] * (kind == "fact"), text
+            if kind == "erasure":
+                assert "/dimentica" in answer["risposta"] and not here.holding(text)
+            if kind == "secret":
+                assert "non li conservo" in answer["risposta"]
+                assert not here.holding(text.split(" è ")[1])
+            if kind == "fact":
+                assert [(new["numero"], new["testo"]) for new in answer["annotati"]] == [(4, text)]
+            reply(process, "sì")
+            assert facts_of(name)[:3] == FACTS, text
+
+
+@pytest.mark.parametrize("chat", CHATS)
+def test_the_commands(here, server, chat):
+    here.memory("ricorda", *ANNA, *FACTS)
+    with here.start(*chat, *ANNA, "--json") as process:
+
+        def say(line):
+            return reply(process, line)["risposta"]
+
+        assert say("/aiuto") == say("/boh") == say("/") and "/dimentica tutto" in say("/AIUTO")
+        assert [line[:2] for line in say("/ricordi").splitlines()[1:]] == ["1.", "2.", "3."]
+        assert "numero 9" in say("/dimentica 1 9") and "3. " in say("/dimentica")
+        assert "ginocchio" in say("/dimentica 1") and not here.holding("ginocchio")
+        assert "numero 1" in say("/dimentica 1")  # the others keep the numbers that were shown
+        assert "1234567" in say("/dimentica numero") and here.holding("1234567")
+        assert "non ho cancellato" in say("no") and here.holding("1234567")
+        assert "«sì»" in say("/dimentica 333") and "Ho dimenticato" in say("Sì")
+        assert not here.holding("1234567") and facts_of("Anna") == FACTS[2:]
+        assert "ricordi: 1" in say("/dimentica tutto") and "Ho cancellato" in say("si")
+        assert not here.holding("yoga") and server.chats == server.readings == []
+        process.stdin.close()
+        assert "/aiuto" in process.stderr.readline()
+
+
+@pytest.mark.parametrize("chat", CHATS)
+def test_nothing_of_one_member_reaches_the_next(here, server, chat):
+    with here.start(*chat, *ANNA, "--json") as process:
+        reply(process, "Prendo il coumadin.")
+        reply(process, "/dimentica tutto")
+        for command in ("/socio Bruno", "/socio"):
+            reply(process, command)
+            server.forget()
+            answers = [reply(process, line) for line in ("sì", "E il lucchetto?", "/ricordi")]
+            assert server.chats and "coumadin" not in json.dumps([answers, server.chats])
+        reply(process, "/socio anna")
+        assert "coumadin" in reply(process, "/ricordi")["risposta"]
+
+
+def test_the_arrow_keys_and_the_screen_forget_too(bare):
+    typed = "Prendo il coumadin.\n/socio Bruno\n" + "\x1b[A\x1b[A\n" + "esci\n"
+    code, screen = on_terminal(bare, RECEPTION, "--chat", *ANNA, typed=typed)
+    before, after = screen.split("\x1b[2J", 1)
+    assert code == 0 and "Ho annotato «Prendo il coumadin.»" in before and "/dimentica 1" in before
+    assert "Bruno" in after and "coumadin" not in after
+
+
+def test_a_kickoff_cannot_change_member(here):
+    here.memory("ricorda", "--socio", "Bruno", "Prendo il coumadin.", env=OFF)
+    crew = reception.crea_crew(socio="Anna")
+    said = [crew.kickoff(inputs={"domanda": line}).raw for line in ("/socio Bruno", "/ricordi")]
+    assert "coumadin" not in "".join(said) and crew.banco.socio.scritto == "Anna"
+
+
+def test_after_a_false_alarm_the_question_is_answered(home):
+    answer = home.ask(*ANNA, "Se dimentico il lucchetto, come chiudo l'armadietto?")
+    assert answer["fonti"][0]["articolo"] == "5" and "/dimentica" in answer["avvisi"][0]
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "erased"),
+    [
+        ("Dimentica quello che ho detto sul ginocchio", 0, True),
+        ("Per favore, cancellate ciò che vi ho scritto del ginocchio, grazie.", 0, True),
+        ("Dimentica quello che ho detto sul ginocchio e sulla spalla", 1, False),
+        ("Dimentica quello che ho detto, ma non sul ginocchio", 0, False),
+        ("Dimentica quello che ho detto sul ginocchio?", 0, False),
+        ("Non dimenticare quello che ho detto sul ginocchio", 0, False),
+        ("Dimentica il ginocchio", 0, False),
+        ("Dimentica quello che ho detto", 1, False),
+        ("/dimentica ginocchio", 1, False),
+    ],
+)
+def test_as_a_single_question_only_a_plain_order_erases(here, message, code, erased):
+    demo.Persona("Anna", demo.Modello("nessuno")).ricorda(FACTS)
+    here.run(RECEPTION, *ANNA, message, env=OFF, code=code)
+    assert facts_of("Anna") == FACTS[erased:]
+
+
+def test_the_model_decides_what_is_a_fact_and_hears_an_indirect_request(here, server):
+    server.listener = {"Niente carne per me": "fact", "Passaci il bianchetto": "erasure"}
+    server.listener["Oggi sono stanca"] = "nothing"
+    crew = reception.crea_crew(socio="Anna")
+    answers = [crew.kickoff(inputs={"domanda": text}) for text in server.listener]
+    assert facts_of("Anna") == ["Niente carne per me"]
+    assert ["/dimentica" in answer.raw for answer in answers] == [False, True, False]
+
+
+def test_a_card_or_an_iban_is_found_however_it_is_spaced():
+    rng = random.Random(2)
+    for _ in range(100):
+        digits = "4" + "".join(rng.choices("0123456789", k=14))
+        account = "X" + "".join(rng.choices("0123456789", k=22))
+        check = iban.calc_check_digits(f"IT00{account}")
+        for secret in (digits + luhn.calc_check_digit(digits), f"IT{check}{account}"):
+            gap = rng.choice(["", " ", "-", "."])
+            written = gap.join(secret[n : n + 4] for n in range(0, len(secret), 4))
+            text = f"Pago con {rng.choice([written, written.lower()])} {rng.choice(['12 28', 'ok'])}"
+            assert dice_un_segreto(text) and secret[-7:-4] not in senza_numeri_segreti(text)
+
+
+def test_no_store_and_no_model_gets_a_secret(here, server):
+    card = "4111 1111 1111 1111"
+    person = demo.Persona("Anna", demo.Modello())
+    kept = ["Ho dimenticato la password.", "Chiamami allo 0039 333 1234567."]
+    demo.ricorda(person, [f"Pago con {card}", "Il PIN è 4821.", *kept])
+    demo.rispondi(person, f"Pago con {card}")
+    reception.crea_crew().kickoff(inputs={"domanda": f"Posso pagare con {card}?"})
+    assert "4111" not in "".join(server.prompts + server.embedded) and facts_of("Anna") == kept
+    server.replies = [f"La carta è {card}."]
+    demo.riassumi(person, here.write("nota.txt", "Una nota."))
+    assert here.holding(card) == here.holding("PIN è") == []
+
+
+def test_an_erasure_embeds_nothing_again(here, server):
+    person = demo.Persona("Anna", demo.Modello())
+    stored = demo.ricorda(person, FACTS)
+    demo.dimentica(person, [stored[0].id])
+    server.forget()
+    assert demo.cerca(demo.Persona("Anna", demo.Modello()), "yoga")[0].testo == FACTS[2]
+    assert server.embedded == ["yoga"] and not here.holding("ginocchio")
+
+
+def test_the_index_of_echoes_finds_what_reading_every_turn_finds():
+    rng = random.Random(6)
+
+    def sentence():
+        return " ".join(rng.choices("il cane gatto nuoto corsa sale pane".split(), k=rng.randint(1, 4)))
+
+    for _ in range(200):
+        turns = [{"role": rng.choice(["user", "agent"]), "message": sentence()} for _ in range(8)]
+        facts = [demo.Ricordo("id", sentence(), "") for _ in range(2)]
+        expected = set()
+        for fact in facts:
+            just_said, stems = False, set(radici(fact.testo))
+            for turn in turns:
+                said = f" {fact.testo} " in f" {' '.join(parole(turn['message']))} "
+                shared = stems & set(radici(turn["message"])) if turn["role"] == "agent" else set()
+                if said or (shared and (just_said or len(shared) > len(stems) / 2)):
+                    expected.add(turn["message"])
+                just_said = said
+        assert turni_che_ripetono(turns, facts) == expected
