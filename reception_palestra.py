@@ -154,6 +154,7 @@ from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate, combinations, groupby, islice, pairwise, permutations, product
 from pathlib import Path
 from statistics import median
+from string import ascii_lowercase
 from types import ModuleType, SimpleNamespace
 from typing import NamedTuple, Protocol, TypeVar, cast
 from urllib.parse import urlsplit
@@ -181,8 +182,10 @@ if TYPE_CHECKING:
     from crewai.types.usage_metrics import UsageMetrics
     from crewai.utilities.types import LLMMessage
     from lxml.etree import _Element as Elemento
+    from lxml.html import HtmlElement
     from openpyxl.cell import Cell
     from openpyxl.worksheet.worksheet import Worksheet
+    from pdfminer.layout import LTCurve
     from pdfplumber.page import Page
     from rich.console import ConsoleOptions, RenderableType
     from rich.segment import Segment
@@ -1837,6 +1840,101 @@ def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
     return risposta_al_quiz(modello, quiz, contrario) == (not detto)
 
 
+# ── attrezzi/documenti/excel_formati.py ──
+# Una cella di Excel come la mostra il suo formato: arrotondata, con la valuta e gli zeri davanti.
+
+SEZIONE_DEL_FORMATO = re.compile(r'(?:"[^"]*"|\\.|[^;])+')  # «0.00;-0.00;"gratis"» ne ha tre
+PEZZO_DEL_FORMATO = re.compile(  # «[$€-410] #,##0.00»
+    r"""  "(?P<scritta>[^"]*)"  |  \\(?P<protetto>.)  |  \[\$(?P<valuta>[^-\]]*)[^\]]*\]
+        | \[.*?\]  |  [_*].     # colori e allineamenti
+        | (?P<cifre>(?i:general)|@|[\#0?][\#0?,.]*)  |  (?P<segno>.)""",
+    re.VERBOSE,
+)
+SCRITTE_NELLA_DATA = re.compile(r'"[^"]*"|\[.*?\]|\\.|am/pm')  # «[$-410]», «"anno"»
+GIORNO_IN_CIFRE = re.compile(r"(?<!d)dd?(?!d)")  # «d» o «dd»; «ddd» è il suo nome
+
+
+def come_in_excel(contenuto: object, formato: str) -> str:
+    if isinstance(contenuto, bool):
+        return "sì" if contenuto else "no"
+    if isinstance(contenuto, timedelta):
+        ore, minuti = divmod(round(contenuto.total_seconds() / 60), 60)
+        return f"{ore}:{minuti:02}"
+    if isinstance(contenuto, datetime):
+        return data_in_excel(contenuto, SCRITTE_NELLA_DATA.sub("", formato.lower()))
+    if hasattr(contenuto, "hour"):  # un orario senza data
+        return f"{contenuto:%H:%M}"
+    if isinstance(contenuto, int | float):
+        return numero_in_excel(contenuto, formato)
+    return str(contenuto)
+
+
+def sezione_per(numero: float, formato: str) -> str:
+    """Un formato può avere una sezione per i positivi, una per i negativi e una per lo zero."""
+    sezioni = SEZIONE_DEL_FORMATO.findall(formato) or ["General"]
+    if numero < 0:
+        return sezioni[1] if len(sezioni) > 1 else f"-{sezioni[0]}"
+    if numero == 0 and len(sezioni) > 2:
+        return sezioni[2]
+    return sezioni[0]
+
+
+def numero_in_excel(contenuto: float, formato: str) -> str:
+    pezzi = list(PEZZO_DEL_FORMATO.finditer(sezione_per(contenuto, formato)))
+    numero = Decimal(f"{abs(contenuto):.15g}")
+    if any(pezzo["segno"] == "%" for pezzo in pezzi):
+        numero *= 100
+    maschere = [pezzo["cifre"] for pezzo in pezzi if pezzo["cifre"]]
+    if len(maschere) > 1:  # un numero di telefono, una frazione: le cifre restano tutte
+        maschera = "0" * "".join(maschere).count("0") if numero % 1 == 0 else "@"
+        return "-" * (contenuto < 0) + cifre_in_excel(numero, maschera)
+    testo = ""
+    for pezzo in pezzi:
+        if pezzo["cifre"]:
+            testo += cifre_in_excel(numero, pezzo["cifre"])
+        else:
+            testo += "".join(pezzo.groups(""))
+    return testo.strip()
+
+
+def cifre_in_excel(numero: Decimal, maschera: str) -> str:
+    if maschera.lower() in ("general", "@", ""):
+        if numero % 1:
+            numero = Decimal(f"{numero:.10g}")
+        return f"{numero.normalize():f}".replace(".", ",")
+    migliaia = len(maschera) - len(maschera.rstrip(","))  # ogni virgola in fondo vale mille
+    interi, _, decimali = maschera.rstrip(",").partition(".")
+    precisione = Decimal(1).scaleb(-len(decimali))
+    arrotondato = numero.scaleb(-3 * migliaia).quantize(precisione, ROUND_HALF_UP)
+    prima, _, dopo = f"{arrotondato:f}".partition(".")
+    if "," in interi:
+        prima = f"{int(prima):,}".replace(",", ".")
+    else:
+        prima = prima.zfill(interi.count("0"))
+    dopo = dopo.rstrip("0").ljust(decimali.count("0"), "0")
+    return f"{prima},{dopo}".rstrip(",")
+
+
+def data_in_excel(data: datetime, formato: str) -> str:
+    """Le sole parti di una data che il formato mostra, nell'ordine italiano."""
+    data += timedelta(milliseconds=500)
+    con_il_giorno = bool(GIORNO_IN_CIFRE.search(formato))
+    con_l_anno = "y" in formato
+    parti = []
+    if "ddd" in formato:
+        parti.append(GIORNI[data.weekday()])
+    if "mmm" in formato:
+        parti += [str(data.day)] * con_il_giorno
+        parti.append(MESI[data.month - 1])
+        parti += [str(data.year)] * con_l_anno
+    elif con_il_giorno or con_l_anno:
+        parti.append(data.strftime("%d/" * con_il_giorno + "%m" + "/%Y" * con_l_anno))
+    if "h" in formato:
+        parti.append(f"{data:%H:%M}")
+    testo = " ".join(parti) or f"{data:%d/%m/%Y %H:%M}"
+    return testo.removesuffix(" 00:00")
+
+
 # ── attrezzi/documenti/office.py ──
 # Ciò che hanno in comune Word ed Excel: un archivio zip di file XML.
 
@@ -1860,7 +1958,8 @@ def parti_di(file: Path) -> dict[str, bytes]:
 # ── attrezzi/documenti/schede.py ──
 # Le due forme di un documento: le righe lette e le schede tagliate.
 
-NUMERO_DI_PAGINA = r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*"
+# «Pagina 2 di 7», «- 2 -»
+NUMERO_DI_PAGINA = re.compile(r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*")
 
 
 class Riga(NamedTuple):
@@ -1933,184 +2032,292 @@ def in_apice(prima: str, testo: str) -> str:
     )
 
 
+# ── attrezzi/documenti/colonne.py ──
+# Quale riga di una tabella dà i nomi alle colonne.
+
+Celle = dict[int, str]  # le celle piene di una riga, ognuna con la sua colonna
+
+NUMERO_NON_ANNO = re.compile(r"\b(?!20\d\d\b)\d+")  # «45», ma non «2027»
+PAROLE_DI_UN_NOME = 6  # una cella che ne ha di più è una frase
+
+
+def distinte(celle: Celle) -> list[str]:
+    """Le celle unite valgono per una."""
+    return list(dict.fromkeys(celle.values()))
+
+
+def forma(cella: str) -> str:
+    """Una cella con # al posto dei numeri. Un anno resta: può essere il nome di una colonna."""
+    return NUMERO_NON_ANNO.sub("#", cella)
+
+
+def solo_nomi(celle: Celle) -> bool:
+    return not any(carattere.isdigit() for cella in celle.values() for carattere in cella)
+
+
+def trova_colonne(righe: list[Celle]) -> tuple[int, Celle]:
+    """Dove comincia la tabella, sotto gli eventuali titoli, e i nomi delle colonne se li ha."""
+    meta = max((len(distinte(riga)) for riga in righe), default=0) / 2
+    for i, (riga, sotto) in enumerate(pairwise(righe)):
+        if nomi := su_due_righe(riga, sotto, e_la_prima=i == 0):
+            return i + 1, nomi
+        e_un_titolo = len(distinte(riga)) <= meta or (solo_nomi(sotto) and max(sotto) > max(riga))
+        if not e_un_titolo:
+            return i, {} if e_gia_un_dato(riga, sotto) else riga
+    return 0, {}
+
+
+def e_gia_un_dato(riga: Celle, sotto: Celle) -> bool:
+    """Come «Mensile; 45» sopra «Annuale; 400», o «Arrivo; dalle 15:00» in un elenco di voci."""
+    if any(cella != forma(cella) == forma(sotto.get(c, "")) for c, cella in riga.items()):
+        return True
+    if len(riga) != 2:
+        return False
+    voce, valore = riga.values()
+    continua_la_voce = voce[0].isupper() and valore[0].islower() and " " in valore
+    return "#" in forma(valore) or continua_la_voce or len(valore.split()) > PAROLE_DI_UN_NOME
+
+
+def su_due_righe(riga: Celle, sotto: Celle, e_la_prima: bool) -> Celle:
+    """I nomi di un'intestazione come «Prezzo» sopra «Soci» e «Ospiti»; niente, se non lo è."""
+    prima = min(riga | sotto)
+    if prima not in sotto and solo_nomi(sotto):
+        riga = distesa(riga, sotto)
+    divisa = any(riga[c] == riga.get(c + 1) and sotto.get(c) != sotto.get(c + 1) for c in riga)
+    if not divisa or (len(distinte(riga)) == 1 and prima in riga):
+        return {}
+    stessa_voce = prima not in sotto or sotto[prima] == riga.get(prima) == forma(sotto[prima])
+    if not (solo_nomi(sotto) or (stessa_voce and e_la_prima)):
+        return {}
+    nomi = {}
+    for c, nome in sorted((riga | sotto).items()):
+        nomi[c] = nome if riga.get(c, nome) == nome else f"{riga[c]} {nome}"
+    return nomi
+
+
+def distesa(riga: Celle, sotto: Celle) -> Celle:
+    """Chi non unisce le celle lascia vuote quelle a destra del nome: vale anche per loro."""
+    piena = dict(riga)
+    for c in sorted(sotto):
+        if c not in piena and c - 1 in piena and c - 1 in sotto:
+            piena[c] = piena[c - 1]
+    return piena
+
+
+def nuove_colonne(riga: Celle, sotto: Celle, sopra: list[Celle]) -> bool:
+    """Vero per una riga di nomi che ne ripete uno di sopra, o che passa tra prezzi e orari."""
+    dati_sotto = tipi_di_dato([sotto])
+    dati_sopra = tipi_di_dato(sopra)
+    if tipi_di_dato([riga]) or not (dati_sotto and dati_sopra):
+        return False
+    _, nomi_sopra = trova_colonne(sopra)
+    if set(riga.values()) & set(nomi_sopra.values()):
+        return True
+    return ("orari" in dati_sotto) != ("orari" in dati_sopra)
+
+
+def tipi_di_dato(righe: list[Celle]) -> set[str]:
+    forme = [forma(cella) for celle in righe for cella in celle.values()]
+    return {"orari" if "#:#" in cella else "numeri" for cella in forme if "#" in cella}
+
+
 # ── attrezzi/documenti/tabelle.py ──
 # Le tabelle di ogni formato: a ogni valore il nome della sua colonna.
 
-
-def da_tabella(tabella: Iterable[Iterable[str | None]], titolo: str = "", pagina: int | None = None) -> Iterator[Riga]:
-    """Ogni riga di una tabella, con il nome della colonna accanto a ogni valore. Le celle unite arrivano ripetute."""
-    tutte = (
-        {c: " ".join(cella.split()) for c, cella in enumerate(riga) if cella and cella.strip()} for riga in tabella
-    )
-    for piene in separa_tabelle({n: celle for n, celle in enumerate(tutte, start=1) if celle}):
-        (inizio, colonne), titoli, gruppo = trova_colonne(list(piene.values())), [titolo] if titolo else [], ""
-        for i, (n, celle) in enumerate(piene.items()):
-            distinte = list(dict.fromkeys(celle.values()))
-            testo = "; ".join(f"{colonne[c]}: {cella}" if c in colonne else cella for c, cella in celle.items())
-            # Un giorno, o una riga tutta unita, apre un gruppo che vale fino al prossimo.
-            apre = len(distinte) == 1 and len(distinte[0]) <= 60 and len(set(piene.get(n + 1, {}).values())) > 1
-            if apre and (distinte[0].lower().startswith(GIORNI) or (len(celle) > 1 and i >= inizio)):
-                gruppo = distinte[0]
-            elif i < inizio and len(" ".join(titoli + distinte)) <= 150:
-                titoli.append(" ".join(distinte))
-            elif i < inizio:
-                yield Riga("; ".join(distinte), pagina, n, " › ".join(titoli))
-            elif not colonne or (i > inizio and celle != colonne):
-                testo = f"{gruppo}; {testo}" if gruppo else testo
-                yield Riga(testo, pagina, n, " › ".join(titoli), colonne=tuple(colonne.values()))
+LUNGHEZZA_DI_UN_GRUPPO = 60
+LUNGHEZZA_DEI_TITOLI = 150
+RIGHE_DA_CONFRONTARE = 50
 
 
-def separa_tabelle(righe: dict[int, dict[int, str]]) -> Iterator[dict[int, dict[int, str]]]:
+def da_tabella(
+    tabella: Iterable[Iterable[str | None] | None],
+    titolo: str = "",
+    pagina: int | None = None,
+    intestata: bool = True,
+) -> Iterator[Riga]:
+    """Ogni riga di una tabella, con il nome della colonna accanto a ogni valore.
+
+    Le celle unite arrivano ripetute, e una riga nascosta è None.
+    `intestata` è falso quando il file dice che non c'è una riga con i nomi delle colonne.
+    """
+    numeri: list[int] = []  # quelli che le righe visibili hanno nel file
+    piene = {}
+    for numero, riga in enumerate(tabella, start=1):
+        if riga is not None:
+            celle = {c: " ".join(cella.split()) for c, cella in enumerate(riga) if cella and cella.strip()}
+            if celle:
+                piene[len(numeri)] = celle
+            numeri.append(numero)
+    for una in separa_tabelle(piene):
+        for posto, letta in righe_della_tabella(una, titolo, intestata):
+            yield letta._replace(pagina=pagina, riga=numeri[posto])
+
+
+def righe_della_tabella(tabella: dict[int, Celle], titolo: str, intestata: bool) -> Iterator[tuple[int, Riga]]:
+    inizio, colonne = trova_colonne(list(tabella.values())) if intestata else (0, {})
+    titoli = [titolo] if titolo else []
+    gruppo = ""
+    for i, (posto, celle) in enumerate(tabella.items()):
+        valori = distinte(celle)
+        if apre_un_gruppo(celle, tabella.get(posto + 1, {}), tra_i_dati=i >= inizio):
+            gruppo = valori[0]
+        elif i < inizio and len(" ".join(titoli + valori)) <= LUNGHEZZA_DEI_TITOLI:
+            titoli.append(" ".join(valori))
+        elif i < inizio:
+            yield posto, Riga("; ".join(valori), tabella=" › ".join(titoli))
+        elif not colonne or (i > inizio and celle != colonne):
+            testo = con_i_nomi(celle, colonne)
+            if gruppo:
+                testo = f"{gruppo}; {testo}"
+            yield posto, Riga(testo, tabella=" › ".join(titoli), colonne=tuple(colonne.values()))
+
+
+def con_i_nomi(celle: Celle, colonne: Celle) -> str:
+    """Una cella unita si scrive una volta sola, se le sue colonne non hanno nomi diversi."""
+    voci = [f"{colonne[c]}: {cella}" if c in colonne else cella for c, cella in celle.items()]
+    scritte: list[str] = []
+    for voce, ripetute in groupby(voci):
+        e_un_valore = not colonne and len(voce.split()) == 1  # «Telo; 2; 2» sono due prezzi
+        scritte += ripetute if e_un_valore else [voce]
+    return "; ".join(scritte)
+
+
+def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
+    """Un giorno, o una riga tutta unita, vale per le righe che seguono, fino al prossimo."""
+    testo, *altri = distinte(celle)
+    if altri or len(testo) > LUNGHEZZA_DI_UN_GRUPPO or len(distinte(sotto)) < 2:
+        return False
+    return testo.lower().startswith(GIORNI) or (len(celle) > 1 and tra_i_dati)
+
+
+def separa_tabelle(righe: dict[int, Celle]) -> Iterator[dict[int, Celle]]:
     """Un foglio può avere più tabelle, una sotto l'altra, divise da una riga vuota o da un titolo."""
-    tabella: dict[int, dict[int, str]] = {}
-    titoli: dict[int, dict[int, str]] = {}  # non si sa ancora di quale tabella sono
+    tabella: dict[int, Celle] = {}
+    titoli: dict[int, Celle] = {}  # non si sa ancora di quale tabella sono
     for n, celle in righe.items():
-        chiude = n - 1 in tabella and n + 1 not in righe  # come una nota in fondo
-        if len(set(celle.values())) == 1 and not chiude:
+        staccata = n - 1 not in tabella
+        chiude = not staccata and n + 1 not in righe  # come una nota in fondo
+        if len(distinte(celle)) == 1 and not chiude:
             titoli[n] = celle
             continue
-        if n - 1 not in tabella and nuove_colonne(celle, righe.get(n + 1, {}), list(islice(tabella.values(), 50))):
-            yield tabella
-            tabella = {}
+        if staccata:
+            sopra = list(islice(tabella.values(), RIGHE_DA_CONFRONTARE))
+            if nuove_colonne(celle, righe.get(n + 1, {}), sopra):
+                yield tabella
+                tabella = {}
         tabella |= titoli | {n: celle}
         titoli = {}
     yield tabella | titoli
 
 
-def nuove_colonne(riga: dict[int, str], sotto: dict[int, str], sopra: list[dict[int, str]]) -> bool:
-    """Vero se la riga ha solo nomi, e ne ripete uno della tabella sopra o passa dai prezzi agli orari (o viceversa)."""
-
-    def dati_in(righe: list[dict[int, str]]) -> set[str]:
-        forme = [forma(cella) for celle in righe for cella in celle.values()]
-        return {"orari" if "#:#" in cella else "numeri" for cella in forme if "#" in cella}
-
-    if dati_in([riga]) or not (dati_in([sotto]) and dati_in(sopra)):
-        return False
-    ripete = set(riga.values()) & set(trova_colonne(sopra)[1].values())
-    return bool(ripete) or ("orari" in dati_in([sotto])) != ("orari" in dati_in(sopra))
-
-
-def forma(cella: str) -> str:
-    """Una cella con # al posto dei numeri. Un anno resta, perché può essere il nome di una colonna."""
-    return re.sub(r"\b(?!20\d\d\b)\d+", "#", cella)
-
-
-def trova_colonne(righe: list[dict[int, str]]) -> tuple[int, dict[int, str]]:
-    """Dove comincia la tabella, sotto gli eventuali titoli, e i nomi delle colonne se li ha."""
-    larghezze = [len(set(riga.values())) for riga in righe]  # le celle unite valgono per una
-    meta = max(larghezze, default=0) / 2
-    for i, (riga, sotto) in enumerate(pairwise(righe)):
-        sotto_solo_nomi = not re.search(r"\d", "".join(sotto.values()))
-        divisa = any(cella == riga.get(c + 1) and sotto.get(c) != sotto.get(c + 1) for c, cella in riga.items())
-        prima = min(riga | sotto)
-        stessa_voce = prima not in sotto or sotto[prima] == riga.get(prima) == forma(sotto[prima])
-        if divisa and (larghezze[i] > 1 or prima not in riga) and (sotto_solo_nomi or (stessa_voce and not i)):
-            # Un'intestazione su due righe: «Prezzo» sopra «Soci» e «Ospiti».
-            return i + 1, {
-                c: nome if riga.get(c, nome) == nome else f"{riga[c]} {nome}" for c, nome in (riga | sotto).items()
-            }
-        if larghezze[i] <= meta or (sotto_solo_nomi and max(sotto) > max(riga)):
-            continue  # è un titolo
-        # «Mensile; 45» sopra «Annuale; 400» è già un dato.
-        e_un_dato = any(cella != forma(cella) == forma(sotto.get(c, "")) for c, cella in riga.items())
-        return i, {} if e_un_dato else riga
-    return 0, {}
-
-
 # ── attrezzi/documenti/excel.py ──
 # Il lettore dei fogli Excel.
 
+DISEGNO = re.compile(rb"(?s)<(?:xdr:)?\w+Anchor\b.*?Anchor>")
+MISURE_DEL_DISEGNO = re.compile(rb'cx="([1-9]\d*)" cy="(\d+)"')
+RIEMPIMENTO_VUOTO = re.compile(rb"<fill ?/>|<fill></fill>")
+CELLA_PIENA = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')  # <c r="B2">
+CELLE_UNITE = re.compile(rb'(?<=<mergeCell )ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')  # ref="A1:D1"
+CON_UN_FILTRO = "un filtro nasconde delle righe, che non leggo. Se valgono, toglilo e salva."
+
 
 def da_excel(file: Path) -> Iterator[Riga]:
-    """Excel: tutti i fogli, con i valori scritti come li mostra il programma."""
+    """Excel: ciò che si vede di ogni foglio, con i valori scritti come li mostra il programma."""
     from openpyxl import load_workbook
 
     copia = io.BytesIO()
     with zipfile.ZipFile(copia, "w") as archivio:
         for nome, xml in parti_di(file).items():
             archivio.writestr(nome, per_openpyxl(xml) if nome.endswith(".xml") else xml)
-            for disegno in re.findall(rb"(?s)<(?:xdr:)?\w+Anchor\b.*?Anchor>", xml) if "drawings/" in nome else ():
-                misure = re.search(rb'cx="([1-9]\d*)" cy="(\d+)"', disegno)
-                larghezza, altezza = [int(n) * PUNTI_PER_EMU for n in misure.groups()] if misure else [math.inf] * 2
-                yield from figura(larghezza, altezza)
-    for foglio, formule in zip(load_workbook(copia, data_only=True), load_workbook(copia), strict=True):
-        valori = {}
-        for (riga, colonna), cella in celle_usate(foglio).items():
-            if cella.value is not None:
-                valori[riga, colonna] = "" if cella.font.strike else come_in_excel(cella.value, cella.number_format)
-            elif cella.data_type == "n" and formule.cell(riga, colonna).data_type == "f":
-                raise Errore(f"In {file} la formula in {cella.coordinate} non ha un valore: apri il file e salvalo.")
-        for unite in foglio.merged_cells.ranges:
-            valori |= dict.fromkeys(unite.cells, valori.get((unite.min_row, unite.min_col), ""))
-        colonne, usate = sorted({c for _, c in valori}), {r for r, _ in valori}
-        righe = (
-            [valori.get((r, c)) for c in colonne] if r in usate else [] for r in range(1, max(usate, default=0) + 1)
-        )
-        yield from da_tabella(righe, foglio.title)
+            if "drawings/" in nome:
+                yield from disegni_in(xml)
+    con_i_valori = load_workbook(copia, data_only=True)
+    con_le_formule = load_workbook(copia)
+    for foglio, formule in zip(con_i_valori, con_le_formule, strict=True):
+        if foglio.sheet_state != "visible":
+            continue
+        if foglio.auto_filter.filterColumn:
+            yield Riga("", avviso=CON_UN_FILTRO)
+        yield from da_tabella(righe_visibili(foglio, formule, file), foglio.title)
+
+
+def disegni_in(xml: bytes) -> Iterator[Riga]:
+    for disegno in DISEGNO.findall(xml):
+        if misure := MISURE_DEL_DISEGNO.search(disegno):
+            yield from figura(int(misure[1]) * PUNTI_PER_EMU, int(misure[2]) * PUNTI_PER_EMU)
+        else:
+            yield from figura(math.inf, math.inf)
+
+
+def righe_visibili(foglio: Worksheet, formule: Worksheet, file: Path) -> Iterator[list[str] | None]:
+    """Al posto di una riga nascosta c'è None, così le altre conservano il loro numero."""
+    righe_nascoste = {n for n, riga in foglio.row_dimensions.items() if riga.hidden}
+    colonne_nascoste: set[int] = set()
+    for gruppo in foglio.column_dimensions.values():
+        if gruppo.hidden:
+            colonne_nascoste.update(range(gruppo.min, gruppo.max + 1))
+
+    valori = {}
+    for (riga, colonna), cella in celle_usate(foglio).items():
+        if cella.value is not None:
+            scritto = come_in_excel(cella.value, cella.number_format)
+            valori[riga, colonna] = "" if cella.font.strike else scritto
+        elif riga in righe_nascoste or colonna in colonne_nascoste:
+            continue
+        elif cella.data_type == "n" and formule.cell(riga, colonna).data_type == "f":
+            causa = f"la formula in {cella.coordinate} non ha un valore"
+            raise Errore(f"In {file} {causa}: apri il file e salvalo.")
+    for unite in foglio.merged_cells.ranges:
+        valori |= dict.fromkeys(unite.cells, valori.get((unite.min_row, unite.min_col), ""))
+
+    colonne = sorted({colonna for _, colonna in valori} - colonne_nascoste)
+    usate = {riga for riga, _ in valori}
+    for riga in range(1, max(usate, default=0) + 1):
+        if riga in righe_nascoste:
+            yield None
+        elif riga in usate:
+            yield [valori.get((riga, colonna), "") for colonna in colonne]
+        else:
+            yield []
 
 
 def per_openpyxl(xml: bytes) -> bytes:
-    """Completa i riempimenti vuoti, che openpyxl rifiuta, e ferma le celle unite dove finiscono i dati."""
-    xml = re.sub(rb"<fill ?/>|<fill></fill>", b"<fill><patternFill/></fill>", xml)
-    if b"<mergeCell " not in xml or not (piene := re.findall(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>', xml)):
+    """Completa i riempimenti vuoti, che openpyxl rifiuta, e ferma le celle unite con i dati."""
+    xml = RIEMPIMENTO_VUOTO.sub(b"<fill><patternFill/></fill>", xml)
+    piene = CELLA_PIENA.findall(xml) if b"<mergeCell " in xml else []
+    if not piene:
         return xml
-    colonne, righe = max((len(c), c) for c, _ in piene), max(int(r) for _, r in piene)
+
+    def da_sinistra(colonna: bytes) -> tuple[int, bytes]:
+        return len(colonna), colonna  # Z viene prima di AA
+
+    ultima_colonna = max((colonna for colonna, _ in piene), key=da_sinistra)
+    ultima_riga = max(int(riga) for _, riga in piene)
 
     def accorcia(unite: re.Match[bytes]) -> bytes:
-        colonna = max((len(unite[1]), unite[1]), min((len(unite[3]), unite[3]), colonne))[1]
-        return b'ref="%s%s:%s%d"' % (unite[1], unite[2], colonna, max(int(unite[2]), min(int(unite[4]), righe)))
+        colonna = max(unite[1], min(unite[3], ultima_colonna, key=da_sinistra), key=da_sinistra)
+        riga = max(int(unite[2]), min(int(unite[4]), ultima_riga))
+        return b'ref="%s%s:%s%d"' % (unite[1], unite[2], colonna, riga)
 
-    return re.sub(rb'(?<=<mergeCell )ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"', accorcia, xml)
-
-
-def come_in_excel(contenuto: object, formato: str) -> str:
-    """Una cella come la mostra il suo formato: arrotondata, con la valuta e gli zeri davanti."""
-    if isinstance(contenuto, bool):
-        return "sì" if contenuto else "no"
-    if isinstance(contenuto, timedelta):
-        return "{}:{:02}".format(*divmod(round(contenuto.total_seconds() / 60), 60))
-    if isinstance(contenuto, datetime):
-        return data_in_excel(contenuto, re.sub(r'"[^"]*"|\[.*?\]|\\.|am/pm', "", formato.lower()))
-    if not isinstance(contenuto, int | float):
-        return f"{contenuto:%H:%M}" if hasattr(contenuto, "hour") else str(contenuto)
-    sezioni = re.findall(r'(?:"[^"]*"|\\.|[^;])+', formato) or ["General"]  # per i positivi, i negativi e lo zero
-    scelta = 1 if contenuto < 0 else 2 if contenuto == 0 else 0
-    sezione, segno = (sezioni[scelta], "") if scelta < len(sezioni) else (sezioni[0], "-" * (contenuto < 0))
-    pezzi = re.findall(
-        r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[.*?\]|[_*].|((?i:general)|@|[#0?][#0?,.]*)|(.)', sezione
-    )
-    numero = Decimal(f"{abs(contenuto):.15g}") * (100 if any(pezzo[4] == "%" for pezzo in pezzi) else 1)
-    maschere = [pezzo[3] for pezzo in pezzi if pezzo[3]]
-    if len(maschere) > 1:  # un numero di telefono, una frazione: le cifre restano tutte
-        return segno + cifre_in_excel(numero, "0" * "".join(maschere).count("0") if numero % 1 == 0 else "@")
-    return segno + "".join(cifre_in_excel(numero, p[3]) if p[3] else "".join(p) for p in pezzi).strip()
-
-
-def cifre_in_excel(numero: Decimal, maschera: str) -> str:
-    if maschera.lower() in ("general", "@", ""):
-        return f"{(numero if numero % 1 == 0 else Decimal(f'{numero:.10g}')).normalize():f}".replace(".", ",")
-    interi, _, decimali = maschera.rstrip(",").partition(".")
-    numero = numero.scaleb(-3 * (len(maschera) - len(maschera.rstrip(","))))  # ogni virgola in fondo vale mille
-    prima, _, dopo = f"{numero.quantize(Decimal(1).scaleb(-len(decimali)), ROUND_HALF_UP):f}".partition(".")
-    prima = f"{int(prima):,}".replace(",", ".") if "," in interi else prima.zfill(interi.count("0"))
-    return f"{prima},{dopo.rstrip('0').ljust(decimali.count('0'), '0')}".rstrip(",")
-
-
-def data_in_excel(data: datetime, formato: str) -> str:
-    """Le sole parti di una data che il formato mostra, nell'ordine italiano."""
-    data += timedelta(milliseconds=500)
-    giorno, anno = re.search(r"(?<!d)dd?(?!d)", formato), "y" in formato
-    if "mmm" in formato:
-        parti = [str(data.day) if giorno else "", MESI[data.month - 1], str(data.year) * anno]
-    else:
-        parti = [data.strftime("%d/" * bool(giorno) + "%m" + "/%Y" * anno) if giorno or anno else ""]
-    ora = f"{data:%H:%M}" if "h" in formato else ""
-    testo = " ".join(filter(None, [GIORNI[data.weekday()] * ("ddd" in formato), *parti, ora]))
-    return testo.removesuffix(" 00:00") or f"{data:%d/%m/%Y %H:%M}".removesuffix(" 00:00")
+    return CELLE_UNITE.sub(accorcia, xml)
 
 
 # ── attrezzi/documenti/pdf_parole.py ──
-# Le parole di una pagina PDF e il posto che occupano. LiteParse le decifra, pdfplumber vede i tratti di penna.
+# Le linee di una pagina PDF, come le dà LiteParse, e il posto di ogni loro parola.
+
+# Le distanze si misurano in altezze del carattere.
+SPAZIO_TRA_COLONNE = 0.8
+STESSA_PAROLA = 0.05
+STESSO_POSTO = 0.2
+PASSO_DI_UN_PARAGRAFO = 1.3  # rispetto al passo tra le linee vicine
+LINEA_SALTATA = 2.2
+LETTERE_DI_UNA_BRICIOLA = 3  # in media
+MAX_BRICIOLE = 25
+
+SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
+ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU])([`´])(?!\w)")  # «citt`a»
+ACCENTI = {"`": "\u0300", "´": "\u0301"}
+PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
 
 
 class Pezzo(NamedTuple):
@@ -2126,8 +2333,128 @@ class Pezzo(NamedTuple):
     def centro(self) -> tuple[float, float]:
         return (self.sinistra + self.destra) / 2, (self.alto + self.basso) / 2
 
+    @property
+    def altezza(self) -> float:
+        return self.basso - self.alto
+
     def contiene(self, x: float, y: float) -> bool:
         return self.sinistra <= x < self.destra and self.alto <= y < self.basso
+
+    def con(self, altro: Pezzo, spazio: str) -> Pezzo:
+        testo = self.testo + spazio + altro.testo
+        return self._replace(testo=testo, destra=max(self.destra, altro.destra))
+
+
+Linea = list[Pezzo]
+
+
+def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
+    """Dove stanno gli spazi lo dice il testo della voce: i riquadri dividerebbero «11» da «.50»."""
+    trovate: list[Pezzo] = []
+    resto = voce.text
+    for riquadro in voce.words or []:
+        pezzo = Pezzo(riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height)
+        if trovate and resto.startswith(riquadro.text):
+            trovate[-1] = trovate[-1].con(pezzo, "")
+        else:
+            trovate.append(pezzo)
+        resto = resto.lstrip().removeprefix(riquadro.text)
+    if [parola.testo for parola in trovate] != voce.text.split():
+        return [Pezzo(voce.text.strip(), voce.x, voce.y, voce.x + voce.width, voce.y + voce.height)]
+    return trovate
+
+
+def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
+    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è unito."""
+    intere = set(riscontro.split())
+    in_ordine = f" {' '.join(riscontro.split())} "
+    unite = []
+    inizio = 0
+    while inizio < len(parole):
+        parola = fin_qui = spaziata = parole[inizio]
+        usate = 1
+        for quante, briciola in enumerate(parole[inizio + 1 : inizio + MAX_BRICIOLE], start=2):
+            lontana = briciola.sinistra - fin_qui.destra > SPAZIO_TRA_COLONNE * briciola.altezza
+            if lontana or not alla_stessa_altezza(fin_qui, briciola):
+                break
+            fin_qui = fin_qui.con(briciola, "")
+            spaziata = spaziata.con(briciola, " ")
+            corte = len(fin_qui.testo) <= LETTERE_DI_UNA_BRICIOLA * quante
+            if corte and fin_qui.testo in intere and f" {spaziata.testo} " not in in_ordine:
+                parola, usate = fin_qui, quante
+        unite.append(parola)
+        inizio += usate
+    return unite
+
+
+def in_linee(pezzi: Iterable[Pezzo]) -> list[Linea]:
+    """Le linee dall'alto in basso. In ognuna, le parole vicine formano un pezzo solo."""
+    linee: list[Linea] = []
+    for pezzo in sorted(pezzi, key=lambda pezzo: pezzo.centro[1]):
+        if linee and alla_stessa_altezza(linee[-1][0], pezzo):
+            linee[-1].append(pezzo)
+        else:
+            linee.append([pezzo])
+    return [accostati(linea) for linea in linee]
+
+
+def alla_stessa_altezza(uno: Pezzo, altro: Pezzo) -> bool:
+    return abs(uno.centro[1] - altro.centro[1]) < min(uno.altezza, altro.altezza) * 0.7
+
+
+def accostati(parole: list[Pezzo]) -> Linea:
+    prima, *altre = sorted(parole, key=lambda parola: parola.sinistra)
+    linea = [prima]
+    for precedente, parola in pairwise([prima, *altre]):
+        altezza = parola.altezza or 1
+        spostata = (parola.sinistra - precedente.sinistra) / altezza
+        distanza = (parola.sinistra - linea[-1].destra) / altezza
+        if parola.testo == precedente.testo and spostata < STESSO_POSTO:
+            continue  # è stampata due volte, per sembrare in grassetto
+        if abs(distanza) < STESSA_PAROLA:
+            linea[-1] = linea[-1].con(parola, "")
+        elif distanza < SPAZIO_TRA_COLONNE or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo) and not linea[1:]:
+            linea[-1] = linea[-1].con(parola, " ")
+        else:
+            linea.append(parola)
+    return linea
+
+
+def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
+    """Il testo, una linea per riga. Un passo più lungo di quelli vicini apre un paragrafo."""
+    linee = in_linee(pezzi)
+    passi = [sotto[0].basso - sopra[0].basso for sopra, sotto in pairwise(linee)]
+    testo = ""
+    for n, linea in enumerate(linee):
+        testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
+        if n < len(passi):
+            solito = min(passi[max(0, n - 2) : n + 3])
+            if passi[n] > min(PASSO_DI_UN_PARAGRAFO * solito, LINEA_SALTATA * linea[0].altezza):
+                testo += "\n"
+    return ricomposto(testo.strip())
+
+
+def ricomposto(testo: str) -> str:
+    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa a parte."""
+
+    def accentata(trovato: re.Match[str]) -> str:
+        vocale = (trovato[2] or trovato[3]).replace("ı", "i")
+        return unicodedata.normalize("NFC", vocale + ACCENTI[trovato[1] or trovato[4]])
+
+    testo = PAROLA_SPEZZATA.sub("", testo).replace("\x02", "-")
+    return ACCENTO_STACCATO.sub(accentata, testo)
+
+
+# ── attrezzi/documenti/pdf_vista.py ──
+# Una pagina PDF come la si vede: dritta, e senza le parole barrate o coperte.
+
+MAX_PAGINE = 5000
+SPESSORE_DI_UN_TRATTO = 2  # in punti
+ALTEZZA_DI_UN_APICE = 0.8  # rispetto alla cifra che lo precede
+PRIMA_DEI_CENTESIMI = re.compile(r"(?<=\d)(?=\d\d\b)")  # in «1250», dopo il 12
+BIANCHI = ((1,), (1, 1, 1), (0, 0, 0, 0))  # in grigi, RGB e CMYK
+LINEE_SOTTO_UNA_TOPPA = 4
+RIBATTUTA = 0.15  # in altezze del carattere: meno della lettera più stretta
 
 
 def raddrizza(file: Path) -> bytes:
@@ -2140,219 +2467,473 @@ def raddrizza(file: Path) -> bytes:
         if "password" in str(errore).lower():
             raise Errore(f"{file} è protetto da password: salvane una copia senza.") from errore
         raise
+    copia = io.BytesIO()
     with closing(pdf):
+        if len(pdf) > MAX_PAGINE:
+            raise Errore(f"{file} ha {len(pdf)} pagine, e il limite è 5.000: tieni quelle che servono.")
         for pagina in pdf:
             testo = pagina.get_textpage()
-            angoli = (pypdfium2.raw.FPDFText_GetCharAngle(testo, i) for i in range(0, testo.count_chars(), 3))
-            for quarti, _ in Counter(round(angolo / math.pi * 2) for angolo in angoli).most_common(1):
+            versi: Counter[int] = Counter()
+            for carattere in range(0, testo.count_chars(), 3):
+                angolo = pypdfium2.raw.FPDFText_GetCharAngle(testo, carattere)
+                versi[round(angolo / math.pi * 2)] += 1
+            for quarti, _ in versi.most_common(1):
                 pagina.set_rotation(-quarti % 4 * 90)
             pagina.set_mediabox(*pagina.get_bbox())
-        pdf.save(copia := io.BytesIO())
+            pagina.close()
+        pdf.save(copia)
     return copia.getvalue()
 
 
-def parole_pdf(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
-    """Le parole visibili: senza quelle barrate, e con i centesimi in apice separati dagli euro."""
+def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
+    """Dalle misure di pdfplumber a quelle di LiteParse."""
     x, y = pagina.bbox[:2]
-    tratti = [(t["x0"] - x, t["x1"] - x, t["top"] - y) for t in pagina.lines + pagina.rects if t["height"] < 2]
-    apici = [
-        (dopo["x0"] - x, (dopo["top"] + dopo["bottom"]) / 2 - y)
-        for prima, dopo in pairwise(pagina.chars)
-        if (prima["text"] + dopo["text"]).isdecimal() and dopo["size"] < 0.8 * prima["size"]
-    ]
-    trovate = []
-    for voce in letta.text_items:
-        for p in voce.words or [voce]:
-            parola = Pezzo(p.text, p.x, p.y, p.x + p.width, p.y + p.height)
-            centro, meta = parola.centro
-            if any(parola.contiene(*punto) for punto in apici):
-                parola = parola._replace(testo=re.sub(r"(?<=\d)(?=\d\d\b)", ",", p.text))
-            if not any(da < centro < a and abs(dove - meta) < p.height / 5 for da, a, dove in tratti):
-                trovate.append(parola)
-    return trovate
+    return Pezzo(testo, lati[0] - x, lati[1] - y, lati[2] - x, lati[3] - y)
 
 
-def in_linee(pezzi: Iterable[Pezzo]) -> list[list[Pezzo]]:
-    """Le linee dall'alto in basso. In ognuna, le parole vicine formano un pezzo solo."""
-    linee: list[list[Pezzo]] = []
-    for pezzo in sorted(pezzi, key=lambda pezzo: pezzo.centro[1]):
-        if linee and pezzo.centro[1] < linee[-1][0].basso:
-            linee[-1].append(pezzo)
-        else:
-            linee.append([pezzo])
-    for linea in linee:
-        primo, *altri = sorted(linea, key=lambda pezzo: pezzo.sinistra)
-        linea[:] = [primo]
-        for pezzo in altri:
-            if pezzo.sinistra - (ultimo := linea[-1]).destra < 0.8 * (pezzo.basso - pezzo.alto):
-                linea[-1] = ultimo._replace(testo=f"{ultimo.testo} {pezzo.testo}", destra=pezzo.destra)
-            else:
-                linea.append(pezzo)
-    return linee
+def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
+    return [riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", "")) for o in oggetti]
 
 
-def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
-    """Il testo, una linea per riga, con le parole spezzate a fine riga ricomposte."""
-    linee = in_linee(pezzi)
-    passi = [sotto[0].alto - sopra[0].alto for sopra, sotto in pairwise(linee)]
-    stacchi = ["\n\n" if passo > 1.4 * min(passi) else "\n" for passo in passi]  # un passo più lungo apre un paragrafo
-    testo = "".join(" ".join(p.testo for p in linea) + fine for linea, fine in zip(linee, [*stacchi, ""], strict=False))
-    return re.sub(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])", "", testo).replace("\x02", "-")
+def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -> list[Pezzo]:
+    """Le parole visibili, con i centesimi in apice separati dagli euro."""
+    tratti = riquadri(pagina, pagina.lines + pagina.rects)
+    tratti = [tratto for tratto in tratti if tratto.altezza < SPESSORE_DI_UN_TRATTO]
+    apici = cifre_in_apice(pagina)
+    coperte = lettere_coperte(pagina)
+    ribattute = lettere_ribattute(pagina)
+    tutte = [parola for voce in letta.text_items for parola in parole_della_voce(voce)]
+    visibili = []
+    for parola in senza_spaziatura(tutte, riscontro):
+        parola = senza_ribattute(parola, ribattute)
+        if any(parola.contiene(*apice.centro) for apice in apici):
+            parola = parola._replace(testo=PRIMA_DEI_CENTESIMI.sub(",", parola.testo))
+        if not (e_barrata(parola, tratti) or e_coperta(parola, coperte)):
+            visibili.append(parola)
+    return visibili
+
+
+def lettere_ribattute(pagina: Page) -> list[Pezzo]:
+    """Quelle stampate di nuovo, appena più in là, per sembrare in grassetto."""
+    ribattute = []
+    for prima, dopo in pairwise(pagina.chars):
+        scarto = math.hypot(dopo["x0"] - prima["x0"], dopo["top"] - prima["top"])
+        if prima["text"] == dopo["text"] != " " and 0 < scarto < RIBATTUTA * dopo["size"]:
+            ribattute.append(dopo)
+    return riquadri(pagina, ribattute)
+
+
+def senza_ribattute(parola: Pezzo, ribattute: list[Pezzo]) -> Pezzo:
+    """Da «TTeelloo» a «Telo», se LiteParse non ci ha già pensato."""
+    semplice = "".join(lettera.testo for lettera in ribattute if parola.contiene(*lettera.centro))
+    if len(parola.testo) > len(semplice) and set(parola.testo) == set(semplice):
+        return parola._replace(testo=semplice)
+    return parola
+
+
+def cifre_in_apice(pagina: Page) -> list[Pezzo]:
+    apici = []
+    for prima, dopo in pairwise(pagina.chars):
+        due_cifre = (prima["text"] + dopo["text"]).isdecimal()
+        if due_cifre and dopo["size"] < ALTEZZA_DI_UN_APICE * prima["size"]:
+            apici.append(dopo)
+    return riquadri(pagina, apici)
+
+
+def e_barrata(parola: Pezzo, tratti: list[Pezzo]) -> bool:
+    x, y = parola.centro
+    return any(t.sinistra < x < t.destra and abs(t.alto - y) < parola.altezza / 5 for t in tratti)
+
+
+def lettere_coperte(pagina: Page) -> list[Pezzo]:
+    """Quelle su cui è stata poi disegnata una toppa bianca, come si fa per correggere un prezzo."""
+    from pdfminer.layout import LTChar, LTContainer, LTCurve
+
+    scritte: list[LTChar] = []
+    coperte = []
+    da_vedere = list(pagina.layout)[::-1]  # nell'ordine in cui sono disegnati
+    while da_vedere:
+        oggetto = da_vedere.pop()
+        if isinstance(oggetto, LTChar):
+            scritte.append(oggetto)
+        elif isinstance(oggetto, LTContainer):
+            da_vedere += list(oggetto)[::-1]
+        elif isinstance(oggetto, LTCurve) and e_una_toppa(oggetto):
+            toppa = Pezzo("", *oggetto.bbox)
+            for lettera in scritte:
+                piccola = toppa.altezza < LINEE_SOTTO_UNA_TOPPA * lettera.height
+                if piccola and toppa.contiene(*Pezzo("", *lettera.bbox).centro):
+                    coperte.append(pagina.process_object(lettera))
+    return riquadri(pagina, coperte)
+
+
+def e_una_toppa(disegno: LTCurve) -> bool:
+    colore = disegno.non_stroking_color
+    bianco = (tuple(colore) if isinstance(colore, list | tuple) else (colore,)) in BIANCHI
+    return disegno.fill and bianco and len(set(disegno.pts)) == 4
+
+
+def e_coperta(parola: Pezzo, coperte: list[Pezzo]) -> bool:
+    """Il prezzo nuovo sta nello stesso posto di quello coperto, ma ha altre cifre."""
+    sotto = [lettera for lettera in coperte if parola.contiene(*lettera.centro)]
+    return bool(sotto) and parola.testo.strip(".,;:") in "".join(lettera.testo for lettera in sotto)
 
 
 # ── attrezzi/documenti/pdf_tabelle.py ──
-# Le tabelle di una pagina PDF, con i bordi o senza.
+# Le tabelle e le colonne di una pagina PDF. Ciò che non lo è chiaramente resta testo.
 
-SEGNO_DI_ELENCO = r"\W|\w{1,2}[.)]|(?i:art\S*) \d+\S*"
+STACCO = 3  # in altezze del carattere: tanto spazio chiude una tabella, o due colonne
+PAROLE_DI_UN_VALORE = 3  # al più; una linea di prosa ne ha di più
+LARGHEZZE_SIMILI = 0.6
 
 
 class TabellaPdf(NamedTuple):
     area: Pezzo
     celle: list[list[str]]
-    dubbia: bool = False
 
 
 def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
     """Una cella unita vale per ogni riga e ogni colonna che copre."""
-
-    def riquadro(lati: tuple[float, float, float, float]) -> Pezzo:
-        return Pezzo("", *(lato - origine for lato, origine in zip(lati, pagina.bbox[:2] * 2, strict=True)))
-
     for tabella in pagina.find_tables():
-        celle = [riquadro(cella) for cella in tabella.cells]
-        testi = {cella: testo_pdf(p for p in pezzi if cella.contiene(*p.centro)) for cella in celle}
-        colonne, righe = sorted({cella.sinistra for cella in celle}), sorted({cella.alto for cella in celle})
-        griglia = [[next((t for c, t in testi.items() if c.contiene(x, y)), "") for x in colonne] for y in righe]
-        if len(colonne) > 1:  # se no è solo una cornice
-            area = riquadro(tabella.bbox)
-            fuori = [p for p in pezzi if area.contiene(*p.centro) and not any(c.contiene(*p.centro) for c in celle)]
-            # Più righe di dati in ogni cella: mancano i bordi tra le une e le altre.
-            stipata = any(len(set(riga)) > 1 and all(t.count("\n") > 1 for t in riga) for riga in griglia)
-            if not (fuori or stipata):
-                yield TabellaPdf(area, griglia)
+        celle = [riquadro(pagina, lati) for lati in tabella.cells]
+        dentro = {cella: [p for p in pezzi if cella.contiene(*p.centro)] for cella in celle}
+        bordi = sorted({cella.sinistra for cella in celle})
+        griglia = []
+        for y in sorted({cella.alto for cella in celle}):
+            riga = [""] * len(bordi)
+            for cella in celle:
+                coperte = [n for n, x in enumerate(bordi) if cella.contiene(x, y)]
+                for n, testo in testi_della_cella(dentro[cella], coperte, bordi):
+                    riga[n] = testo
+            griglia.append(riga)
+        area = riquadro(pagina, tabella.bbox)
+        tutte_in_celle = sum(map(len, dentro.values())) == sum(area.contiene(*p.centro) for p in pezzi)
+        if tutte_in_celle and ha_righe_vere(griglia):
+            yield TabellaPdf(area, griglia)
 
 
-def tabelle_senza_bordi(pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
-    """Linee di seguito divise nelle stesse colonne, di cui almeno una fatta di valori e non di frasi."""
+def testi_della_cella(parole: list[Pezzo], colonne: list[int], bordi: list[float]) -> list[tuple[int, str]]:
+    """Se ha un valore sopra ogni colonna non è una cella unita: le mancano solo i bordi."""
+    if not colonne:
+        return []
+    valori = {bisect(bordi, parola.centro[0]) - 1: parola for parola in parole}
+    if len(parole) == len(valori) == len(colonne) > 1 and all(map(ha_cifre, parole)):
+        return [(n, valore.testo) for n, valore in valori.items()]
+    testo = testo_pdf(parole)
+    return [(n, testo) for n in colonne]
+
+
+def ha_righe_vere(griglia: list[list[str]]) -> bool:
+    """Falso per una cornice, e dove mancano i bordi tra una riga di dati e l'altra."""
+    divise = [set(riga) - {""} for riga in griglia if len(set(riga) - {""}) > 1]
+    stipata = any(all(cella.count("\n") > 1 for cella in riga) for riga in divise)
+    return bool(divise) and not stipata
+
+
+def in_colonne(linee: list[Linea]) -> list[list[Pezzo]]:
+    """I pezzi, divisi dai corridoi bianchi che attraversano tutte le linee."""
+    colonne: list[list[Pezzo]] = []
+    fin_qui = float("-inf")
+    for pezzo in sorted((p for linea in linee for p in linea), key=lambda p: p.sinistra):
+        if pezzo.sinistra > fin_qui:
+            colonne.append([])
+        colonne[-1].append(pezzo)
+        fin_qui = max(fin_qui, pezzo.destra)
+    return colonne
+
+
+def staccate(sopra: Linea, sotto: Linea) -> bool:
+    return sotto[0].alto - sopra[0].basso > STACCO * sopra[0].altezza
+
+
+def fatta_di_valori(colonna: list[Pezzo]) -> bool:
+    return median(len(pezzo.testo.split()) for pezzo in colonna) <= PAROLE_DI_UN_VALORE
+
+
+def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
+    """Quante linee, dalla prima, formano una tabella senza bordi; e le sue celle."""
+    righe: list[Linea] = []
+    for linea in linee:
+        if len(linea) < 2 or (righe and staccate(righe[-1], linea)):
+            break
+        righe.append(linea)
+    colonne = in_colonne(righe)
+    con_cifre = [c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)]
+    in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
+    if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
+        return 0, []
+    inizi = [colonna[0].sinistra for colonna in colonne[1:]]
+    for sotto in linee[len(righe) : len(righe) + 1]:  # una cella andata a capo resterebbe senza riga
+        vicina = sotto[0].alto - righe[-1][0].basso < sotto[0].altezza / 2
+        if vicina and (sotto[0].testo[0].islower() or sotto[0].testo[0] == "("):
+            return 0, []
+    griglia = []
+    for riga in righe:
+        celle = {bisect(inizi, pezzo.sinistra): pezzo.testo for pezzo in riga}
+        griglia.append([celle.get(n, "") for n in range(len(colonne))])
+    return len(righe), griglia
+
+
+def ha_cifre(pezzo: Pezzo) -> bool:
+    return any(carattere.isdigit() for carattere in pezzo.testo)
+
+
+def allineata(colonna: list[Pezzo]) -> bool:
+    return colonna[-1].sinistra - colonna[0].sinistra < colonna[0].altezza / 2
+
+
+def prosa_in_colonne(linee: list[Linea]) -> tuple[int, list[list[Pezzo]]]:
+    """Quante linee, dalla prima, sono colonne di prosa una accanto all'altra; e quelle colonne."""
+    fine = 1
+    while fine < len(linee) and len(in_colonne(linee[: fine + 1])) > 1:
+        fine += 1
+    colonne = in_colonne(linee[:fine])
+    if len(colonne) < 2 or any(len(c) < 2 or fatta_di_valori(c) for c in colonne):
+        return 0, []
+    larghezze = [max(pezzo.destra for pezzo in c) - c[0].sinistra for c in colonne]
+    return (fine, colonne) if min(larghezze) >= LARGHEZZE_SIMILI * max(larghezze) else (0, [])
+
+
+def blocchi_di(pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
+    """Le tabelle senza bordi e i brani di testo, nell'ordine in cui si leggono."""
     linee = in_linee(pezzi)
-    divise = [len(linea) > 1 + bool(re.fullmatch(SEGNO_DI_ELENCO, linea[0].testo)) for linea in linee]
-    stacchi = (
-        sotto[0].alto - sopra[0].basso > 3 * (sopra[0].basso - sopra[0].alto) for sopra, sotto in pairwise(linee)
-    )
-    zone = accumulate(stacchi, initial=0)  # uno spazio largo chiude la tabella
-    for i in range(1, len(linee) - 1):  # una linea corta tra due righe: una cella andata a capo, o un sottotitolo
-        divise[i] |= divise[i - 1] and divise[i + 1] and linee[i][-1].destra < linee[i + 1][-1].sinistra
-    for (divisa, _), gruppo in groupby(zip(divise, zone, linee, strict=False), key=lambda terna: terna[:2]):
-        righe = [linea for *_, linea in gruppo]
-        if not divisa or len(righe) < 2:
-            continue
-        celle = sorted((cella for riga in righe for cella in riga), key=lambda cella: cella.sinistra)
-        fin_qui = list(accumulate((cella.destra for cella in celle), max))
-        inizi = [cella.sinistra for cella, fine in zip(celle[1:], fin_qui, strict=False) if cella.sinistra > fine]
-        colonne = [[c for c in celle if bisect(inizi, c.sinistra) == n] for n in range(len(inizi) + 1)]
-        if any(len(colonna) > 1 and median(c.testo.count(" ") for c in colonna) < 3 for colonna in colonne[1:]):
-            griglia = [[" ".join(c.testo for c in riga if c in colonna) for colonna in colonne] for riga in righe]
-            dubbia = any(len(riga) == 1 or len({bisect(inizi, c.sinistra) for c in riga}) < len(riga) for riga in righe)
-            dubbia |= any(c.testo.count(" ") > 5 and c.testo[0].islower() for c in celle)
-            alto, basso = min(c.alto for c in celle), max(c.basso for c in celle)
-            yield TabellaPdf(Pezzo("", celle[0].sinistra, alto, fin_qui[-1], basso), griglia, dubbia)
+    testo: list[Pezzo] = []
+    while linee:
+        blocchi: list[TabellaPdf | list[Pezzo]] = []
+        quante, griglia = tabella_da(linee)
+        if quante:
+            blocchi.append(TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia))
+        else:
+            quante, colonne = prosa_in_colonne(linee)
+            blocchi += colonne
+        if blocchi:
+            yield from [testo, *blocchi]
+            testo = []
+        else:
+            testo += linee[0]
+        del linee[: quante or 1]
+    yield testo
+
+
+def sembra_una_tabella(pezzi: list[Pezzo]) -> bool:
+    """Vero per del testo che ha, su più linee, più valori in fila: letto così, perde le colonne."""
+    con_valori = [linea for linea in in_linee(pezzi) if len(linea) > 2 and ha_cifre(linea[-1])]
+    return len(con_valori) > 1
+
+
+# ── attrezzi/documenti/pdf_pagine.py ──
+# Ciò che di un PDF si capisce solo guardando più pagine: margini, loghi, tabelle lunghe, sommario.
+
+SOLO_IMMAGINE = "c'è solo un'immagine, che non leggo. Se è una scansione, passala a un programma OCR."
+MARGINE = 0.15  # in parti della pagina
+LARGHEZZA_DI_UN_LOGO = 1 / 3
+VOCE_DI_SOMMARIO = re.compile(r"(?P<titolo>.*[^\W\d_].*?)[ .…;_]+(?P<pagina>\d{1,4})")  # «Quote ... 2»
+MIN_VOCI = 3
+PAGINE_DI_SCARTO = 2  # la copertina spesso non è contata
+
+
+class Pagine:
+    def __init__(self) -> None:
+        self.margini: set[tuple[str, int]] = set()
+        self.colonne: dict[int, list[str]] = {}  # della tabella che arriva in fondo a una pagina
+        self.immagini: dict[int, list[Riga]] = defaultdict(list)
+        self.senza_testo: list[int] = []
+
+    def senza_margini(self, pezzi: list[Pezzo], pagina: int) -> list[Pezzo]:
+        """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in un'altra pagina."""
+        linee = in_linee(pezzi)
+        for linea in linee[:1] + linee[1:][-1:]:
+            for voce in linea:
+                numero = NUMERO_DI_PAGINA.fullmatch(voce.testo)
+                sola = len(linea) == 1
+                e_il_numero = numero and numero[2] == str(pagina) and (numero[1] or sola)
+                posto = (voce.testo, round(voce.alto))
+                if e_il_numero or (sola and posto in self.margini):
+                    pezzi = [pezzo for pezzo in pezzi if not voce.contiene(*pezzo.centro)]
+                self.margini.add(posto)
+        return pezzi
+
+    def con_le_colonne(self, tabella: TabellaPdf, pagina: Page) -> list[list[str]]:
+        """Una tabella che prosegue dalla pagina prima riceve i nomi delle sue colonne."""
+        celle = tabella.celle
+        di_prima = self.colonne.get(pagina.page_number - 1, [])
+        in_cima = tabella.area.alto < pagina.height * MARGINE
+        if in_cima and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
+            celle = [di_prima, *celle]
+        if tabella.area.basso > pagina.height * (1 - MARGINE):
+            self.colonne[pagina.page_number] = celle[0]
+        return celle
+
+    def annota_immagini(self, pagina: Page, pezzi: list[Pezzo]) -> None:
+        if not pezzi and (pagina.images or pagina.curves):
+            self.senza_testo.append(pagina.page_number)
+            return
+        for immagine, posto in zip(pagina.images, riquadri(pagina, pagina.images), strict=True):
+            stretta = immagine["width"] < pagina.width * LARGHEZZA_DI_UN_LOGO
+            in_testa = all(pezzo.basso > posto.alto for pezzo in pezzi)
+            if not (stretta and in_testa):
+                contenuto = hash(immagine["stream"].get_rawdata() or immagine["stream"].get_data())
+                self.immagini[contenuto] += figura(immagine["width"], immagine["height"], pagina.page_number)
+
+    def avvisi_sulle_immagini(self) -> Iterator[Riga]:
+        """La stessa immagine su più pagine è un logo o uno sfondo, e non ne merita uno."""
+        for avvisi in self.immagini.values():
+            if len(set(avvisi)) == 1:
+                yield avvisi[0]
+        for pagina in self.senza_testo:
+            yield Riga("", pagina, avviso=SOLO_IMMAGINE)
+
+
+def senza_sommario(righe: list[Riga]) -> list[Riga]:
+    """Toglie le voci del sommario: quelle il cui titolo si ritrova davvero alla pagina che indicano."""
+    testi: dict[int, str] = defaultdict(str)
+    for riga in righe:
+        testi[riga.pagina or 0] += "".join(parole(riga.testo))
+    candidate: Counter[int | None] = Counter()
+    confermate: dict[int | None, set[Riga]] = defaultdict(set)
+    for riga in righe:
+        if voce := VOCE_DI_SOMMARIO.fullmatch(riga.testo[:300]):
+            candidate[riga.pagina] += 1
+            indicata = int(voce["pagina"])
+            vicine = set(range(indicata, indicata + PAGINE_DI_SCARTO + 1)) - {riga.pagina or 0}
+            if any("".join(parole(voce["titolo"])) in testi[pagina] for pagina in vicine):
+                confermate[riga.pagina].add(riga)
+    voci: set[Riga] = set()
+    for pagina, sue in confermate.items():
+        if len(sue) >= max(MIN_VOCI, candidate[pagina] / 2):
+            voci |= sue
+    return [riga for riga in righe if riga not in voci]
 
 
 # ── attrezzi/documenti/pdf.py ──
-# Il lettore dei PDF.
+# Il lettore dei PDF: prima di tutto il testo, e un controllo che non se ne perda.
 
 TABELLA_DUBBIA = "non sono sicuro di una tabella. Controllala con --letti, oppure salvala in Excel o in CSV."
 PAGINA_DUBBIA = "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
+PAGINE_PER_VOLTA = 10
+CARATTERE_IGNOTO = re.compile("[\ufffd\ue000-\uf000]")
+MAX_IGNOTI = 3
+COLONNE_SENZA_NOME = 3
+NUMERO_COMPOSTO = re.compile(r"\d+[.,:]\d+")  # «11.50», «7:15»
 
 
 def da_pdf(file: Path) -> Iterator[Riga]:
     """PDF: i paragrafi e le tabelle di ogni pagina, nell'ordine in cui li legge una persona."""
     import pdfplumber
-    from liteparse import LiteParse
+    import pypdfium2
 
     byte = raddrizza(file)
+    pagine = Pagine()
+    righe: list[Riga] = []
+    with pdfplumber.open(io.BytesIO(byte)) as pdf, closing(pypdfium2.PdfDocument(byte)) as altro:
+        for lotto in a_lotti(pdf.pages, f"Leggo le pagine di {file.name}", PAGINE_PER_VOLTA):
+            for pagina, letta in zip(lotto, con_liteparse(byte, lotto), strict=True):
+                riscontro = altro[pagina.page_number - 1].get_textpage().get_text_range()
+                righe += leggi_pagina(pagina, letta, riscontro, pagine)
+                pagina.close()
+            if sum(len(riga.testo) for riga in righe) > MAX_TESTO:
+                break
+    avvisi = list(pagine.avvisi_sulle_immagini())
+    if avvisi and not any(riga.testo for riga in righe):
+        raise Errore(f"{file} è una scansione: passala a un programma OCR o usa l'originale.")
+    yield from senza_sommario(righe)
+    yield from avvisi
+
+
+def con_liteparse(byte: bytes, lotto: list[Page]) -> list[liteparse.ParsedPage]:
+    from liteparse import LiteParse
+
     lettore = LiteParse(
         ocr_enabled=False,  # scaricherebbe i suoi modelli dalla rete
         skip_diagonal_text=True,  # le filigrane
         render_form_fields=True,
         keep_headers_footers=True,
-        extract_blocks=True,
         emit_word_boxes=True,
         include_complexity=True,
-        max_pages=1_000_000,
+        target_pages=f"{lotto[0].page_number}-{lotto[-1].page_number}",
         quiet=True,
     )
-    margini: set[tuple[str, int]] = set()
-    colonne: list[str] = []  # quelle di una tabella arrivata in fondo alla pagina
-    with pdfplumber.open(io.BytesIO(byte)) as pdf:
-        for n, (pagina, letta) in enumerate(zip(pdf.pages, lettore.parse(byte).pages, strict=True), start=1):
-            pezzi = parole_pdf(letta, pagina)
-            yield from non_letto(file, pagina, letta)
-            pezzi = senza_margini(pezzi, n, margini)
-            tabelle: list[TabellaPdf] = []
-            for cerca in (partial(tabelle_con_bordi, pagina), tabelle_senza_bordi):
-                tabelle += cerca(pezzi)
-                pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
-            di_prima, colonne = colonne, []
-            for area, celle, _ in sorted(tabelle, key=lambda tabella: tabella.area.alto):
-                if area.alto < pagina.height * 0.15 and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
-                    celle.insert(0, di_prima)
-                colonne = celle[0] if area.basso > pagina.height * 0.85 else []
-            yield from in_ordine_di_lettura(letta, pezzi, tabelle)
-            pagina.close()
+    return lettore.parse(byte).pages
 
 
-def non_letto(file: Path, pagina: Page, letta: liteparse.ParsedPage) -> Iterator[Riga]:
-    """Gli avvisi per le immagini e per il testo indecifrabile. Una scansione ferma tutto."""
-    testo, n = "".join(voce.text for voce in letta.text_items), letta.page_num
-    area = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
-    if len(testo) < 50 and area > pagina.width * pagina.height / 2 or not testo and (area or pagina.curves):
-        raise Errore(f"La pagina {n} di {file} è una scansione: passala a un programma OCR o usa l'originale.")
-    yield from (riga for immagine in pagina.images for riga in figura(immagine["width"], immagine["height"], n))
-    dritte = sum(min(map(abs, c["matrix"][:2])) < 0.01 and not c["text"].isspace() for c in pagina.chars)
-    strane = len(re.findall("[\ufffd\ue000-\uf000]", testo))
-    if len(testo) < dritte / 3 or strane > 3 or (letta.complexity and letta.complexity.is_garbled):
-        yield Riga("", n, avviso=PAGINA_DUBBIA)
+def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, riscontro: str, pagine: Pagine) -> list[Riga]:
+    """Se nel ricostruire tabelle e colonne si perde qualcosa, valgono le linee così come sono.
+
+    `riscontro` è la stessa pagina, letta da un'altra libreria.
+    """
+    numero = pagina.page_number
+    pezzi = pagine.senza_margini(parole_pdf(letta, pagina, riscontro), numero)
+    pagine.annota_immagini(pagina, pezzi)
+    righe = list(impaginata(pagina, pezzi, pagine))
+    if manca_qualcosa(pezzi, righe):
+        righe = list(come_testo(pezzi, numero))
+    if e_illeggibile(pagina, letta) or ha_numeri_spezzati(riscontro, righe):
+        righe.append(Riga("", numero, avviso=PAGINA_DUBBIA))
+    return righe
 
 
-def senza_margini(pezzi: list[Pezzo], pagina: int, visti: set[tuple[str, int]]) -> list[Pezzo]:
-    """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in una pagina precedente."""
-    linee = in_linee(pezzi)
-    for linea in linee[:1] + linee[1:][-1:]:
-        for voce in linea:
-            numero, posto = re.fullmatch(NUMERO_DI_PAGINA, voce.testo), (voce.testo, round(voce.alto))
-            if (numero and numero[2] == str(pagina) and (numero[1] or len(linea) == 1)) or (
-                posto in visti and len(linea) == 1
-            ):
-                pezzi = [pezzo for pezzo in pezzi if not voce.contiene(*pezzo.centro)]
-            visti.add(posto)
-    return pezzi
+def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Riga]:
+    """Le tabelle con i bordi dividono la pagina in fasce, che si leggono dall'alto."""
+    tabelle = sorted(tabelle_con_bordi(pagina, pezzi), key=lambda tabella: tabella.area.alto)
+    pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
+    blocchi: list[TabellaPdf | list[Pezzo]] = []
+    for tabella in tabelle:
+        blocchi += blocchi_di([pezzo for pezzo in pezzi if pezzo.alto < tabella.area.alto])
+        blocchi.append(tabella)
+        pezzi = [pezzo for pezzo in pezzi if pezzo.alto >= tabella.area.alto]
+    blocchi += blocchi_di(pezzi)
+    for blocco in blocchi:
+        if isinstance(blocco, TabellaPdf):
+            yield from come_tabella(pagine.con_le_colonne(blocco, pagina), pagina.page_number)
+        elif blocco:
+            yield from come_testo(blocco, pagina.page_number)
 
 
-def in_ordine_di_lettura(letta: liteparse.ParsedPage, pezzi: list[Pezzo], tabelle: list[TabellaPdf]) -> Iterator[Riga]:
-    """Segue i blocchi di LiteParse, che riconosce colonne e paragrafi; ciò che ne resta fuori va in fondo."""
-    n, lati = letta.page_num, [(b.kind, b.bbox) for b in letta.blocks or [] if b.bbox]
-    aree = [Pezzo(tipo, r.x, r.y, r.x + r.width, r.y + r.height) for tipo, r in lati]
-    fin_qui, chiuso = math.inf, True
-    for area in [*aree, Pezzo("", -math.inf, -math.inf, math.inf, math.inf)]:
-        for tabella in sorted(tabelle, key=lambda tabella: tabella.area.alto):
-            if tabella.area.centro[1] < area.basso and tabella.area.sinistra < area.destra:
-                tabelle.remove(tabella)
-                yield from da_tabella(tabella.celle, pagina=n)
-                yield from [Riga("", n, avviso=TABELLA_DUBBIA)] * tabella.dubbia
-        if dentro := [pezzo for pezzo in pezzi if area.contiene(*pezzo.centro)]:
-            pezzi = [pezzo for pezzo in pezzi if not area.contiene(*pezzo.centro)]
-            divise = [
-                linea for linea in in_linee(dentro) if linea[1:] and not re.fullmatch(SEGNO_DI_ELENCO, linea[0].testo)
-            ]
-            if len(divise) > (1 if area.testo == "table" else 2):
-                yield Riga("", n, avviso=TABELLA_DUBBIA)
-            # LiteParse può chiudere un blocco a metà frase, dove finisce un grassetto, una colonna o la pagina.
-            if not chiuso and area.alto - fin_qui > (dentro[0].basso - dentro[0].alto) / 2:
-                yield Riga("", n)
-            testo, fin_qui = testo_pdf(dentro), area.basso
-            chiuso = testo.endswith((".", "!", "?"))
-            yield from (Riga(riga, n) for riga in (testo + "\n" * chiuso).split("\n"))
+def come_tabella(celle: list[list[str]], pagina: int) -> Iterator[Riga]:
+    """Più valori su una riga, senza i nomi delle colonne, non si sa più che cosa siano."""
+    righe = list(da_tabella(celle, pagina=pagina))
+    yield from righe
+    if len(celle[0]) > COLONNE_SENZA_NOME and not any(riga.colonne for riga in righe):
+        yield Riga("", pagina, avviso=TABELLA_DUBBIA)
+
+
+def come_testo(pezzi: list[Pezzo], pagina: int) -> Iterator[Riga]:
+    testo = testo_pdf(pezzi)
+    if testo.endswith((".", "!", "?")):  # se no la frase continua, nella colonna o nella pagina dopo
+        testo += "\n"
+    for riga in testo.split("\n"):
+        yield Riga(riga, pagina)
+    if sembra_una_tabella(pezzi):
+        yield Riga("", pagina, avviso=TABELLA_DUBBIA)
+
+
+def manca_qualcosa(pezzi: list[Pezzo], righe: list[Riga]) -> bool:
+    """Confronta le parole e i numeri della pagina con quelli delle sue righe."""
+    tenuto = " ".join(f"{riga.tabella} {riga.testo}" for riga in righe)
+    lettere_tenute = "".join(parole(tenuto))
+    for pezzo in pezzi:
+        if any(numero not in tenuto for numero in NUMERO_COMPOSTO.findall(pezzo.testo)):
+            return True
+        if any(parola not in lettere_tenute for parola in parole(ricomposto(pezzo.testo))):
+            return True
+    return False
+
+
+def ha_numeri_spezzati(riscontro: str, righe: list[Riga]) -> bool:
+    """Vero se un numero, intero nel riscontro, nelle righe c'è solo con degli spazi dentro."""
+    tenuto = " ".join(f"{riga.tabella} {riga.testo}" for riga in righe)
+    senza_spazi = tenuto.replace(" ", "")
+    return any(n not in tenuto and n in senza_spazi for n in NUMERO_COMPOSTO.findall(riscontro))
+
+
+def e_illeggibile(pagina: Page, letta: liteparse.ParsedPage) -> bool:
+    """Vero se LiteParse dà caratteri senza senso, o molti meno di quelli che conta pdfplumber."""
+    testo = "".join(voce.text for voce in letta.text_items)
+    dritti = [c for c in pagina.chars if min(map(abs, c["matrix"][:2])) < 0.01]
+    attesi = sum(not carattere["text"].isspace() for carattere in dritti)
+    if len(testo) < attesi / 3 or len(CARATTERE_IGNOTO.findall(testo)) > MAX_IGNOTI:
+        return True
+    return bool(letta.complexity and letta.complexity.is_garbled)
 
 
 # ── attrezzi/documenti/struttura.py ──
@@ -2472,7 +3053,11 @@ def apre_articolo(trovato: re.Match[str], sopra: str, ultimo: str, esiste_a_capo
 
 def segna_punti(righe: list[Riga]) -> list[Riga]:
     """Senza «Art.», valgono come articoli i punti 1., 2., 3., se sono loro a reggere il documento."""
-    punti = {i: punto for i, riga in enumerate(righe) if not riga.riga and (punto := PUNTO.match(riga.testo))}
+    punti = {}
+    for i, riga in enumerate(righe):
+        punto = PUNTO.match(riga.testo)
+        if punto and not riga.riga and not VOCE_DI_INDICE.search(riga.testo[-80:]):
+            punti[i] = punto
     # Un elenco interno ha un altro segno o un altro rientro, oppure riparte da 1.
     segni = {i: re.sub(r"\d", "", punto[0]) for i, punto in punti.items()}
     segno = min(segni.values(), key=lambda segno: "#" not in segno, default="")
@@ -2533,6 +3118,13 @@ def ricongiungi(righe: list[Riga]) -> list[Riga]:
 # Il primo passo: dai documenti alle schede.
 
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
+FINE_FRASE = r"(?<![Aa]rt)(?<!\n\d)[.!?;]{spazio}(?=[^a-z\d]|\w[.)] )"  # non «art. 4», né «1. »
+PAUSE = [
+    re.compile(FINE_FRASE.format(spazio=r"\n\s*")),  # una frase che finisce con la sua riga
+    re.compile(FINE_FRASE.format(spazio=r"\s+")),
+    re.compile(r"\n\s*"),
+    re.compile(r"\s+"),
+]
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
@@ -2571,10 +3163,9 @@ def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
 
 
 def ultima_pausa(testo: str, da: int, a: int) -> int:
-    """Il punto migliore per tagliare: a fine frase, se no a fine riga, se no tra due parole."""
-    fine_frase = r"(?<![Aa]rt)(?<!\n\d)[.!?;]\s+(?=[^a-z\d]|\w[.)] )"
-    for pausa in (fine_frase, r"\n\s*", r"\s+"):
-        if trovate := list(re.compile(pausa).finditer(testo, da, a)):
+    """Il punto migliore per tagliare: la prima di PAUSE che c'è, il più avanti possibile."""
+    for pausa in PAUSE:
+        if trovate := list(pausa.finditer(testo, da, a)):
             return trovate[-1].end()
     return a
 
@@ -2583,9 +3174,17 @@ def ultima_pausa(testo: str, da: int, a: int) -> int:
 # I lettori dei file di testo: txt, Markdown, CSV e JSON.
 
 
+def testo_di(file: Path) -> str:
+    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e tabelle."""
+    testo = leggi_file(file)
+    if len(testo) > MAX_TESTO:
+        raise Errore(f"{file} supera i 10 milioni di caratteri: tieni solo ciò che serve.")
+    return testo
+
+
 def da_testo(file: Path) -> Iterator[Riga]:
     """Testo e Markdown."""
-    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", leggi_file(file))
+    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", testo_di(file))
     for prosa, codice in zip(pezzi[::3], [*pezzi[2::3], ""], strict=True):
         yield from da_prosa(prosa.removesuffix("\n"))
         yield from (Riga(f"> {riga}") for riga in codice.splitlines())  # così un # non diventa un titolo
@@ -2609,7 +3208,7 @@ def da_prosa(testo: str) -> Iterator[Riga]:
 
 def da_csv(file: Path) -> Iterator[Riga]:
     """CSV: il separatore è quello che dà a più righe lo stesso numero di colonne."""
-    testo = re.sub(r'(?im)\A"?sep=."?$|^```\w*$', "", leggi_file(file))
+    testo = re.sub(r'(?im)\A"?sep=."?$|^```\w*$', "", testo_di(file))
 
     def regolarita(separatore: str) -> int:
         righe = (next(csv.reader([riga], delimiter=separatore), []) for riga in testo[:100_000].split("\n")[:200])
@@ -2666,12 +3265,207 @@ def da_json(file: Path) -> Iterator[Riga]:
             for voce in nodo if isinstance(nodo, list) else [nodo]:
                 yield from [": ".join([*percorso, in_linea(voce)])] if voce is not None else []
 
-    for n, testo in enumerate(visita(json.loads(leggi_file(file), parse_float=str), []), start=1):
+    for n, testo in enumerate(visita(json.loads(testo_di(file), parse_float=str), []), start=1):
         yield Riga(testo, riga=n)
+
+
+# ── attrezzi/documenti/web_nascosti.py ──
+# Ciò che di una pagina web non è il suo testo: menu, programmi, parti nascoste o barrate.
+
+NON_SONO_TESTO = set("head script style noscript template svg canvas nav menu select textarea del s strike".split())
+RUOLI_DI_CONTORNO = {"navigation", "menu", "menubar", "search", "dialog", "alertdialog"}
+STILE_CHE_NASCONDE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|line-through")
+REGOLA_DI_STILE = re.compile(r"([^{}]{1,500})\{([^{}]*)\}")  # «.vecchio { display: none }»
+REGOLE_PER_UNO_SCHERMO = re.compile(r"@media[^{]*\{(?:[^{}]*\{[^{}]*\})*\s*\}")
+COMMENTO_DI_STILE = re.compile(r"(?s)/\*.*?\*/")
+CLASSE_O_ID = re.compile(r"[.#][\w-]+")  # «.vecchio», «#offerta»
+ORARIO_PREZZO_O_TELEFONO = re.compile(r"\d[:.,]\d\d\b|€|(?i:tel)\D{0,12}\d{2}")
+VOCI_DI_UN_MENU = 3
+
+
+def togli_il_contorno(pagina: HtmlElement) -> None:
+    nascosti = nascosti_dallo_stile(" ".join(pagina.xpath("//style/text()")))
+    for elemento in list(pagina.iterdescendants()):
+        if not (elemento.tag in NON_SONO_TESTO or e_nascosto(elemento, nascosti) or e_contorno(elemento)):
+            continue
+        if elemento.tag in ("td", "th"):  # deve tenere il posto della sua colonna
+            elemento.clear(keep_tail=True)
+        elif elemento.tag != "body":  # c'è chi lo mostra solo a caricamento finito
+            elemento.drop_tree()
+
+
+def nascosti_dallo_stile(stile: str) -> set[str]:
+    """Le classi e gli id che una regola nasconde, e nessun'altra mostra: come fa un pannello da aprire."""
+    stile = COMMENTO_DI_STILE.sub("", stile)
+    nascosti: set[str] = set()
+    for selettori, regola in REGOLA_DI_STILE.findall(REGOLE_PER_UNO_SCHERMO.sub("", stile)):
+        if STILE_CHE_NASCONDE.search(regola):
+            nascosti.update(selettore.strip() for selettore in selettori.split(","))
+    for selettori, regola in REGOLA_DI_STILE.findall(stile):
+        if ("display" in regola or "visibility" in regola) and not STILE_CHE_NASCONDE.search(regola):
+            nascosti.difference_update(CLASSE_O_ID.findall(selettori))
+    return nascosti
+
+
+def e_nascosto(elemento: HtmlElement, nascosti: set[str]) -> bool:
+    if elemento.get("role") in ("tabpanel", "region"):  # si apre con un clic
+        return False
+    nomi = [f".{classe}" for classe in elemento.classes] + [f"#{elemento.get('id')}"]
+    if nascosti.intersection(nomi + [elemento.tag + nome for nome in nomi]):
+        return True
+    return "hidden" in elemento.attrib or bool(STILE_CHE_NASCONDE.search(elemento.get("style", "")))
+
+
+def e_contorno(elemento: HtmlElement) -> bool:
+    """Un menu, o un piè di pagina. Se questo ha orari, prezzi o un telefono, però, serve."""
+    if elemento.get("role") in RUOLI_DI_CONTORNO:
+        return True
+    if elemento.tag == "footer" and not elemento.xpath("ancestor::main | ancestor::article"):
+        return not ORARIO_PREZZO_O_TELEFONO.search(elemento.text_content())
+    if elemento.tag not in ("ul", "div", "p") or len(elemento.xpath("a | li/a")) < VOCI_DI_UN_MENU:
+        return False
+    fuori_dai_link = "".join(elemento.xpath(".//text()[not(ancestor::a)]"))
+    solo_link = not any(carattere.isalnum() for carattere in fuori_dai_link)
+    return solo_link and not ORARIO_PREZZO_O_TELEFONO.search(elemento.text_content())
+
+
+# ── attrezzi/documenti/web.py ──
+# Il lettore delle pagine web salvate. Dalla rete non scarica niente.
+
+TITOLI_HTML = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCCHI_HTML = set(
+    """p div section article main header footer aside address blockquote pre ul ol li dl dt dd
+    figure figcaption details summary form fieldset table caption thead tbody tfoot tr td th hr
+    center body""".split()
+).union(TITOLI_HTML)
+PUNTI_PER_PIXEL = 0.75
+MAX_CELLE_UNITE = 100
+INCORPORATO = "c'è un documento incorporato, che non leggo. Se serve, salvalo a parte."
+
+
+def da_html(file: Path) -> Iterator[Riga]:
+    """HTML: titoli, paragrafi, elenchi e tabelle, senza menu né parti nascoste."""
+    from lxml import html
+
+    lettore = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    pagina = html.document_fromstring(f"{leggi_file(file)}<p>".encode(), lettore)
+    togli_il_contorno(pagina)
+    yield from righe_html(pagina)
+    for immagine in pagina.iter("img"):
+        larghezza = misura_html(immagine, "width", 0) * PUNTI_PER_PIXEL
+        altezza = misura_html(immagine, "height", 0) * PUNTI_PER_PIXEL
+        yield from figura(larghezza, altezza)
+    if pagina.xpath("//embed | //object | //frame | //iframe[contains(@src, '.pdf')]"):
+        yield Riga("", avviso=INCORPORATO)
+
+
+def misura_html(elemento: HtmlElement, nome: str, predefinita: int) -> int:
+    scritta = elemento.get(nome, "").strip().removesuffix("px")
+    return int(scritta) if scritta.isdecimal() else predefinita
+
+
+def righe_html(elemento: HtmlElement) -> Iterator[Riga]:
+    """Il testo scorre finché non incontra un blocco, che va a capo."""
+    testo = segno_di_voce(elemento) + su_una_linea(elemento.text)
+    for figlio in elemento:
+        if figlio.tag in BLOCCHI_HTML or any(e.tag in BLOCCHI_HTML for e in figlio.iter()):
+            dentro = list(righe_del_blocco(figlio))
+            if dentro and testo.strip() and testo.strip() == segno_di_voce(elemento).strip():
+                dentro[0] = dentro[0]._replace(testo=testo + dentro[0].testo)  # <li><p>...
+                testo = ""
+            yield from linee_di(testo)
+            yield from dentro
+            testo = ""
+        else:
+            testo += testo_html(figlio, testo)
+        testo += su_una_linea(figlio.tail)
+    yield from linee_di(testo)
+
+
+def righe_del_blocco(blocco: HtmlElement) -> Iterator[Riga]:
+    if blocco.tag in TITOLI_HTML:
+        if titolo := " ".join(testo_html(blocco).split()):
+            yield Riga(f"{'#' * int(blocco.tag[1])} {titolo}")
+    elif blocco.tag == "pre":
+        yield from map(Riga, blocco.text_content().splitlines())
+    elif blocco.tag == "table" and e_di_dati(blocco):
+        titolo = " ".join(" ".join(testo_html(c) for c in blocco.findall("caption")).split())
+        righe = blocco.findall(".//tr")
+        voci_a_sinistra = all(riga.xpath("*[1][self::th] and td") for riga in righe)
+        yield from da_tabella(griglia_html(righe), titolo, intestata=not voci_a_sinistra)
+    else:
+        yield from righe_html(blocco)
+    if blocco.tag in ("p", "ul", "ol", "dl", "table", "section", "article") or len(blocco) > 1:
+        yield Riga("")
+
+
+def segno_di_voce(elemento: HtmlElement) -> str:
+    """Il trattino, o il numero che il browser scrive davanti a una voce di elenco."""
+    if elemento.tag != "li":
+        return ""
+    lista = elemento.getparent()
+    if lista.tag != "ol":
+        return "- "
+    numero = misura_html(lista, "start", 1) + len(list(elemento.itersiblings("li", preceding=True)))
+    rientro = "  " * len(list(lista.iterancestors("li")))
+    return f"{rientro}{misura_html(elemento, 'value', numero)}. "
+
+
+def su_una_linea(testo: str | None) -> str:
+    """Nel codice di una pagina, un a capo vale uno spazio."""
+    return (testo or "").replace("\n", " ")
+
+
+def linee_di(testo: str) -> Iterator[Riga]:
+    if testo.strip(" -\n\t"):
+        for linea in testo.strip().split("\n"):
+            yield Riga(" ".join(linea.split()))
+
+
+def testo_html(elemento: HtmlElement, prima: str = "") -> str:
+    if elemento.tag == "br":
+        return "\n"
+    if elemento.tag == "input" and elemento.get("type") == "checkbox":
+        return "☐ " if elemento.get("checked") is None else "☒ "
+    testo = su_una_linea(elemento.text)
+    for figlio in elemento:
+        testo += testo_html(figlio, prima + testo) + su_una_linea(figlio.tail)
+    if elemento.tag == "sup":
+        return in_apice(prima, testo)
+    # Due elementi attaccati, come una voce e il suo prezzo, di solito li separa lo stile.
+    vicino = elemento.getprevious()
+    attaccato = elemento.tag == "span" and vicino is not None and not vicino.tail and elemento.get("class")
+    return f" {testo}" if attaccato or elemento.tag in BLOCCHI_HTML else testo
+
+
+def e_di_dati(tabella: HtmlElement) -> bool:
+    """Una tabella che contiene titoli o altre tabelle serve solo a impaginare."""
+    if tabella.xpath(".//table | .//h1 | .//h2"):
+        return False
+    return len(tabella.xpath(".//tr[count(td | th) > 1]")) > 1
+
+
+def griglia_html(righe: list[HtmlElement]) -> list[list[str]]:
+    """Le celle, ognuna nella sua colonna; una cella unita è ripetuta ovunque arrivi."""
+    griglia: list[dict[int, str]] = [{} for _ in righe]
+    for r, riga in enumerate(righe):
+        c = 0
+        for cella in riga.xpath("td | th"):
+            while c in griglia[r]:
+                c += 1
+            larga = min(misura_html(cella, "colspan", 1), MAX_CELLE_UNITE)
+            alta = max(misura_html(cella, "rowspan", 1), 1)
+            for coperta in griglia[r : r + alta]:
+                coperta.update(dict.fromkeys(range(c, c + larga), testo_html(cella)))
+    return [[celle.get(c, "") for c in range(max(celle, default=0) + 1)] for celle in griglia]
 
 
 # ── attrezzi/documenti/word_stili.py ──
 # Le parti di un file Word, i suoi stili e i numeri automatici, che nel testo non sono scritti.
+
+PARTE_DI_WORD = re.compile(r"word/(\w+?)\d*\.xml")  # «word/header2.xml» è una parte «header»
+POSTO_DI_UN_NUMERO = re.compile(r"%(\d)")  # in «Art. %1»
+MAX_STILI = 20  # uno stile può discendere da sé stesso
 
 
 class StiliDiWord:
@@ -2679,27 +3473,35 @@ class StiliDiWord:
         from lxml import etree
 
         # I collegamenti tra le parti non servono, così uno rotto non fa danni.
-        parti, lettore = parti_di(file), etree.XMLParser(resolve_entities=False)
-        self.xml = {n: etree.fromstring(x, lettore) for n, x in parti.items() if re.fullmatch(r"word/\w+\.xml", n)}
+        lettore = etree.XMLParser(resolve_entities=False)
+        self.xml = {}
+        for nome, xml in sorted(parti_di(file).items()):
+            if PARTE_DI_WORD.fullmatch(nome):
+                self.xml[nome] = etree.fromstring(xml, lettore)
         if not self.parti("document"):
             raise ValueError("non contiene un documento Word")
-        self.spazi = {"w": self.parti("document")[0].tag[1:].partition("}")[0]}
+        self.spazi = {"w": etree.QName(self.parti("document")[0]).namespace}
         stili = [stile for parte in self.parti("styles") for stile in self.trova(parte, "w:style")]
-        self.stili = {"".join(self.trova(stile, "@w:styleId")): stile for stile in stili}
+        self.stili = {self.valore(stile, "@w:styleId"): stile for stile in stili}
         self.contatori: dict[str, dict[int, int]] = defaultdict(dict)
 
     def parti(self, nomi: str) -> list[Elemento]:
-        return [xml for nome, xml in sorted(self.xml.items()) if re.fullmatch(rf"word/({nomi})\d*\.xml", nome)]
+        """Quelle di un tipo, o di più tipi: «header|footer»."""
+        tipi = nomi.split("|")
+        return [xml for nome, xml in self.xml.items() if PARTE_DI_WORD.sub(r"\1", nome) in tipi]
 
-    def trova(self, elemento: Elemento, percorso: str) -> list[Any]:  # XPath dà elementi oppure testi
+    def trova(self, elemento: Elemento, percorso: str) -> list[Any]:  # XPath dà elementi o testi
         return elemento.xpath(percorso, namespaces=self.spazi)
+
+    def valore(self, elemento: Elemento, percorso: str) -> str:
+        return "".join(self.trova(elemento, percorso))
 
     def proprieta(self, elemento: Elemento, percorso: str) -> str:
         """Il valore di una proprietà, cercato sull'elemento e poi nei suoi stili."""
         da_vedere = [elemento]
-        for dove in islice(da_vedere, 20):
+        for dove in islice(da_vedere, MAX_STILI):
             if trovata := self.trova(dove, percorso):
-                return "".join(self.trova(trovata[0], "@w:val")) or "true"
+                return self.valore(trovata[0], "@w:val") or "true"
             nomi = self.trova(dove, "w:rPr/w:rStyle/@w:val | w:basedOn/@w:val")
             nomi += self.trova(dove, "ancestor-or-self::w:p[1]/w:pPr/w:pStyle/@w:val")
             da_vedere += [self.stili[nome] for nome in nomi if nome in self.stili]
@@ -2707,125 +3509,231 @@ class StiliDiWord:
 
     def numero(self, paragrafo: Elemento) -> str:
         """Il numero che Word mostra davanti a un paragrafo: va ricontato."""
-        lista, rientro = (int(self.proprieta(paragrafo, f"w:pPr/w:numPr/w:{n}") or 0) for n in ("numId", "ilvl"))
+        lista = int(self.proprieta(paragrafo, "w:pPr/w:numPr/w:numId") or 0)
+        rientro = int(self.proprieta(paragrafo, "w:pPr/w:numPr/w:ilvl") or 0)
         if not (lista and self.parti("numbering")):
             return ""
-        cerca = partial(self.trova, self.parti("numbering")[0])
-        modello = "".join(cerca(f"w:num[@w:numId={lista}]/w:abstractNumId/@w:val"))
-
-        def regola(n: int, nome: str) -> str:
-            propria = f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={n}]/w:lvl/w:{nome}/@w:val"
-            ereditata = f"w:abstractNum[@w:abstractNumId={int(modello or -1)}]/w:lvl[@w:ilvl={n}]/w:{nome}/@w:val"
-            return "".join(cerca(propria) or cerca(ereditata))
-
-        # Le liste dello stesso modello continuano il conto, a meno che non dicano da dove ripartire.
-        riparte = cerca(f"w:num[@w:numId={lista}]/w:lvlOverride[@w:ilvl={rientro}]/w:startOverride/@w:val")
-        conto = self.contatori[f"lista {lista}" if riparte else modello]
-        conto[rientro] = conto.get(rientro, int((riparte or [regola(rientro, "start") or 1])[0]) - 1) + 1
-        for interno in [n for n in conto if n > rientro]:
-            del conto[interno]
+        conto = self.conta(lista, rientro)
 
         def cifra(segnaposto: re.Match[str]) -> str:
-            n = int(segnaposto[1]) - 1
-            return (
-                chr(ord("a") + (conto.get(n, 1) - 1) % 26) if "Letter" in regola(n, "numFmt") else str(conto.get(n, 1))
-            )
+            livello = int(segnaposto[1]) - 1
+            numero = conto.get(livello, 1)
+            if "Letter" in self.regola(lista, livello, "numFmt"):
+                return ascii_lowercase[(numero - 1) % len(ascii_lowercase)]
+            return str(numero)
 
-        etichetta = (
-            "-" if regola(rientro, "numFmt") == "bullet" else re.sub(r"%(\d)", cifra, regola(rientro, "lvlText"))
-        )
+        if self.regola(lista, rientro, "numFmt") == "bullet":
+            etichetta = "-"
+        else:
+            etichetta = POSTO_DI_UN_NUMERO.sub(cifra, self.regola(lista, rientro, "lvlText"))
         return f"{'  ' * rientro}{etichetta} "
+
+    def conta(self, lista: int, rientro: int) -> dict[int, int]:
+        """Le liste dello stesso modello continuano il conto, se non dicono da dove ripartire."""
+        riparte = self.della_lista(lista, f"w:lvlOverride[@w:ilvl={rientro}]/w:startOverride")
+        modello = self.della_lista(lista, "w:abstractNumId")
+        conto = self.contatori[f"lista {lista}" if riparte else modello]
+        primo = int(riparte or self.regola(lista, rientro, "start") or 1)
+        conto[rientro] = conto.get(rientro, primo - 1) + 1
+        for interno in [livello for livello in conto if livello > rientro]:
+            del conto[interno]
+        return conto
+
+    def della_lista(self, lista: int, percorso: str) -> str:
+        return self.valore(self.parti("numbering")[0], f"w:num[@w:numId={lista}]/{percorso}/@w:val")
+
+    def regola(self, lista: int, livello: int, nome: str) -> str:
+        """Quella della lista, se ne ha una sua; se no, quella del suo modello."""
+        if propria := self.della_lista(lista, f"w:lvlOverride[@w:ilvl={livello}]/w:lvl/w:{nome}"):
+            return propria
+        modello = int(self.della_lista(lista, "w:abstractNumId") or -1)
+        percorso = f"w:abstractNum[@w:abstractNumId={modello}]/w:lvl[@w:ilvl={livello}]/w:{nome}"
+        return self.valore(self.parti("numbering")[0], f"{percorso}/@w:val")
+
+
+# ── attrezzi/documenti/word_testo.py ──
+# Il testo di un paragrafo di Word, con le sue note, caselle da spuntare ed equazioni.
+
+# Le revisioni tolte, la copia di riserva dei disegni e il «Fare clic qui» dei campi lasciati vuoti.
+INVISIBILE = """self::*[ancestor::w:del or ancestor::w:moveFrom or ancestor::w:tr[w:trPr/w:del]
+    or ancestor::*[local-name() = 'Fallback'] or ancestor::w:sdt[w:sdtPr/w:showingPlcHdr]]"""
+SPENTO = ("", "0", "false")
+SEGNI_DI_WORD = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+CASELLE_IN_SIMBOLI = {
+    "Wingdings": {"FE": "☒", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "A8": "☐", "6F": "☐", "71": "☐"},
+    "Wingdings 2": {"52": "☒", "53": "☒", "54": "☒", "50": "✓", "4F": "✗", "A3": "☐", "2A": "☐"},
+}
+EQUAZIONI = {"f": "{num}/{den}", "sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "rad": "{deg}√{e}"}
+
+
+def nome_di(elemento: Elemento) -> str:
+    return elemento.tag.rpartition("}")[2]
+
+
+def equazione(elemento: Elemento) -> str:
+    """Su una riga: una frazione diventa «3/4»."""
+    nome = nome_di(elemento)
+    if nome == "t":
+        return elemento.text or ""
+    parti = [(nome_di(figlio), equazione(figlio)) for figlio in elemento.iterchildren("{*}*")]
+    if nome in EQUAZIONI:
+        termini = dict.fromkeys(["num", "den", "e", "sup", "sub", "deg"], "")
+        for parte, testo in parti:
+            termini[parte] = testo if testo.replace(",", "").isalnum() or not testo else f"({testo})"
+        return EQUAZIONI[nome].format_map(termini)
+    testo = ""
+    for parte, suo in parti:
+        testo += f" {suo}" if parte == "f" and testo[-1:].isdigit() else suo  # «1 1/2», non «11/2»
+    return f"({testo})" if nome == "d" else testo
+
+
+class TestoDiWord(StiliDiWord):
+    def figli(self, radice: Elemento, *nomi: str) -> Iterator[Elemento]:
+        """I primi discendenti visibili con uno di questi nomi, anche dentro controlli e link."""
+        for figlio in radice.iterchildren("{*}*"):
+            if nome_di(figlio) not in nomi:
+                yield from self.figli(figlio, *nomi)
+            elif nomi == ("tc",) or not self.trova(figlio, INVISIBILE):  # una cella tiene il posto
+                yield figlio
+
+    def acceso(self, tratto: Elemento, stile: str) -> bool:
+        return self.proprieta(tratto, f"w:rPr/w:{stile}") not in SPENTO
+
+    def testo(self, elemento: Elemento) -> str:
+        testo = ""
+        for tratto in self.figli(elemento, "r", "oMath"):
+            if nome_di(tratto) == "oMath":
+                testo += " " * testo[-1:].isdigit() + equazione(tratto)
+                continue
+            if any(self.acceso(tratto, stile) for stile in ("strike", "dstrike", "vanish")):
+                continue
+            pezzo = "".join(self.pezzo(figlio) for figlio in tratto.iterchildren("{*}*"))
+            e_un_apice = self.proprieta(tratto, "w:rPr/w:vertAlign") == "superscript"
+            e_rialzato = self.proprieta(tratto, "w:rPr/w:position").strip("0").isdigit()
+            testo += in_apice(testo, pezzo) if e_un_apice or e_rialzato else pezzo
+        return testo
+
+    def pezzo(self, elemento: Elemento) -> str:
+        nome = nome_di(elemento)
+        if nome == "t":
+            return elemento.text or ""
+        if nome in ("footnoteReference", "endnoteReference"):
+            return self.nota(elemento)
+        if nome == "fldChar":
+            return self.campo(elemento)
+        if nome == "sym":
+            simboli = CASELLE_IN_SIMBOLI.get(self.valore(elemento, "@w:font"), {})
+            return simboli.get(self.valore(elemento, "@w:char")[-2:].upper(), "")
+        return SEGNI_DI_WORD.get(nome, "")
+
+    def nota(self, richiamo: Elemento) -> str:
+        """Va tra parentesi al posto del richiamo: spesso è l'eccezione alla regola."""
+        cercata = f"*[@w:id = {int(self.valore(richiamo, '@w:id'))}]"
+        testo = ""
+        for parte in self.parti(nome_di(richiamo).replace("Reference", "s")):
+            for nota in self.trova(parte, cercata):
+                testo += f" ({self.paragrafi(nota)})"
+        return testo
+
+    def campo(self, campo: Elemento) -> str:
+        """Una casella da spuntare o un menu a tendina: la scelta non è scritta nel testo."""
+        for casella in self.trova(campo, "w:ffData/w:checkBox"):
+            scelta = self.proprieta(casella, "w:checked") or self.proprieta(casella, "w:default")
+            return "☐" if scelta in SPENTO else "☒"
+        for tendina in self.trova(campo, "w:ffData/w:ddList"):
+            posto = int(self.valore(tendina, "w:result/@w:val") or 0)
+            return self.valore(tendina, f"w:listEntry[{posto + 1}]/@w:val")
+        return ""
+
+    def paragrafi(self, elemento: Elemento) -> str:
+        return " ".join(map(self.testo, self.figli(elemento, "p"))).strip()
 
 
 # ── attrezzi/documenti/word.py ──
 # Il lettore dei documenti Word: ciò che si vede sulla pagina, e nient'altro.
 
-# Le revisioni tolte, la copia di riserva dei disegni e il «Fare clic qui» dei campi lasciati vuoti.
-INVISIBILE = """ancestor::w:del or ancestor::w:moveFrom or ancestor::w:tr[w:trPr/w:del]
-    or ancestor::*[local-name() = 'Fallback'] or ancestor::w:sdt[w:sdtPr/w:showingPlcHdr]"""
-SEGNI_DI_WORD = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+STILE_DI_TITOLO = re.compile(r"(?i)title|heading ([1-5])")  # «heading 2»
+MISURA_IN_PUNTI = re.compile(r"(?:width|height):([\d.]+)pt")  # «width:120pt»
+IMMAGINE_O_GRAFICO = ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"
+SALTI_DI_PAGINA = ("w:lastRenderedPageBreak", "w:br[@w:type = 'page']")
 
 
 def da_word(file: Path) -> Iterator[Riga]:
-    """Word: testate, paragrafi, tabelle e caselle di testo, con le note e i numeri che Word mette da solo."""
+    """Word: testate, paragrafi, tabelle e caselle di testo, con le note e i numeri automatici."""
     word = Word(file)
     margini = [riga for parte in word.parti("header|footer") for riga in word.righe(parte)]
-    margini = [riga for riga in dict.fromkeys(margini) if not re.fullmatch(NUMERO_DI_PAGINA, riga.testo) or riga.avviso]
-    yield from (pezzo for riga in margini for pezzo in (riga, Riga("")))
+    for riga in dict.fromkeys(margini):
+        # Un'immagine che sta qui è su ogni pagina: è un logo, e non merita un avviso.
+        if not (riga.avviso or NUMERO_DI_PAGINA.fullmatch(riga.testo)):
+            yield riga
+            yield Riga("")
     for parte in word.parti("document"):
         yield from word.righe(parte)
 
 
-class Word(StiliDiWord):
+class Word(TestoDiWord):
     def righe(self, radice: Elemento) -> Iterator[Riga]:
         """Le righe del corpo, di una cella che fa da cornice o di una casella di testo."""
         for elemento in self.figli(radice, "p", "tbl"):
-            if elemento.tag.endswith("}p"):
-                titolo = re.fullmatch(r"(?i)title|heading ([1-5])", self.proprieta(elemento, "w:name"))
-                segni = "#" * (int(titolo[1] or 0) + 1) + " " if titolo else ""
-                if testo := self.testo(elemento).rstrip():
-                    testo = self.numero(elemento) + testo
-                    yield from map(Riga, f"{segni}{testo.lstrip() if segni else testo}\n".split("\n"))
-            elif max(map(len, celle := self.griglia(elemento)), default=0) > 1 and not self.trova(elemento, ".//w:tbl"):
-                yield from da_tabella(celle)
-            else:  # una tabella di una colonna, o che ne contiene altre, è solo una cornice
-                yield from (riga for cella in self.figli(elemento, "tc") for riga in self.righe(cella))
+            if nome_di(elemento) == "p":
+                yield from self.righe_del_paragrafo(elemento)
+                yield from self.disegni(elemento)
                 continue
-            yield from self.disegni(elemento)
+            celle = self.griglia(elemento)
+            if any(len(riga) > 1 for riga in celle) and not self.trova(elemento, ".//w:tbl"):
+                yield from da_tabella(celle, intestata=self.puo_avere_un_intestazione(elemento))
+                yield from self.disegni(elemento)
+            else:  # una tabella di una colonna, o che ne contiene altre, è solo una cornice
+                for cella in self.figli(elemento, "tc"):
+                    yield from self.righe(cella)
+
+    def righe_del_paragrafo(self, paragrafo: Elemento) -> Iterator[Riga]:
+        testo = self.testo(paragrafo).rstrip()
+        if not testo:
+            return
+        testo = self.numero(paragrafo) + testo
+        if titolo := STILE_DI_TITOLO.fullmatch(self.proprieta(paragrafo, "w:name")):
+            segni = "#" * (int(titolo[1] or 0) + 1)
+            testo = f"{segni} {testo.lstrip()}"
+        yield from map(Riga, f"{testo}\n".split("\n"))
+
+    def puo_avere_un_intestazione(self, tabella: Elemento) -> bool:
+        """Falso se in grassetto c'è solo la prima colonna, dall'alto in basso: i nomi stanno lì."""
+        if self.trova(tabella, "w:tr/w:trPr/w:tblHeader"):
+            return True
+        for riga in list(self.figli(tabella, "tr"))[:2]:
+            grassetti = [self.in_grassetto(cella) for cella in self.figli(riga, "tc")]
+            if grassetti != [True] + [False] * (len(grassetti) - 1):
+                return True
+        return False
+
+    def in_grassetto(self, cella: Elemento) -> bool:
+        return any(self.acceso(tratto, "b") for tratto in self.figli(cella, "r"))
 
     def disegni(self, elemento: Elemento) -> Iterator[Riga]:
         """Il testo delle caselle, e un avviso per ogni immagine grande."""
         for disegno in self.figli(elemento, "drawing", "pict", "object"):
             for casella in self.figli(disegno, "txbxContent"):
                 yield from self.righe(casella)
-            if self.trova(disegno, ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"):
-                misure = [int(n) * PUNTI_PER_EMU for n in self.trova(disegno, "*/*/@cx | */*/@cy")]
-                stile = re.findall(r"(?:width|height):([\d.]+)pt", " ".join(self.trova(disegno, "*/@style")))
-                larghezza, altezza = [*misure, *map(float, stile), math.inf, math.inf][:2]
-                salti = ("w:lastRenderedPageBreak", "w:br[@w:type = 'page']")
-                pagina = 1 + max(len(self.trova(disegno, f"preceding::{salto}")) for salto in salti)
-                yield from figura(larghezza, altezza, pagina)
-
-    def figli(self, radice: Elemento, *nomi: str) -> Iterator[Elemento]:
-        """I primi discendenti visibili con uno di questi nomi, anche dentro controlli e collegamenti."""
-        for figlio in radice.iterchildren("{*}*"):
-            if figlio.tag.rpartition("}")[2] not in nomi:
-                yield from self.figli(figlio, *nomi)
-            elif nomi == ("tc",) or not self.trova(figlio, f"self::*[{INVISIBILE}]"):  # una cella vuota tiene il posto
-                yield figlio
-
-    def testo(self, elemento: Elemento) -> str:
-        testo = ""
-        for tratto in self.figli(elemento, "r"):
-            stile = partial(self.proprieta, tratto)
-            if any(stile(f"w:rPr/w:{nome}") not in ("", "0", "false") for nome in ("strike", "dstrike", "vanish")):
+            if not self.trova(disegno, IMMAGINE_O_GRAFICO):
                 continue
-            pezzo = "".join(self.pezzo(figlio) for figlio in tratto.iterchildren("{*}*"))
-            in_alto = stile("w:rPr/w:vertAlign") == "superscript" or stile("w:rPr/w:position").strip("0").isdigit()
-            testo += in_apice(testo, pezzo) if in_alto else pezzo
-        return testo
-
-    def pezzo(self, elemento: Elemento) -> str:
-        """Il testo di un pezzo. Una nota va tra parentesi al posto del richiamo: spesso è l'eccezione alla regola."""
-        nome = elemento.tag.rpartition("}")[2]
-        if nome in ("footnoteReference", "endnoteReference"):
-            cercata = f"*[@w:id = {int(self.trova(elemento, '@w:id')[0])}]"
-            note = [n for parte in self.parti(nome.replace("Reference", "s")) for n in self.trova(parte, cercata)]
-            return "".join(f" ({self.paragrafi(nota)})" for nota in note)
-        return elemento.text or "" if nome == "t" else SEGNI_DI_WORD.get(nome, "")
-
-    def paragrafi(self, elemento: Elemento) -> str:
-        return " ".join(map(self.testo, self.figli(elemento, "p"))).strip()
+            misure = [int(n) * PUNTI_PER_EMU for n in self.trova(disegno, "*/*/@cx | */*/@cy")]
+            misure += map(float, MISURA_IN_PUNTI.findall(" ".join(self.trova(disegno, "*/@style"))))
+            larghezza, altezza = [*misure, math.inf, math.inf][:2]
+            salti = [len(self.trova(disegno, f"preceding::{salto}")) for salto in SALTI_DI_PAGINA]
+            yield from figura(larghezza, altezza, 1 + max(salti))
 
     def griglia(self, tabella: Elemento) -> list[list[str]]:
         """Le celle, ognuna nella sua colonna; una cella unita è ripetuta ovunque arrivi."""
         righe: list[list[str]] = []
         for riga in self.figli(tabella, "tr"):
-            celle = [""] * int("".join(self.trova(riga, "w:trPr/w:gridBefore/@w:val")) or 0)
+            celle = [""] * int(self.valore(riga, "w:trPr/w:gridBefore/@w:val") or 0)
             for cella in self.figli(riga, "tc"):
-                continua = righe and self.trova(cella, "w:tcPr/w:vMerge[not(@w:val = 'restart')]")
-                testo = "".join(righe[-1][len(celle) :][:1]) if continua else self.paragrafi(cella)
-                celle += [testo] * int("".join(self.trova(cella, "w:tcPr/w:gridSpan/@w:val")) or 1)
+                if righe and self.trova(cella, "w:tcPr/w:vMerge[not(@w:val = 'restart')]"):
+                    testo = "".join(righe[-1][len(celle) : len(celle) + 1])  # quello della cella sopra
+                else:
+                    testo = self.paragrafi(cella)
+                celle += [testo] * int(self.valore(cella, "w:tcPr/w:gridSpan/@w:val") or 1)
             righe.append(celle)
         return righe
 
@@ -2842,12 +3750,14 @@ LETTORI: dict[str, Callable[[Path], Iterator[Riga]]] = {
     ".csv": da_csv,
     ".xlsx": da_excel,
     ".json": da_json,
+    ".html": da_html,
+    ".htm": da_html,
 }
 
 COME_SALVARLO = {
     ".doc .odt .rtf .pages": "aprilo e scegli «Salva con nome», in formato Word (.docx)",
     ".xls .xlsm .ods .numbers": "aprilo e scegli «Salva con nome», in formato Excel (.xlsx)",
-    ".html .htm .mht": "aprilo nel browser e scegli «Stampa», poi «Salva come PDF»",
+    ".mht .mhtml .webarchive": "aprilo nel browser e salvalo come «Pagina web, solo HTML»",
     ".ppt .pptx .odp .key": "aprilo ed esportalo in PDF",
     ".jpg .jpeg .png .gif .webp .heic .tif .tiff .bmp": "se l'immagine contiene del testo, ricopialo in un file .txt",
 }
@@ -2862,16 +3772,40 @@ def leggi_documento(file: Path, nome: str, massimo: int = MAX_TESTO) -> Letto:
     righe = leggi_righe(file, massimo)
     caratteri = sum(len(riga.testo) + 1 for riga in righe) - 1
     schede = taglia(nome, righe) if caratteri <= massimo else []
-    avvisi = [f"In {nome}{f', pagina {r.pagina},' if r.pagina else ''} {r.avviso}" for r in righe if r.avviso]
-    tabelle: list[dict[str, object]] = []
-    for (titolo, colonne), gruppo in groupby((r for r in righe if r.riga), key=lambda r: (r.tabella, r.colonne)):
-        prima, *altre = gruppo
-        tabelle.append({"titolo": titolo, "colonne": list(colonne), "righe": 1 + len(altre), "esempio": prima.testo})
+    avvisi = avvisi_di(nome, righe)
+    tabelle = tabelle_di(righe)
     if avvisi and not schede and tipo == ".docx":
         raise ErroreNeiDocumenti(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
     if not (schede or avvisi):
         avvisi = [f"In {nome} non ho trovato testo: controlla di averlo salvato, oppure toglilo dalla cartella."]
-    return Letto(nome, caratteri, schede, tabelle, list(dict.fromkeys(avvisi)))
+    return Letto(nome, caratteri, schede, tabelle, avvisi)
+
+
+def avvisi_di(nome: str, righe: list[Riga]) -> list[str]:
+    """Ogni avviso una volta sola, con tutte le sue pagine."""
+    pagine_di: dict[str, list[str]] = {}
+    for avviso, pagina in dict.fromkeys((riga.avviso, riga.pagina) for riga in righe if riga.avviso):
+        pagine = pagine_di.setdefault(avviso, [])
+        if pagina:
+            pagine.append(str(pagina))
+    avvisi = []
+    for avviso, pagine in pagine_di.items():
+        dove = "".join(f", pagina {pagina}" for pagina in pagine[:1])
+        if pagine[1:]:
+            dove += f" (e anche {', '.join(pagine[1:])})"
+        avvisi.append(f"In {nome}{dove}, {avviso}" if dove else f"In {nome} {avviso}")
+    return avvisi
+
+
+def tabelle_di(righe: list[Riga]) -> list[dict[str, object]]:
+    """Per --letti: titolo, colonne e prima riga di ogni tabella."""
+    tabelle: list[dict[str, object]] = []
+    di_tabelle = [riga for riga in righe if riga.riga]
+    for (titolo, colonne), gruppo in groupby(di_tabelle, key=lambda r: (r.tabella, r.colonne)):
+        sue = list(gruppo)
+        tabella: dict[str, object] = {"titolo": titolo, "colonne": list(colonne)}
+        tabelle.append(tabella | {"righe": len(sue), "esempio": sue[0].testo})
+    return tabelle
 
 
 def leggi_righe(file: Path, massimo: int) -> list[Riga]:
@@ -3004,6 +3938,8 @@ def visibili(cartella: Path) -> Iterator[Path]:
         for voce in sorted(cartella.iterdir()):
             if re.match(r"(?i)\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__macosx)$", voce.name):
                 continue
+            if e_di_una_pagina_web(voce):
+                continue
             if not voce.is_dir():
                 yield voce
             elif voce.name in ("memory", "indici", "lucchetti") and cartella.resolve() == dati().resolve():
@@ -3014,6 +3950,14 @@ def visibili(cartella: Path) -> Iterator[Path]:
         raise Errore(
             f"Non riesco ad aprire la cartella {cartella} ({errore.strerror}): controlla nome e permessi."
         ) from errore
+
+
+def e_di_una_pagina_web(voce: Path) -> bool:
+    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del sito."""
+    pagina, _, coda = voce.name.rpartition("_")
+    if coda not in ("file", "files") or not voce.is_dir():
+        return False
+    return any(voce.with_name(pagina + tipo).is_file() for tipo in (".html", ".htm"))
 
 
 def elenca_documenti(cartella: Path) -> dict[Path, tuple[int, ...]]:

@@ -56,7 +56,11 @@ def apre_articolo(trovato: re.Match[str], sopra: str, ultimo: str, esiste_a_capo
 
 def segna_punti(righe: list[Riga]) -> list[Riga]:
     """Senza «Art.», valgono come articoli i punti 1., 2., 3., se sono loro a reggere il documento."""
-    punti = {i: punto for i, riga in enumerate(righe) if not riga.riga and (punto := PUNTO.match(riga.testo))}
+    punti = {}
+    for i, riga in enumerate(righe):
+        punto = PUNTO.match(riga.testo)
+        if punto and not riga.riga and not VOCE_DI_INDICE.search(riga.testo[-80:]):
+            punti[i] = punto
     # Un elenco interno ha un altro segno o un altro rientro, oppure riparte da 1.
     segni = {i: re.sub(r"\d", "", punto[0]) for i, punto in punti.items()}
     segno = min(segni.values(), key=lambda segno: "#" not in segno, default="")

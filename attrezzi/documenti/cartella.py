@@ -23,6 +23,8 @@ def visibili(cartella: Path) -> Iterator[Path]:
         for voce in sorted(cartella.iterdir()):
             if re.match(r"(?i)\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__macosx)$", voce.name):
                 continue
+            if e_di_una_pagina_web(voce):
+                continue
             if not voce.is_dir():
                 yield voce
             elif voce.name in ("memory", "indici", "lucchetti") and cartella.resolve() == dati().resolve():
@@ -33,6 +35,14 @@ def visibili(cartella: Path) -> Iterator[Path]:
         raise Errore(
             f"Non riesco ad aprire la cartella {cartella} ({errore.strerror}): controlla nome e permessi."
         ) from errore
+
+
+def e_di_una_pagina_web(voce: Path) -> bool:
+    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del sito."""
+    pagina, _, coda = voce.name.rpartition("_")
+    if coda not in ("file", "files") or not voce.is_dir():
+        return False
+    return any(voce.with_name(pagina + tipo).is_file() for tipo in (".html", ".htm"))
 
 
 def elenca_documenti(cartella: Path) -> dict[Path, tuple[int, ...]]:

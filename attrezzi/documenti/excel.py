@@ -7,101 +7,104 @@ import math
 import re
 import zipfile
 from collections.abc import Iterator
-from datetime import datetime, timedelta
-from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrezzi.base.errori import Errore
-from attrezzi.base.giorni import GIORNI, MESI
 from attrezzi.base.privati import celle_usate
+from attrezzi.documenti.excel_formati import come_in_excel
 from attrezzi.documenti.office import PUNTI_PER_EMU, parti_di
 from attrezzi.documenti.schede import Riga, figura
 from attrezzi.documenti.tabelle import da_tabella
 
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
+
+
+DISEGNO = re.compile(rb"(?s)<(?:xdr:)?\w+Anchor\b.*?Anchor>")
+MISURE_DEL_DISEGNO = re.compile(rb'cx="([1-9]\d*)" cy="(\d+)"')
+RIEMPIMENTO_VUOTO = re.compile(rb"<fill ?/>|<fill></fill>")
+CELLA_PIENA = re.compile(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')  # <c r="B2">
+CELLE_UNITE = re.compile(rb'(?<=<mergeCell )ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')  # ref="A1:D1"
+CON_UN_FILTRO = "un filtro nasconde delle righe, che non leggo. Se valgono, toglilo e salva."
+
 
 def da_excel(file: Path) -> Iterator[Riga]:
-    """Excel: tutti i fogli, con i valori scritti come li mostra il programma."""
+    """Excel: ciò che si vede di ogni foglio, con i valori scritti come li mostra il programma."""
     from openpyxl import load_workbook
 
     copia = io.BytesIO()
     with zipfile.ZipFile(copia, "w") as archivio:
         for nome, xml in parti_di(file).items():
             archivio.writestr(nome, per_openpyxl(xml) if nome.endswith(".xml") else xml)
-            for disegno in re.findall(rb"(?s)<(?:xdr:)?\w+Anchor\b.*?Anchor>", xml) if "drawings/" in nome else ():
-                misure = re.search(rb'cx="([1-9]\d*)" cy="(\d+)"', disegno)
-                larghezza, altezza = [int(n) * PUNTI_PER_EMU for n in misure.groups()] if misure else [math.inf] * 2
-                yield from figura(larghezza, altezza)
-    for foglio, formule in zip(load_workbook(copia, data_only=True), load_workbook(copia), strict=True):
-        valori = {}
-        for (riga, colonna), cella in celle_usate(foglio).items():
-            if cella.value is not None:
-                valori[riga, colonna] = "" if cella.font.strike else come_in_excel(cella.value, cella.number_format)
-            elif cella.data_type == "n" and formule.cell(riga, colonna).data_type == "f":
-                raise Errore(f"In {file} la formula in {cella.coordinate} non ha un valore: apri il file e salvalo.")
-        for unite in foglio.merged_cells.ranges:
-            valori |= dict.fromkeys(unite.cells, valori.get((unite.min_row, unite.min_col), ""))
-        colonne, usate = sorted({c for _, c in valori}), {r for r, _ in valori}
-        righe = (
-            [valori.get((r, c)) for c in colonne] if r in usate else [] for r in range(1, max(usate, default=0) + 1)
-        )
-        yield from da_tabella(righe, foglio.title)
+            if "drawings/" in nome:
+                yield from disegni_in(xml)
+    con_i_valori = load_workbook(copia, data_only=True)
+    con_le_formule = load_workbook(copia)
+    for foglio, formule in zip(con_i_valori, con_le_formule, strict=True):
+        if foglio.sheet_state != "visible":
+            continue
+        if foglio.auto_filter.filterColumn:
+            yield Riga("", avviso=CON_UN_FILTRO)
+        yield from da_tabella(righe_visibili(foglio, formule, file), foglio.title)
+
+
+def disegni_in(xml: bytes) -> Iterator[Riga]:
+    for disegno in DISEGNO.findall(xml):
+        if misure := MISURE_DEL_DISEGNO.search(disegno):
+            yield from figura(int(misure[1]) * PUNTI_PER_EMU, int(misure[2]) * PUNTI_PER_EMU)
+        else:
+            yield from figura(math.inf, math.inf)
+
+
+def righe_visibili(foglio: Worksheet, formule: Worksheet, file: Path) -> Iterator[list[str] | None]:
+    """Al posto di una riga nascosta c'è None, così le altre conservano il loro numero."""
+    righe_nascoste = {n for n, riga in foglio.row_dimensions.items() if riga.hidden}
+    colonne_nascoste: set[int] = set()
+    for gruppo in foglio.column_dimensions.values():
+        if gruppo.hidden:
+            colonne_nascoste.update(range(gruppo.min, gruppo.max + 1))
+
+    valori = {}
+    for (riga, colonna), cella in celle_usate(foglio).items():
+        if cella.value is not None:
+            scritto = come_in_excel(cella.value, cella.number_format)
+            valori[riga, colonna] = "" if cella.font.strike else scritto
+        elif riga in righe_nascoste or colonna in colonne_nascoste:
+            continue
+        elif cella.data_type == "n" and formule.cell(riga, colonna).data_type == "f":
+            causa = f"la formula in {cella.coordinate} non ha un valore"
+            raise Errore(f"In {file} {causa}: apri il file e salvalo.")
+    for unite in foglio.merged_cells.ranges:
+        valori |= dict.fromkeys(unite.cells, valori.get((unite.min_row, unite.min_col), ""))
+
+    colonne = sorted({colonna for _, colonna in valori} - colonne_nascoste)
+    usate = {riga for riga, _ in valori}
+    for riga in range(1, max(usate, default=0) + 1):
+        if riga in righe_nascoste:
+            yield None
+        elif riga in usate:
+            yield [valori.get((riga, colonna), "") for colonna in colonne]
+        else:
+            yield []
 
 
 def per_openpyxl(xml: bytes) -> bytes:
-    """Completa i riempimenti vuoti, che openpyxl rifiuta, e ferma le celle unite dove finiscono i dati."""
-    xml = re.sub(rb"<fill ?/>|<fill></fill>", b"<fill><patternFill/></fill>", xml)
-    if b"<mergeCell " not in xml or not (piene := re.findall(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>', xml)):
+    """Completa i riempimenti vuoti, che openpyxl rifiuta, e ferma le celle unite con i dati."""
+    xml = RIEMPIMENTO_VUOTO.sub(b"<fill><patternFill/></fill>", xml)
+    piene = CELLA_PIENA.findall(xml) if b"<mergeCell " in xml else []
+    if not piene:
         return xml
-    colonne, righe = max((len(c), c) for c, _ in piene), max(int(r) for _, r in piene)
+
+    def da_sinistra(colonna: bytes) -> tuple[int, bytes]:
+        return len(colonna), colonna  # Z viene prima di AA
+
+    ultima_colonna = max((colonna for colonna, _ in piene), key=da_sinistra)
+    ultima_riga = max(int(riga) for _, riga in piene)
 
     def accorcia(unite: re.Match[bytes]) -> bytes:
-        colonna = max((len(unite[1]), unite[1]), min((len(unite[3]), unite[3]), colonne))[1]
-        return b'ref="%s%s:%s%d"' % (unite[1], unite[2], colonna, max(int(unite[2]), min(int(unite[4]), righe)))
+        colonna = max(unite[1], min(unite[3], ultima_colonna, key=da_sinistra), key=da_sinistra)
+        riga = max(int(unite[2]), min(int(unite[4]), ultima_riga))
+        return b'ref="%s%s:%s%d"' % (unite[1], unite[2], colonna, riga)
 
-    return re.sub(rb'(?<=<mergeCell )ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"', accorcia, xml)
-
-
-def come_in_excel(contenuto: object, formato: str) -> str:
-    """Una cella come la mostra il suo formato: arrotondata, con la valuta e gli zeri davanti."""
-    if isinstance(contenuto, bool):
-        return "sì" if contenuto else "no"
-    if isinstance(contenuto, timedelta):
-        return "{}:{:02}".format(*divmod(round(contenuto.total_seconds() / 60), 60))
-    if isinstance(contenuto, datetime):
-        return data_in_excel(contenuto, re.sub(r'"[^"]*"|\[.*?\]|\\.|am/pm', "", formato.lower()))
-    if not isinstance(contenuto, int | float):
-        return f"{contenuto:%H:%M}" if hasattr(contenuto, "hour") else str(contenuto)
-    sezioni = re.findall(r'(?:"[^"]*"|\\.|[^;])+', formato) or ["General"]  # per i positivi, i negativi e lo zero
-    scelta = 1 if contenuto < 0 else 2 if contenuto == 0 else 0
-    sezione, segno = (sezioni[scelta], "") if scelta < len(sezioni) else (sezioni[0], "-" * (contenuto < 0))
-    pezzi = re.findall(
-        r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[.*?\]|[_*].|((?i:general)|@|[#0?][#0?,.]*)|(.)', sezione
-    )
-    numero = Decimal(f"{abs(contenuto):.15g}") * (100 if any(pezzo[4] == "%" for pezzo in pezzi) else 1)
-    maschere = [pezzo[3] for pezzo in pezzi if pezzo[3]]
-    if len(maschere) > 1:  # un numero di telefono, una frazione: le cifre restano tutte
-        return segno + cifre_in_excel(numero, "0" * "".join(maschere).count("0") if numero % 1 == 0 else "@")
-    return segno + "".join(cifre_in_excel(numero, p[3]) if p[3] else "".join(p) for p in pezzi).strip()
-
-
-def cifre_in_excel(numero: Decimal, maschera: str) -> str:
-    if maschera.lower() in ("general", "@", ""):
-        return f"{(numero if numero % 1 == 0 else Decimal(f'{numero:.10g}')).normalize():f}".replace(".", ",")
-    interi, _, decimali = maschera.rstrip(",").partition(".")
-    numero = numero.scaleb(-3 * (len(maschera) - len(maschera.rstrip(","))))  # ogni virgola in fondo vale mille
-    prima, _, dopo = f"{numero.quantize(Decimal(1).scaleb(-len(decimali)), ROUND_HALF_UP):f}".partition(".")
-    prima = f"{int(prima):,}".replace(",", ".") if "," in interi else prima.zfill(interi.count("0"))
-    return f"{prima},{dopo.rstrip('0').ljust(decimali.count('0'), '0')}".rstrip(",")
-
-
-def data_in_excel(data: datetime, formato: str) -> str:
-    """Le sole parti di una data che il formato mostra, nell'ordine italiano."""
-    data += timedelta(milliseconds=500)
-    giorno, anno = re.search(r"(?<!d)dd?(?!d)", formato), "y" in formato
-    if "mmm" in formato:
-        parti = [str(data.day) if giorno else "", MESI[data.month - 1], str(data.year) * anno]
-    else:
-        parti = [data.strftime("%d/" * bool(giorno) + "%m" + "/%Y" * anno) if giorno or anno else ""]
-    ora = f"{data:%H:%M}" if "h" in formato else ""
-    testo = " ".join(filter(None, [GIORNI[data.weekday()] * ("ddd" in formato), *parti, ora]))
-    return testo.removesuffix(" 00:00") or f"{data:%d/%m/%Y %H:%M}".removesuffix(" 00:00")
+    return CELLE_UNITE.sub(accorcia, xml)

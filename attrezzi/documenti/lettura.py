@@ -16,6 +16,7 @@ from attrezzi.documenti.pdf import da_pdf
 from attrezzi.documenti.schede import Letto, Riga
 from attrezzi.documenti.taglia import taglia
 from attrezzi.documenti.testuali import da_csv, da_json, da_testo
+from attrezzi.documenti.web import da_html
 from attrezzi.documenti.word import da_word
 
 LETTORI: dict[str, Callable[[Path], Iterator[Riga]]] = {
@@ -27,12 +28,14 @@ LETTORI: dict[str, Callable[[Path], Iterator[Riga]]] = {
     ".csv": da_csv,
     ".xlsx": da_excel,
     ".json": da_json,
+    ".html": da_html,
+    ".htm": da_html,
 }
 
 COME_SALVARLO = {
     ".doc .odt .rtf .pages": "aprilo e scegli «Salva con nome», in formato Word (.docx)",
     ".xls .xlsm .ods .numbers": "aprilo e scegli «Salva con nome», in formato Excel (.xlsx)",
-    ".html .htm .mht": "aprilo nel browser e scegli «Stampa», poi «Salva come PDF»",
+    ".mht .mhtml .webarchive": "aprilo nel browser e salvalo come «Pagina web, solo HTML»",
     ".ppt .pptx .odp .key": "aprilo ed esportalo in PDF",
     ".jpg .jpeg .png .gif .webp .heic .tif .tiff .bmp": "se l'immagine contiene del testo, ricopialo in un file .txt",
 }
@@ -47,16 +50,40 @@ def leggi_documento(file: Path, nome: str, massimo: int = MAX_TESTO) -> Letto:
     righe = leggi_righe(file, massimo)
     caratteri = sum(len(riga.testo) + 1 for riga in righe) - 1
     schede = taglia(nome, righe) if caratteri <= massimo else []
-    avvisi = [f"In {nome}{f', pagina {r.pagina},' if r.pagina else ''} {r.avviso}" for r in righe if r.avviso]
-    tabelle: list[dict[str, object]] = []
-    for (titolo, colonne), gruppo in groupby((r for r in righe if r.riga), key=lambda r: (r.tabella, r.colonne)):
-        prima, *altre = gruppo
-        tabelle.append({"titolo": titolo, "colonne": list(colonne), "righe": 1 + len(altre), "esempio": prima.testo})
+    avvisi = avvisi_di(nome, righe)
+    tabelle = tabelle_di(righe)
     if avvisi and not schede and tipo == ".docx":
         raise ErroreNeiDocumenti(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
     if not (schede or avvisi):
         avvisi = [f"In {nome} non ho trovato testo: controlla di averlo salvato, oppure toglilo dalla cartella."]
-    return Letto(nome, caratteri, schede, tabelle, list(dict.fromkeys(avvisi)))
+    return Letto(nome, caratteri, schede, tabelle, avvisi)
+
+
+def avvisi_di(nome: str, righe: list[Riga]) -> list[str]:
+    """Ogni avviso una volta sola, con tutte le sue pagine."""
+    pagine_di: dict[str, list[str]] = {}
+    for avviso, pagina in dict.fromkeys((riga.avviso, riga.pagina) for riga in righe if riga.avviso):
+        pagine = pagine_di.setdefault(avviso, [])
+        if pagina:
+            pagine.append(str(pagina))
+    avvisi = []
+    for avviso, pagine in pagine_di.items():
+        dove = "".join(f", pagina {pagina}" for pagina in pagine[:1])
+        if pagine[1:]:
+            dove += f" (e anche {', '.join(pagine[1:])})"
+        avvisi.append(f"In {nome}{dove}, {avviso}" if dove else f"In {nome} {avviso}")
+    return avvisi
+
+
+def tabelle_di(righe: list[Riga]) -> list[dict[str, object]]:
+    """Per --letti: titolo, colonne e prima riga di ogni tabella."""
+    tabelle: list[dict[str, object]] = []
+    di_tabelle = [riga for riga in righe if riga.riga]
+    for (titolo, colonne), gruppo in groupby(di_tabelle, key=lambda r: (r.tabella, r.colonne)):
+        sue = list(gruppo)
+        tabella: dict[str, object] = {"titolo": titolo, "colonne": list(colonne)}
+        tabelle.append(tabella | {"righe": len(sue), "esempio": sue[0].testo})
+    return tabelle
 
 
 def leggi_righe(file: Path, massimo: int) -> list[Riga]:

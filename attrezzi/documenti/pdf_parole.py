@@ -1,22 +1,29 @@
-"""Le parole di una pagina PDF e il posto che occupano. LiteParse le decifra, pdfplumber vede i tratti di penna."""
+"""Le linee di una pagina PDF, come le dà LiteParse, e il posto di ogni loro parola."""
 
 from __future__ import annotations
 
-import io
-import math
 import re
-from collections import Counter
+import unicodedata
 from collections.abc import Iterable
-from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-
-from attrezzi.base.errori import Errore
 
 if TYPE_CHECKING:
     import liteparse
-    from pdfplumber.page import Page
+
+# Le distanze si misurano in altezze del carattere.
+SPAZIO_TRA_COLONNE = 0.8
+STESSA_PAROLA = 0.05
+STESSO_POSTO = 0.2
+PASSO_DI_UN_PARAGRAFO = 1.3  # rispetto al passo tra le linee vicine
+LINEA_SALTATA = 2.2
+LETTERE_DI_UNA_BRICIOLA = 3  # in media
+MAX_BRICIOLE = 25
+
+SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
+ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU])([`´])(?!\w)")  # «citt`a»
+ACCENTI = {"`": "\u0300", "´": "\u0301"}
+PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
 
 
 class Pezzo(NamedTuple):
@@ -32,75 +39,113 @@ class Pezzo(NamedTuple):
     def centro(self) -> tuple[float, float]:
         return (self.sinistra + self.destra) / 2, (self.alto + self.basso) / 2
 
+    @property
+    def altezza(self) -> float:
+        return self.basso - self.alto
+
     def contiene(self, x: float, y: float) -> bool:
         return self.sinistra <= x < self.destra and self.alto <= y < self.basso
 
-
-def raddrizza(file: Path) -> bytes:
-    """Il PDF con ogni pagina girata nel verso del suo testo, e ridotta a ciò che si vede."""
-    import pypdfium2
-
-    try:
-        pdf = pypdfium2.PdfDocument(file.read_bytes())
-    except pypdfium2.PdfiumError as errore:
-        if "password" in str(errore).lower():
-            raise Errore(f"{file} è protetto da password: salvane una copia senza.") from errore
-        raise
-    with closing(pdf):
-        for pagina in pdf:
-            testo = pagina.get_textpage()
-            angoli = (pypdfium2.raw.FPDFText_GetCharAngle(testo, i) for i in range(0, testo.count_chars(), 3))
-            for quarti, _ in Counter(round(angolo / math.pi * 2) for angolo in angoli).most_common(1):
-                pagina.set_rotation(-quarti % 4 * 90)
-            pagina.set_mediabox(*pagina.get_bbox())
-        pdf.save(copia := io.BytesIO())
-    return copia.getvalue()
+    def con(self, altro: Pezzo, spazio: str) -> Pezzo:
+        testo = self.testo + spazio + altro.testo
+        return self._replace(testo=testo, destra=max(self.destra, altro.destra))
 
 
-def parole_pdf(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
-    """Le parole visibili: senza quelle barrate, e con i centesimi in apice separati dagli euro."""
-    x, y = pagina.bbox[:2]
-    tratti = [(t["x0"] - x, t["x1"] - x, t["top"] - y) for t in pagina.lines + pagina.rects if t["height"] < 2]
-    apici = [
-        (dopo["x0"] - x, (dopo["top"] + dopo["bottom"]) / 2 - y)
-        for prima, dopo in pairwise(pagina.chars)
-        if (prima["text"] + dopo["text"]).isdecimal() and dopo["size"] < 0.8 * prima["size"]
-    ]
-    trovate = []
-    for voce in letta.text_items:
-        for p in voce.words or [voce]:
-            parola = Pezzo(p.text, p.x, p.y, p.x + p.width, p.y + p.height)
-            centro, meta = parola.centro
-            if any(parola.contiene(*punto) for punto in apici):
-                parola = parola._replace(testo=re.sub(r"(?<=\d)(?=\d\d\b)", ",", p.text))
-            if not any(da < centro < a and abs(dove - meta) < p.height / 5 for da, a, dove in tratti):
-                trovate.append(parola)
+Linea = list[Pezzo]
+
+
+def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
+    """Dove stanno gli spazi lo dice il testo della voce: i riquadri dividerebbero «11» da «.50»."""
+    trovate: list[Pezzo] = []
+    resto = voce.text
+    for riquadro in voce.words or []:
+        pezzo = Pezzo(riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height)
+        if trovate and resto.startswith(riquadro.text):
+            trovate[-1] = trovate[-1].con(pezzo, "")
+        else:
+            trovate.append(pezzo)
+        resto = resto.lstrip().removeprefix(riquadro.text)
+    if [parola.testo for parola in trovate] != voce.text.split():
+        return [Pezzo(voce.text.strip(), voce.x, voce.y, voce.x + voce.width, voce.y + voce.height)]
     return trovate
 
 
-def in_linee(pezzi: Iterable[Pezzo]) -> list[list[Pezzo]]:
+def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
+    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è unito."""
+    intere = set(riscontro.split())
+    in_ordine = f" {' '.join(riscontro.split())} "
+    unite = []
+    inizio = 0
+    while inizio < len(parole):
+        parola = fin_qui = spaziata = parole[inizio]
+        usate = 1
+        for quante, briciola in enumerate(parole[inizio + 1 : inizio + MAX_BRICIOLE], start=2):
+            lontana = briciola.sinistra - fin_qui.destra > SPAZIO_TRA_COLONNE * briciola.altezza
+            if lontana or not alla_stessa_altezza(fin_qui, briciola):
+                break
+            fin_qui = fin_qui.con(briciola, "")
+            spaziata = spaziata.con(briciola, " ")
+            corte = len(fin_qui.testo) <= LETTERE_DI_UNA_BRICIOLA * quante
+            if corte and fin_qui.testo in intere and f" {spaziata.testo} " not in in_ordine:
+                parola, usate = fin_qui, quante
+        unite.append(parola)
+        inizio += usate
+    return unite
+
+
+def in_linee(pezzi: Iterable[Pezzo]) -> list[Linea]:
     """Le linee dall'alto in basso. In ognuna, le parole vicine formano un pezzo solo."""
-    linee: list[list[Pezzo]] = []
+    linee: list[Linea] = []
     for pezzo in sorted(pezzi, key=lambda pezzo: pezzo.centro[1]):
-        if linee and pezzo.centro[1] < linee[-1][0].basso:
+        if linee and alla_stessa_altezza(linee[-1][0], pezzo):
             linee[-1].append(pezzo)
         else:
             linee.append([pezzo])
-    for linea in linee:
-        primo, *altri = sorted(linea, key=lambda pezzo: pezzo.sinistra)
-        linea[:] = [primo]
-        for pezzo in altri:
-            if pezzo.sinistra - (ultimo := linea[-1]).destra < 0.8 * (pezzo.basso - pezzo.alto):
-                linea[-1] = ultimo._replace(testo=f"{ultimo.testo} {pezzo.testo}", destra=pezzo.destra)
-            else:
-                linea.append(pezzo)
-    return linee
+    return [accostati(linea) for linea in linee]
+
+
+def alla_stessa_altezza(uno: Pezzo, altro: Pezzo) -> bool:
+    return abs(uno.centro[1] - altro.centro[1]) < min(uno.altezza, altro.altezza) * 0.7
+
+
+def accostati(parole: list[Pezzo]) -> Linea:
+    prima, *altre = sorted(parole, key=lambda parola: parola.sinistra)
+    linea = [prima]
+    for precedente, parola in pairwise([prima, *altre]):
+        altezza = parola.altezza or 1
+        spostata = (parola.sinistra - precedente.sinistra) / altezza
+        distanza = (parola.sinistra - linea[-1].destra) / altezza
+        if parola.testo == precedente.testo and spostata < STESSO_POSTO:
+            continue  # è stampata due volte, per sembrare in grassetto
+        if abs(distanza) < STESSA_PAROLA:
+            linea[-1] = linea[-1].con(parola, "")
+        elif distanza < SPAZIO_TRA_COLONNE or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo) and not linea[1:]:
+            linea[-1] = linea[-1].con(parola, " ")
+        else:
+            linea.append(parola)
+    return linea
 
 
 def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
-    """Il testo, una linea per riga, con le parole spezzate a fine riga ricomposte."""
+    """Il testo, una linea per riga. Un passo più lungo di quelli vicini apre un paragrafo."""
     linee = in_linee(pezzi)
-    passi = [sotto[0].alto - sopra[0].alto for sopra, sotto in pairwise(linee)]
-    stacchi = ["\n\n" if passo > 1.4 * min(passi) else "\n" for passo in passi]  # un passo più lungo apre un paragrafo
-    testo = "".join(" ".join(p.testo for p in linea) + fine for linea, fine in zip(linee, [*stacchi, ""], strict=False))
-    return re.sub(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])", "", testo).replace("\x02", "-")
+    passi = [sotto[0].basso - sopra[0].basso for sopra, sotto in pairwise(linee)]
+    testo = ""
+    for n, linea in enumerate(linee):
+        testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
+        if n < len(passi):
+            solito = min(passi[max(0, n - 2) : n + 3])
+            if passi[n] > min(PASSO_DI_UN_PARAGRAFO * solito, LINEA_SALTATA * linea[0].altezza):
+                testo += "\n"
+    return ricomposto(testo.strip())
+
+
+def ricomposto(testo: str) -> str:
+    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa a parte."""
+
+    def accentata(trovato: re.Match[str]) -> str:
+        vocale = (trovato[2] or trovato[3]).replace("ı", "i")
+        return unicodedata.normalize("NFC", vocale + ACCENTI[trovato[1] or trovato[4]])
+
+    testo = PAROLA_SPEZZATA.sub("", testo).replace("\x02", "-")
+    return ACCENTO_STACCATO.sub(accentata, testo)

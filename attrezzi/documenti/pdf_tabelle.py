@@ -1,70 +1,152 @@
-"""Le tabelle di una pagina PDF, con i bordi o senza."""
+"""Le tabelle e le colonne di una pagina PDF. Ciò che non lo è chiaramente resta testo."""
 
 from __future__ import annotations
 
-import re
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import accumulate, groupby, pairwise
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
-from attrezzi.documenti.pdf_parole import Pezzo, in_linee, testo_pdf
+from attrezzi.documenti.pdf_parole import Linea, Pezzo, in_linee, testo_pdf
+from attrezzi.documenti.pdf_vista import riquadro
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
 
-
-SEGNO_DI_ELENCO = r"\W|\w{1,2}[.)]|(?i:art\S*) \d+\S*"
+STACCO = 3  # in altezze del carattere: tanto spazio chiude una tabella, o due colonne
+PAROLE_DI_UN_VALORE = 3  # al più; una linea di prosa ne ha di più
+LARGHEZZE_SIMILI = 0.6
 
 
 class TabellaPdf(NamedTuple):
     area: Pezzo
     celle: list[list[str]]
-    dubbia: bool = False
 
 
 def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
     """Una cella unita vale per ogni riga e ogni colonna che copre."""
-
-    def riquadro(lati: tuple[float, float, float, float]) -> Pezzo:
-        return Pezzo("", *(lato - origine for lato, origine in zip(lati, pagina.bbox[:2] * 2, strict=True)))
-
     for tabella in pagina.find_tables():
-        celle = [riquadro(cella) for cella in tabella.cells]
-        testi = {cella: testo_pdf(p for p in pezzi if cella.contiene(*p.centro)) for cella in celle}
-        colonne, righe = sorted({cella.sinistra for cella in celle}), sorted({cella.alto for cella in celle})
-        griglia = [[next((t for c, t in testi.items() if c.contiene(x, y)), "") for x in colonne] for y in righe]
-        if len(colonne) > 1:  # se no è solo una cornice
-            area = riquadro(tabella.bbox)
-            fuori = [p for p in pezzi if area.contiene(*p.centro) and not any(c.contiene(*p.centro) for c in celle)]
-            # Più righe di dati in ogni cella: mancano i bordi tra le une e le altre.
-            stipata = any(len(set(riga)) > 1 and all(t.count("\n") > 1 for t in riga) for riga in griglia)
-            if not (fuori or stipata):
-                yield TabellaPdf(area, griglia)
+        celle = [riquadro(pagina, lati) for lati in tabella.cells]
+        dentro = {cella: [p for p in pezzi if cella.contiene(*p.centro)] for cella in celle}
+        bordi = sorted({cella.sinistra for cella in celle})
+        griglia = []
+        for y in sorted({cella.alto for cella in celle}):
+            riga = [""] * len(bordi)
+            for cella in celle:
+                coperte = [n for n, x in enumerate(bordi) if cella.contiene(x, y)]
+                for n, testo in testi_della_cella(dentro[cella], coperte, bordi):
+                    riga[n] = testo
+            griglia.append(riga)
+        area = riquadro(pagina, tabella.bbox)
+        tutte_in_celle = sum(map(len, dentro.values())) == sum(area.contiene(*p.centro) for p in pezzi)
+        if tutte_in_celle and ha_righe_vere(griglia):
+            yield TabellaPdf(area, griglia)
 
 
-def tabelle_senza_bordi(pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
-    """Linee di seguito divise nelle stesse colonne, di cui almeno una fatta di valori e non di frasi."""
+def testi_della_cella(parole: list[Pezzo], colonne: list[int], bordi: list[float]) -> list[tuple[int, str]]:
+    """Se ha un valore sopra ogni colonna non è una cella unita: le mancano solo i bordi."""
+    if not colonne:
+        return []
+    valori = {bisect(bordi, parola.centro[0]) - 1: parola for parola in parole}
+    if len(parole) == len(valori) == len(colonne) > 1 and all(map(ha_cifre, parole)):
+        return [(n, valore.testo) for n, valore in valori.items()]
+    testo = testo_pdf(parole)
+    return [(n, testo) for n in colonne]
+
+
+def ha_righe_vere(griglia: list[list[str]]) -> bool:
+    """Falso per una cornice, e dove mancano i bordi tra una riga di dati e l'altra."""
+    divise = [set(riga) - {""} for riga in griglia if len(set(riga) - {""}) > 1]
+    stipata = any(all(cella.count("\n") > 1 for cella in riga) for riga in divise)
+    return bool(divise) and not stipata
+
+
+def in_colonne(linee: list[Linea]) -> list[list[Pezzo]]:
+    """I pezzi, divisi dai corridoi bianchi che attraversano tutte le linee."""
+    colonne: list[list[Pezzo]] = []
+    fin_qui = float("-inf")
+    for pezzo in sorted((p for linea in linee for p in linea), key=lambda p: p.sinistra):
+        if pezzo.sinistra > fin_qui:
+            colonne.append([])
+        colonne[-1].append(pezzo)
+        fin_qui = max(fin_qui, pezzo.destra)
+    return colonne
+
+
+def staccate(sopra: Linea, sotto: Linea) -> bool:
+    return sotto[0].alto - sopra[0].basso > STACCO * sopra[0].altezza
+
+
+def fatta_di_valori(colonna: list[Pezzo]) -> bool:
+    return median(len(pezzo.testo.split()) for pezzo in colonna) <= PAROLE_DI_UN_VALORE
+
+
+def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
+    """Quante linee, dalla prima, formano una tabella senza bordi; e le sue celle."""
+    righe: list[Linea] = []
+    for linea in linee:
+        if len(linea) < 2 or (righe and staccate(righe[-1], linea)):
+            break
+        righe.append(linea)
+    colonne = in_colonne(righe)
+    con_cifre = [c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)]
+    in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
+    if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
+        return 0, []
+    inizi = [colonna[0].sinistra for colonna in colonne[1:]]
+    for sotto in linee[len(righe) : len(righe) + 1]:  # una cella andata a capo resterebbe senza riga
+        vicina = sotto[0].alto - righe[-1][0].basso < sotto[0].altezza / 2
+        if vicina and (sotto[0].testo[0].islower() or sotto[0].testo[0] == "("):
+            return 0, []
+    griglia = []
+    for riga in righe:
+        celle = {bisect(inizi, pezzo.sinistra): pezzo.testo for pezzo in riga}
+        griglia.append([celle.get(n, "") for n in range(len(colonne))])
+    return len(righe), griglia
+
+
+def ha_cifre(pezzo: Pezzo) -> bool:
+    return any(carattere.isdigit() for carattere in pezzo.testo)
+
+
+def allineata(colonna: list[Pezzo]) -> bool:
+    return colonna[-1].sinistra - colonna[0].sinistra < colonna[0].altezza / 2
+
+
+def prosa_in_colonne(linee: list[Linea]) -> tuple[int, list[list[Pezzo]]]:
+    """Quante linee, dalla prima, sono colonne di prosa una accanto all'altra; e quelle colonne."""
+    fine = 1
+    while fine < len(linee) and len(in_colonne(linee[: fine + 1])) > 1:
+        fine += 1
+    colonne = in_colonne(linee[:fine])
+    if len(colonne) < 2 or any(len(c) < 2 or fatta_di_valori(c) for c in colonne):
+        return 0, []
+    larghezze = [max(pezzo.destra for pezzo in c) - c[0].sinistra for c in colonne]
+    return (fine, colonne) if min(larghezze) >= LARGHEZZE_SIMILI * max(larghezze) else (0, [])
+
+
+def blocchi_di(pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
+    """Le tabelle senza bordi e i brani di testo, nell'ordine in cui si leggono."""
     linee = in_linee(pezzi)
-    divise = [len(linea) > 1 + bool(re.fullmatch(SEGNO_DI_ELENCO, linea[0].testo)) for linea in linee]
-    stacchi = (
-        sotto[0].alto - sopra[0].basso > 3 * (sopra[0].basso - sopra[0].alto) for sopra, sotto in pairwise(linee)
-    )
-    zone = accumulate(stacchi, initial=0)  # uno spazio largo chiude la tabella
-    for i in range(1, len(linee) - 1):  # una linea corta tra due righe: una cella andata a capo, o un sottotitolo
-        divise[i] |= divise[i - 1] and divise[i + 1] and linee[i][-1].destra < linee[i + 1][-1].sinistra
-    for (divisa, _), gruppo in groupby(zip(divise, zone, linee, strict=False), key=lambda terna: terna[:2]):
-        righe = [linea for *_, linea in gruppo]
-        if not divisa or len(righe) < 2:
-            continue
-        celle = sorted((cella for riga in righe for cella in riga), key=lambda cella: cella.sinistra)
-        fin_qui = list(accumulate((cella.destra for cella in celle), max))
-        inizi = [cella.sinistra for cella, fine in zip(celle[1:], fin_qui, strict=False) if cella.sinistra > fine]
-        colonne = [[c for c in celle if bisect(inizi, c.sinistra) == n] for n in range(len(inizi) + 1)]
-        if any(len(colonna) > 1 and median(c.testo.count(" ") for c in colonna) < 3 for colonna in colonne[1:]):
-            griglia = [[" ".join(c.testo for c in riga if c in colonna) for colonna in colonne] for riga in righe]
-            dubbia = any(len(riga) == 1 or len({bisect(inizi, c.sinistra) for c in riga}) < len(riga) for riga in righe)
-            dubbia |= any(c.testo.count(" ") > 5 and c.testo[0].islower() for c in celle)
-            alto, basso = min(c.alto for c in celle), max(c.basso for c in celle)
-            yield TabellaPdf(Pezzo("", celle[0].sinistra, alto, fin_qui[-1], basso), griglia, dubbia)
+    testo: list[Pezzo] = []
+    while linee:
+        blocchi: list[TabellaPdf | list[Pezzo]] = []
+        quante, griglia = tabella_da(linee)
+        if quante:
+            blocchi.append(TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia))
+        else:
+            quante, colonne = prosa_in_colonne(linee)
+            blocchi += colonne
+        if blocchi:
+            yield from [testo, *blocchi]
+            testo = []
+        else:
+            testo += linee[0]
+        del linee[: quante or 1]
+    yield testo
+
+
+def sembra_una_tabella(pezzi: list[Pezzo]) -> bool:
+    """Vero per del testo che ha, su più linee, più valori in fila: letto così, perde le colonne."""
+    con_valori = [linea for linea in in_linee(pezzi) if len(linea) > 2 and ha_cifre(linea[-1])]
+    return len(con_valori) > 1

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from attrezzi.base.testo import Json
 
-NUMERO_DI_PAGINA = r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*"
+# «Pagina 2 di 7», «- 2 -»
+NUMERO_DI_PAGINA = re.compile(r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*")
 
 
 class Riga(NamedTuple):

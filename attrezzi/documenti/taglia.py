@@ -12,6 +12,13 @@ from attrezzi.documenti.schede import Riga, Scheda
 from attrezzi.documenti.struttura import intestazione, livello, paragrafi, senza_segni, sezioni
 
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
+FINE_FRASE = r"(?<![Aa]rt)(?<!\n\d)[.!?;]{spazio}(?=[^a-z\d]|\w[.)] )"  # non «art. 4», né «1. »
+PAUSE = [
+    re.compile(FINE_FRASE.format(spazio=r"\n\s*")),  # una frase che finisce con la sua riga
+    re.compile(FINE_FRASE.format(spazio=r"\s+")),
+    re.compile(r"\n\s*"),
+    re.compile(r"\s+"),
+]
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
@@ -50,9 +57,8 @@ def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
 
 
 def ultima_pausa(testo: str, da: int, a: int) -> int:
-    """Il punto migliore per tagliare: a fine frase, se no a fine riga, se no tra due parole."""
-    fine_frase = r"(?<![Aa]rt)(?<!\n\d)[.!?;]\s+(?=[^a-z\d]|\w[.)] )"
-    for pausa in (fine_frase, r"\n\s*", r"\s+"):
-        if trovate := list(re.compile(pausa).finditer(testo, da, a)):
+    """Il punto migliore per tagliare: la prima di PAUSE che c'è, il più avanti possibile."""
+    for pausa in PAUSE:
+        if trovate := list(pausa.finditer(testo, da, a)):
             return trovate[-1].end()
     return a

@@ -13,13 +13,22 @@ from pathlib import Path
 
 from attrezzi.base.disco import leggi_file
 from attrezzi.base.errori import Errore
+from attrezzi.base.testo import MAX_TESTO
 from attrezzi.documenti.schede import Riga, figura
 from attrezzi.documenti.tabelle import da_tabella
 
 
+def testo_di(file: Path) -> str:
+    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e tabelle."""
+    testo = leggi_file(file)
+    if len(testo) > MAX_TESTO:
+        raise Errore(f"{file} supera i 10 milioni di caratteri: tieni solo ciò che serve.")
+    return testo
+
+
 def da_testo(file: Path) -> Iterator[Riga]:
     """Testo e Markdown."""
-    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", leggi_file(file))
+    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", testo_di(file))
     for prosa, codice in zip(pezzi[::3], [*pezzi[2::3], ""], strict=True):
         yield from da_prosa(prosa.removesuffix("\n"))
         yield from (Riga(f"> {riga}") for riga in codice.splitlines())  # così un # non diventa un titolo
@@ -43,7 +52,7 @@ def da_prosa(testo: str) -> Iterator[Riga]:
 
 def da_csv(file: Path) -> Iterator[Riga]:
     """CSV: il separatore è quello che dà a più righe lo stesso numero di colonne."""
-    testo = re.sub(r'(?im)\A"?sep=."?$|^```\w*$', "", leggi_file(file))
+    testo = re.sub(r'(?im)\A"?sep=."?$|^```\w*$', "", testo_di(file))
 
     def regolarita(separatore: str) -> int:
         righe = (next(csv.reader([riga], delimiter=separatore), []) for riga in testo[:100_000].split("\n")[:200])
@@ -100,5 +109,5 @@ def da_json(file: Path) -> Iterator[Riga]:
             for voce in nodo if isinstance(nodo, list) else [nodo]:
                 yield from [": ".join([*percorso, in_linea(voce)])] if voce is not None else []
 
-    for n, testo in enumerate(visita(json.loads(leggi_file(file), parse_float=str), []), start=1):
+    for n, testo in enumerate(visita(json.loads(testo_di(file), parse_float=str), []), start=1):
         yield Riga(testo, riga=n)

@@ -11,7 +11,7 @@ import pytest
 from support import office
 from support.home import DATA, RECEPTION, reply
 
-from attrezzi.documenti.excel import come_in_excel
+from attrezzi.documenti.excel_formati import come_in_excel
 from attrezzi.documenti.frasi import frasi_della_scheda
 from attrezzi.documenti.lettura import leggi_documento
 
@@ -26,14 +26,16 @@ def texts(file):
 def test_the_sample_documents(case):
     file = DATA / "documents" / case["file"]
     read = leggi_documento(file, file.name)
-    if "picture" in file.name:
+    if "in-a-picture" in file.name:
         [notice] = read.avvisi
         assert f"{file.name}, pagina 1" in notice and "ricopiali" in notice
         return
     [(passage, text)] = [
         pair for pair in zip(read.schede, texts(file), strict=True) if all(held in pair[1] for held in case["holds"])
     ]
-    assert not any(lacked in text for lacked in case.get("lacks", [])) and read.avvisi == []
+    assert not any(lacked in text for lacked in case.get("lacks", []))
+    unread = [f"In {file.name}, pagina 2"] if "picture-page" in file.name else []
+    assert [notice.split(", c'è")[0] for notice in read.avvisi] == unread
     assert passage.articolo == case.get("article", passage.articolo) != case.get("not_article", "")
     assert not any(absent in " ".join(texts(file)) for absent in case.get("nowhere", []))
 

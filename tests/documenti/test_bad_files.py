@@ -23,7 +23,8 @@ BAD = {
     "vuoto.docx": (lambda f: f.touch(), "rovinato"),
     "chiuso.xlsx": (lambda f: f.write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600)), "password"),
     "chiuso.pdf": (lambda f: office.pdf(f, "x", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x"), "password"),
-    "scansione.pdf": (lambda f: office.pdf(f, "Art. 1 - Testo vero.", None), "OCR"),
+    "scansione.pdf": (lambda f: office.pdf(f, None, None), "OCR"),
+    "lungo.pdf": (lambda f: office.pdf(f, *[""] * 5001), "5001 pagine"),
     "rotto.json": (lambda f: f.write_text('{"a": '), "rovinato"),
     "binario.txt": (lambda f: f.write_bytes(bytes(range(256))), "non è un file di testo"),
     "virgolette.csv": (lambda f: f.write_text('a;b\n"aperta;1\nx;2'), "rovinato"),
@@ -50,7 +51,7 @@ def test_hidden_files_are_ignored_and_other_types_get_one_line(bare):
     bare.write("knowledge/a.txt", "La sauna è aperta.")
     (bare.knowledge / "giro").symlink_to(bare.knowledge)
     result = bare.run(RECEPTION, "--chat", stdin="sauna\nsauna\n")
-    assert [line.split(":")[0] for line in result.stderr.splitlines()[:-1]] == ["Salto foto.jpg"]
+    assert [line.split(":")[0] for line in result.stderr.splitlines()[:-2]] == ["Salto foto.jpg"]
 
 
 def test_a_folder_with_nothing_to_read_gets_no_sample(bare):

@@ -1,0 +1,150 @@
+"""Una pagina PDF come la si vede: dritta, e senza le parole barrate o coperte."""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+from collections import Counter
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrezzi.base.errori import Errore
+from attrezzi.documenti.pdf_parole import Pezzo, parole_della_voce, senza_spaziatura
+
+if TYPE_CHECKING:
+    import liteparse
+    from pdfminer.layout import LTCurve
+    from pdfplumber.page import Page
+
+MAX_PAGINE = 5000
+SPESSORE_DI_UN_TRATTO = 2  # in punti
+ALTEZZA_DI_UN_APICE = 0.8  # rispetto alla cifra che lo precede
+PRIMA_DEI_CENTESIMI = re.compile(r"(?<=\d)(?=\d\d\b)")  # in «1250», dopo il 12
+BIANCHI = ((1,), (1, 1, 1), (0, 0, 0, 0))  # in grigi, RGB e CMYK
+LINEE_SOTTO_UNA_TOPPA = 4
+RIBATTUTA = 0.15  # in altezze del carattere: meno della lettera più stretta
+
+
+def raddrizza(file: Path) -> bytes:
+    """Il PDF con ogni pagina girata nel verso del suo testo, e ridotta a ciò che si vede."""
+    import pypdfium2
+
+    try:
+        pdf = pypdfium2.PdfDocument(file.read_bytes())
+    except pypdfium2.PdfiumError as errore:
+        if "password" in str(errore).lower():
+            raise Errore(f"{file} è protetto da password: salvane una copia senza.") from errore
+        raise
+    copia = io.BytesIO()
+    with closing(pdf):
+        if len(pdf) > MAX_PAGINE:
+            raise Errore(f"{file} ha {len(pdf)} pagine, e il limite è 5.000: tieni quelle che servono.")
+        for pagina in pdf:
+            testo = pagina.get_textpage()
+            versi: Counter[int] = Counter()
+            for carattere in range(0, testo.count_chars(), 3):
+                angolo = pypdfium2.raw.FPDFText_GetCharAngle(testo, carattere)
+                versi[round(angolo / math.pi * 2)] += 1
+            for quarti, _ in versi.most_common(1):
+                pagina.set_rotation(-quarti % 4 * 90)
+            pagina.set_mediabox(*pagina.get_bbox())
+            pagina.close()
+        pdf.save(copia)
+    return copia.getvalue()
+
+
+def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
+    """Dalle misure di pdfplumber a quelle di LiteParse."""
+    x, y = pagina.bbox[:2]
+    return Pezzo(testo, lati[0] - x, lati[1] - y, lati[2] - x, lati[3] - y)
+
+
+def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
+    return [riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", "")) for o in oggetti]
+
+
+def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -> list[Pezzo]:
+    """Le parole visibili, con i centesimi in apice separati dagli euro."""
+    tratti = riquadri(pagina, pagina.lines + pagina.rects)
+    tratti = [tratto for tratto in tratti if tratto.altezza < SPESSORE_DI_UN_TRATTO]
+    apici = cifre_in_apice(pagina)
+    coperte = lettere_coperte(pagina)
+    ribattute = lettere_ribattute(pagina)
+    tutte = [parola for voce in letta.text_items for parola in parole_della_voce(voce)]
+    visibili = []
+    for parola in senza_spaziatura(tutte, riscontro):
+        parola = senza_ribattute(parola, ribattute)
+        if any(parola.contiene(*apice.centro) for apice in apici):
+            parola = parola._replace(testo=PRIMA_DEI_CENTESIMI.sub(",", parola.testo))
+        if not (e_barrata(parola, tratti) or e_coperta(parola, coperte)):
+            visibili.append(parola)
+    return visibili
+
+
+def lettere_ribattute(pagina: Page) -> list[Pezzo]:
+    """Quelle stampate di nuovo, appena più in là, per sembrare in grassetto."""
+    ribattute = []
+    for prima, dopo in pairwise(pagina.chars):
+        scarto = math.hypot(dopo["x0"] - prima["x0"], dopo["top"] - prima["top"])
+        if prima["text"] == dopo["text"] != " " and 0 < scarto < RIBATTUTA * dopo["size"]:
+            ribattute.append(dopo)
+    return riquadri(pagina, ribattute)
+
+
+def senza_ribattute(parola: Pezzo, ribattute: list[Pezzo]) -> Pezzo:
+    """Da «TTeelloo» a «Telo», se LiteParse non ci ha già pensato."""
+    semplice = "".join(lettera.testo for lettera in ribattute if parola.contiene(*lettera.centro))
+    if len(parola.testo) > len(semplice) and set(parola.testo) == set(semplice):
+        return parola._replace(testo=semplice)
+    return parola
+
+
+def cifre_in_apice(pagina: Page) -> list[Pezzo]:
+    apici = []
+    for prima, dopo in pairwise(pagina.chars):
+        due_cifre = (prima["text"] + dopo["text"]).isdecimal()
+        if due_cifre and dopo["size"] < ALTEZZA_DI_UN_APICE * prima["size"]:
+            apici.append(dopo)
+    return riquadri(pagina, apici)
+
+
+def e_barrata(parola: Pezzo, tratti: list[Pezzo]) -> bool:
+    x, y = parola.centro
+    return any(t.sinistra < x < t.destra and abs(t.alto - y) < parola.altezza / 5 for t in tratti)
+
+
+def lettere_coperte(pagina: Page) -> list[Pezzo]:
+    """Quelle su cui è stata poi disegnata una toppa bianca, come si fa per correggere un prezzo."""
+    from pdfminer.layout import LTChar, LTContainer, LTCurve
+
+    scritte: list[LTChar] = []
+    coperte = []
+    da_vedere = list(pagina.layout)[::-1]  # nell'ordine in cui sono disegnati
+    while da_vedere:
+        oggetto = da_vedere.pop()
+        if isinstance(oggetto, LTChar):
+            scritte.append(oggetto)
+        elif isinstance(oggetto, LTContainer):
+            da_vedere += list(oggetto)[::-1]
+        elif isinstance(oggetto, LTCurve) and e_una_toppa(oggetto):
+            toppa = Pezzo("", *oggetto.bbox)
+            for lettera in scritte:
+                piccola = toppa.altezza < LINEE_SOTTO_UNA_TOPPA * lettera.height
+                if piccola and toppa.contiene(*Pezzo("", *lettera.bbox).centro):
+                    coperte.append(pagina.process_object(lettera))
+    return riquadri(pagina, coperte)
+
+
+def e_una_toppa(disegno: LTCurve) -> bool:
+    colore = disegno.non_stroking_color
+    bianco = (tuple(colore) if isinstance(colore, list | tuple) else (colore,)) in BIANCHI
+    return disegno.fill and bianco and len(set(disegno.pts)) == 4
+
+
+def e_coperta(parola: Pezzo, coperte: list[Pezzo]) -> bool:
+    """Il prezzo nuovo sta nello stesso posto di quello coperto, ma ha altre cifre."""
+    sotto = [lettera for lettera in coperte if parola.contiene(*lettera.centro)]
+    return bool(sotto) and parola.testo.strip(".,;:") in "".join(lettera.testo for lettera in sotto)
