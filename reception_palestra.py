@@ -2311,7 +2311,7 @@ STESSA_PAROLA = 0.05
 STESSO_POSTO = 0.2
 PASSO_DI_UN_PARAGRAFO = 1.3  # rispetto al passo tra le linee vicine
 LINEA_SALTATA = 2.2
-LETTERE_DI_UNA_BRICIOLA = 3  # in media
+LETTERE_DI_UNA_BRICIOLA = 2  # in media
 MAX_BRICIOLE = 25
 
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
@@ -2454,7 +2454,10 @@ ALTEZZA_DI_UN_APICE = 0.8  # rispetto alla cifra che lo precede
 PRIMA_DEI_CENTESIMI = re.compile(r"(?<=\d)(?=\d\d\b)")  # in «1250», dopo il 12
 BIANCHI = ((1,), (1, 1, 1), (0, 0, 0, 0))  # in grigi, RGB e CMYK
 LINEE_SOTTO_UNA_TOPPA = 4
-RIBATTUTA = 0.15  # in altezze del carattere: meno della lettera più stretta
+# In altezze del carattere.
+RIBATTUTA = 0.15  # meno della lettera più stretta
+SPAZIO_NON_SCRITTO = 0.15
+SALTO = 0.6
 
 
 def raddrizza(file: Path) -> bytes:
@@ -2493,6 +2496,19 @@ def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
 
 def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
     return [riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", "")) for o in oggetti]
+
+
+def testo_nel_file(pagina: Page) -> str:
+    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che sembrano."""
+    con_gli_spazi = any(carattere["text"] == " " for carattere in pagina.chars)
+    salto = SALTO if con_gli_spazi else SPAZIO_NON_SCRITTO
+    testo = [carattere["text"] for carattere in pagina.chars[:1]]
+    for prima, dopo in pairwise(pagina.chars):
+        distanza = math.hypot(dopo["x0"] - prima["x1"], dopo["top"] - prima["top"])
+        if distanza > salto * dopo["size"]:
+            testo.append(" ")
+        testo.append(dopo["text"])
+    return "".join(testo)
 
 
 def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -> list[Pezzo]:
@@ -2820,16 +2836,14 @@ NUMERO_COMPOSTO = re.compile(r"\d+[.,:]\d+")  # «11.50», «7:15»
 def da_pdf(file: Path) -> Iterator[Riga]:
     """PDF: i paragrafi e le tabelle di ogni pagina, nell'ordine in cui li legge una persona."""
     import pdfplumber
-    import pypdfium2
 
     byte = raddrizza(file)
     pagine = Pagine()
     righe: list[Riga] = []
-    with pdfplumber.open(io.BytesIO(byte)) as pdf, closing(pypdfium2.PdfDocument(byte)) as altro:
+    with pdfplumber.open(io.BytesIO(byte)) as pdf:
         for lotto in a_lotti(pdf.pages, f"Leggo le pagine di {file.name}", PAGINE_PER_VOLTA):
             for pagina, letta in zip(lotto, con_liteparse(byte, lotto), strict=True):
-                riscontro = altro[pagina.page_number - 1].get_textpage().get_text_range()
-                righe += leggi_pagina(pagina, letta, riscontro, pagine)
+                righe += leggi_pagina(pagina, letta, pagine)
                 pagina.close()
             if sum(len(riga.testo) for riga in righe) > MAX_TESTO:
                 break
@@ -2856,11 +2870,9 @@ def con_liteparse(byte: bytes, lotto: list[Page]) -> list[liteparse.ParsedPage]:
     return lettore.parse(byte).pages
 
 
-def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, riscontro: str, pagine: Pagine) -> list[Riga]:
-    """Se nel ricostruire tabelle e colonne si perde qualcosa, valgono le linee così come sono.
-
-    `riscontro` è la stessa pagina, letta da un'altra libreria.
-    """
+def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> list[Riga]:
+    """Se nel ricostruire tabelle e colonne si perde qualcosa, valgono le linee così come sono."""
+    riscontro = testo_nel_file(pagina)
     numero = pagina.page_number
     pezzi = pagine.senza_margini(parole_pdf(letta, pagina, riscontro), numero)
     pagine.annota_immagini(pagina, pezzi)
@@ -2996,7 +3008,8 @@ def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
             ultima = blocchi[-1][-1].testo.strip()
             titoletto = len(blocchi[-1]) == 1 and re.fullmatch(TITOLETTO, ultima)
             continua = ultima.endswith(":") or (ultima[-1] not in ".!?" and testo[0].islower())
-            if not (titoletto or continua):
+            solo_un_prezzo = not any(carattere.isalpha() for carattere in testo)
+            if not (titoletto or continua or solo_un_prezzo):
                 blocchi.append([])
         blocchi[-1].append(riga)
         stacco = False

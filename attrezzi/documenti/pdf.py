@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,7 @@ from attrezzi.base.testo import MAX_TESTO
 from attrezzi.documenti.pdf_pagine import Pagine, senza_sommario
 from attrezzi.documenti.pdf_parole import Pezzo, ricomposto, testo_pdf
 from attrezzi.documenti.pdf_tabelle import TabellaPdf, blocchi_di, sembra_una_tabella, tabelle_con_bordi
-from attrezzi.documenti.pdf_vista import parole_pdf, raddrizza
+from attrezzi.documenti.pdf_vista import parole_pdf, raddrizza, testo_nel_file
 from attrezzi.documenti.schede import Riga
 from attrezzi.documenti.tabelle import da_tabella
 
@@ -36,16 +35,14 @@ NUMERO_COMPOSTO = re.compile(r"\d+[.,:]\d+")  # «11.50», «7:15»
 def da_pdf(file: Path) -> Iterator[Riga]:
     """PDF: i paragrafi e le tabelle di ogni pagina, nell'ordine in cui li legge una persona."""
     import pdfplumber
-    import pypdfium2
 
     byte = raddrizza(file)
     pagine = Pagine()
     righe: list[Riga] = []
-    with pdfplumber.open(io.BytesIO(byte)) as pdf, closing(pypdfium2.PdfDocument(byte)) as altro:
+    with pdfplumber.open(io.BytesIO(byte)) as pdf:
         for lotto in a_lotti(pdf.pages, f"Leggo le pagine di {file.name}", PAGINE_PER_VOLTA):
             for pagina, letta in zip(lotto, con_liteparse(byte, lotto), strict=True):
-                riscontro = altro[pagina.page_number - 1].get_textpage().get_text_range()
-                righe += leggi_pagina(pagina, letta, riscontro, pagine)
+                righe += leggi_pagina(pagina, letta, pagine)
                 pagina.close()
             if sum(len(riga.testo) for riga in righe) > MAX_TESTO:
                 break
@@ -72,11 +69,9 @@ def con_liteparse(byte: bytes, lotto: list[Page]) -> list[liteparse.ParsedPage]:
     return lettore.parse(byte).pages
 
 
-def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, riscontro: str, pagine: Pagine) -> list[Riga]:
-    """Se nel ricostruire tabelle e colonne si perde qualcosa, valgono le linee così come sono.
-
-    `riscontro` è la stessa pagina, letta da un'altra libreria.
-    """
+def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> list[Riga]:
+    """Se nel ricostruire tabelle e colonne si perde qualcosa, valgono le linee così come sono."""
+    riscontro = testo_nel_file(pagina)
     numero = pagina.page_number
     pezzi = pagine.senza_margini(parole_pdf(letta, pagina, riscontro), numero)
     pagine.annota_immagini(pagina, pezzi)

@@ -17,7 +17,7 @@ STESSA_PAROLA = 0.05
 STESSO_POSTO = 0.2
 PASSO_DI_UN_PARAGRAFO = 1.3  # rispetto al passo tra le linee vicine
 LINEA_SALTATA = 2.2
-LETTERE_DI_UNA_BRICIOLA = 3  # in media
+LETTERE_DI_UNA_BRICIOLA = 2  # in media
 MAX_BRICIOLE = 25
 
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»

@@ -25,7 +25,10 @@ ALTEZZA_DI_UN_APICE = 0.8  # rispetto alla cifra che lo precede
 PRIMA_DEI_CENTESIMI = re.compile(r"(?<=\d)(?=\d\d\b)")  # in «1250», dopo il 12
 BIANCHI = ((1,), (1, 1, 1), (0, 0, 0, 0))  # in grigi, RGB e CMYK
 LINEE_SOTTO_UNA_TOPPA = 4
-RIBATTUTA = 0.15  # in altezze del carattere: meno della lettera più stretta
+# In altezze del carattere.
+RIBATTUTA = 0.15  # meno della lettera più stretta
+SPAZIO_NON_SCRITTO = 0.15
+SALTO = 0.6
 
 
 def raddrizza(file: Path) -> bytes:
@@ -64,6 +67,19 @@ def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
 
 def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
     return [riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", "")) for o in oggetti]
+
+
+def testo_nel_file(pagina: Page) -> str:
+    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che sembrano."""
+    con_gli_spazi = any(carattere["text"] == " " for carattere in pagina.chars)
+    salto = SALTO if con_gli_spazi else SPAZIO_NON_SCRITTO
+    testo = [carattere["text"] for carattere in pagina.chars[:1]]
+    for prima, dopo in pairwise(pagina.chars):
+        distanza = math.hypot(dopo["x0"] - prima["x1"], dopo["top"] - prima["top"])
+        if distanza > salto * dopo["size"]:
+            testo.append(" ")
+        testo.append(dopo["text"])
+    return "".join(testo)
 
 
 def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -> list[Pezzo]:

@@ -66,7 +66,8 @@ def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
             ultima = blocchi[-1][-1].testo.strip()
             titoletto = len(blocchi[-1]) == 1 and re.fullmatch(TITOLETTO, ultima)
             continua = ultima.endswith(":") or (ultima[-1] not in ".!?" and testo[0].islower())
-            if not (titoletto or continua):
+            solo_un_prezzo = not any(carattere.isalpha() for carattere in testo)
+            if not (titoletto or continua or solo_un_prezzo):
                 blocchi.append([])
         blocchi[-1].append(riga)
         stacco = False

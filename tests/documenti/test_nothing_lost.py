@@ -53,6 +53,16 @@ def test_text_printed_twice_is_read_once(sheet, unit, shift):
     assert texts(save()) == [line]
 
 
+def test_letters_placed_one_by_one_make_words_and_a_lone_price_stays_with_its_item(sheet):
+    page, save = sheet
+    for y, line in [(100, "PASTA DEL"), (114, "GIORNO"), (150, "10,50")]:
+        x = 50
+        for letter in line:
+            page.insert_text((x, y), letter)
+            x += pymupdf.get_text_length(letter) + 3
+    assert texts(save()) == ["PASTA DEL GIORNO 10,50"]
+
+
 def test_spaced_out_letters_do_not_split_a_price(sheet):
     page, save = sheet
     page.insert_text((50, 100), "MARGHERITA 10,50")
