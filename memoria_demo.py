@@ -31,18 +31,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import crewai
 
-# Il modello si sceglie con MODEL, nell'ambiente o nel file .env. Senza MODEL e senza una chiave, non ne gira nessuno.
+# Il modello si sceglie con MODEL, nell'ambiente o nel file .env. Senza MODEL e senza una chiave,
+# non ne gira nessuno.
 MODELLO_PREDEFINITO = "openai/gpt-4.1-mini"
 MODELLO = os.getenv("MODEL", MODELLO_PREDEFINITO)
 
 
 def scegli_embedder(modello: str) -> dict[str, Any]:
     """L'embedder segue il modello: con Ollama resta tutto sul tuo computer."""
-    if modello.startswith("ollama/"):
-        nome = impostazione("EMBEDDER", "nomic-embed-text")  # come os.getenv, ma guarda anche nel file .env
-        return {"provider": "ollama", "config": {"model_name": nome, "url": indirizzo("OLLAMA_HOST", 11434)}}
-    nome = impostazione("EMBEDDER", "text-embedding-3-small")
-    return {"provider": "openai", "config": {"model_name": nome, "api_base": indirizzo_di_openai()}}
+    nome = impostazione("EMBEDDER")  # come os.getenv, ma guarda anche nel file .env
+    if modello.startswith("ollama/") or nome.startswith("ollama/"):
+        config = {"model_name": nome or "nomic-embed-text", "url": indirizzo("OLLAMA_HOST", 11434)}
+        return {"provider": "ollama", "config": config}
+    url = indirizzo_dell_embedder(modello)  # OpenAI, oppure il tuo server se il modello gira lì
+    config = {"model_name": nome or "text-embedding-3-small", "api_base": url}
+    return {"provider": "openai", "config": config}
 
 
 # ── L'articolo: un taccuino JSON per ogni persona, che puoi aprire e correggere ──
@@ -50,8 +53,8 @@ def scegli_embedder(modello: str) -> dict[str, Any]:
 #   {"user_preferences": {"summary_length": "medio", "favorite_topics": [], "last_seen": null},
 #    "conversation_history": [{"role": "user", "message": "Ciao", "timestamp": "..."}]}
 #
-# modifica_taccuino lo carica all'inizio del «with» e lo salva alla fine. Vi lascia gli ultimi dieci turni, e li copia
-# tutti in un archivio SQLite.
+# modifica_taccuino lo carica all'inizio del «with» e lo salva alla fine. Vi lascia gli ultimi dieci
+# turni, e li copia tutti in un archivio SQLite.
 
 
 def cambia_preferenze(persona: Persona, lunghezza: str | None, argomenti: list[str]) -> None:
@@ -64,7 +67,9 @@ def cambia_preferenze(persona: Persona, lunghezza: str | None, argomenti: list[s
 
 def annota_turno(persona: Persona, ruolo: str, messaggio: str) -> None:
     with modifica_taccuino(persona) as taccuino:
-        taccuino["conversation_history"].append({"role": ruolo, "message": messaggio, "timestamp": ora_locale()})
+        taccuino["conversation_history"].append(
+            {"role": ruolo, "message": messaggio, "timestamp": ora_locale()}
+        )
         taccuino["user_preferences"]["last_seen"] = ora_locale()
 
 
@@ -73,7 +78,9 @@ def annota_turno(persona: Persona, ruolo: str, messaggio: str) -> None:
 
 def richiama(memoria: crewai.Memory, argomento: str) -> list[str]:
     """Prima del kickoff, per ogni agente. «shallow» cerca senza chiamare il modello."""
-    return [trovato.record.content for trovato in memoria.recall(argomento, limit=5, depth="shallow")]
+    return [
+        trovato.record.content for trovato in memoria.recall(argomento, limit=5, depth="shallow")
+    ]
 
 
 def annota(memoria: crewai.Memory, scritto: str) -> list[str]:
@@ -85,8 +92,9 @@ def crea_crew(persona: Persona | None = None) -> crewai.Crew:
     """Il ricercatore e lo scrittore, che ripartono da ciò che hanno annotato le volte prima."""
     persona = persona or Persona(None, Modello())  # di chi è la memoria
 
-    # Creano sottoclassi di quelle di CrewAI, con gli stessi parametri. In più salvano parola per parola, nella cartella
-    # della persona, cancellano davvero e si fermano se la memoria non risponde.
+    # Creano sottoclassi di quelle di CrewAI, con gli stessi parametri. In più salvano parola per
+    # parola, nella cartella della persona, cancellano davvero e si fermano se la memoria non
+    # risponde.
     Agent, Crew, Memory = classi_della_memoria(persona)
     from crewai import Task
 
@@ -122,7 +130,8 @@ def crea_crew(persona: Persona | None = None) -> crewai.Crew:
         agents=[ricercatore, scrittore],
         tasks=[ricerca, guida],
         memory=memoria.scope("/crew"),  # lo scope comune, per chi non ne ha uno suo
-        richiama=richiama,  # questi due parametri CrewAI non li ha: lì è il modello a scegliere che cosa salvare
+        # Questi due parametri CrewAI non li ha: lì è il modello a scegliere che cosa salvare.
+        richiama=richiama,
         annota=annota,
     )
     return crew
@@ -137,7 +146,7 @@ def main() -> None:
     avvia_la_memoria(__doc__, crea_crew, scrivi_guida)
 
 
-# region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.
+# region Copiato da attrezzi/ con «python -m attrezzi.incolla»: modifica là, non qui.
 import argparse
 import atexit
 import errno
@@ -145,6 +154,7 @@ import gc
 import hashlib
 import importlib
 import io
+import ipaddress
 import itertools
 import json
 import logging
@@ -232,14 +242,25 @@ def spiegato(errore: BaseException) -> Errore:
 # ── attrezzi/base/testo.py ──
 # Il testo come lo scrivono e lo salvano le persone.
 
-MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
+MAX_BYTE = 50_000_000  # un file
+MAX_TESTO = 10_000_000  # tutti i documenti, in caratteri
+MAX_FRASE = 2_000  # una domanda
 
+A_CAPO = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+SPAZIO_SPECIALE = re.compile(r"[\xa0\u2000-\u200a\u202f]")
+CARATTERE_INVISIBILE = re.compile(
+    r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
+)
+PAROLA_O_SPAZIO = re.compile(rb"\s+|\S+")
+UN_TOKEN = re.compile(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]")  # «osp», «ite», «8»
 
 Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
 
 
 def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati
+    insieme.
+    """
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
     if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
@@ -252,19 +273,22 @@ def in_testo(byte: bytes) -> str:
     try:
         return byte.decode()
     except UnicodeDecodeError:
-        pezzi = re.findall(rb"\s+|\S+", byte)
+        pezzi = PAROLA_O_SPAZIO.findall(byte)
         return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
 
 
 def pulisci(testo: str) -> str:
     """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
-    testo = re.sub(r"\r\n?|[\v\f\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", testo))
-    testo = re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", testo)
-    return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
+    testo = unicodedata.normalize("NFC", testo)
+    testo = A_CAPO.sub("\n", testo)
+    testo = SPAZIO_SPECIALE.sub(" ", testo)
+    return CARATTERE_INVISIBILE.sub("", testo)
 
 
 def uniforma(testo: str) -> str:
-    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
+    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non
+    contano.
+    """
     return " ".join(testo.casefold().replace("’", "'").split())
 
 
@@ -288,7 +312,7 @@ def frase_valida(testo: str) -> str:
 
 def conta_token(testo: str) -> int:
     """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
-    return len(re.findall(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]", testo.encode()))
+    return len(UN_TOKEN.findall(testo.encode()))
 
 
 def senza_doppioni(voci: list[str]) -> list[str]:
@@ -313,11 +337,15 @@ def leggi_file(file: Path) -> str:
         controlla_peso(file, file.stat().st_size)
         testo = decodifica(file.read_bytes())
     except OSError as errore:
-        raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
+        raise Errore(
+            f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi."
+        ) from errore
     except UnicodeError:
         testo = "\0"
     if "\0" in testo:
-        raise Errore(f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8.")
+        raise Errore(
+            f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8."
+        )
     return testo
 
 
@@ -338,7 +366,8 @@ def elimina(cartella: Path) -> None:
         if cartella.exists():
             shutil.rmtree(cartella)
     except PermissionError as errore:
-        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
+        # Su Windows un file aperto non si cancella.
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):
             raise
         raise Errore(
             f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
@@ -348,13 +377,16 @@ def elimina(cartella: Path) -> None:
 # ── attrezzi/base/impostazioni.py ──
 # Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
 
-OPENAI = "https://api.openai.com/v1"
+COMANDI_INSTALLATI = ("reception-palestra", "reception-web", "memoria-demo")
+MAX_CIFRE = 7
 
 
 def casa() -> Path:
-    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
+    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in
+    cui ti trovi.
+    """
     script = Path(__file__).resolve()
-    comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
+    comando = Path(sys.argv[0]).stem in COMANDI_INSTALLATI and "-" not in script.stem
     libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
     return Path.cwd() if comando or libreria else script.parent
 
@@ -373,10 +405,14 @@ def righe_di_env() -> dict[str, str]:
         return {}
     testo = leggi_file(file)
     for riga in parse_stream(io.StringIO(testo)):
-        if riga.error or (riga.key and riga.value is None):  # saltarla potrebbe far cambiare fornitore
-            numero = riga.original.line + riga.original.string.split(riga.original.string.strip())[0].count("\n")
+        # Saltarla potrebbe far cambiare fornitore.
+        if riga.error or (riga.key and riga.value is None):
+            scritta = riga.original.string  # comincia con le righe vuote che la precedono
+            vuote = scritta.removesuffix(scritta.lstrip()).count("\n")
+            numero = riga.original.line + vuote
             raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
-    return {nome.upper(): valore for nome, valore in dotenv_values(stream=io.StringIO(testo)).items() if valore}
+    valori = dotenv_values(stream=io.StringIO(testo))
+    return {nome.upper(): valore for nome, valore in valori.items() if valore}
 
 
 def impostazione(nome: str, predefinita: str = "") -> str:
@@ -387,14 +423,20 @@ def impostazione(nome: str, predefinita: str = "") -> str:
 
 def senza_virgolette(valore: str) -> str:
     """Il prompt dei comandi di Windows le lascia nel valore."""
-    return re.sub(r"""^(["'])(.*)\1$""", r"\2", valore.strip()).strip()
+    valore = valore.strip()
+    if len(valore) > 1 and valore[0] == valore[-1] and valore[0] in "\"'":
+        return valore[1:-1].strip()
+    return valore
 
 
 def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
     """Un'impostazione che deve essere un numero intero."""
     scritta = impostazione(nome, str(predefinita))
-    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
-        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
+    if not scritta.isdecimal() or len(scritta) > MAX_CIFRE or int(scritta) < minimo:
+        raise Errore(
+            f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come"
+            f" {predefinita}."
+        )
     return int(scritta)
 
 
@@ -403,24 +445,97 @@ def dati() -> Path:
     return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
 
 
+# ── attrezzi/base/indirizzi.py ──
+# Gli indirizzi dei server. Solo qui si decide se uno sta su questo computer, in casa o fuori.
+
+OPENAI = "https://api.openai.com/v1"
+QUESTO_COMPUTER = "127.0.0.1"
+IPV6_NUDO = re.compile(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$")  # «::1»
+CODA_DELL_API = re.compile(r"/(v1|api/embed\w*)$")  # in «localhost:11434/v1»
+DOMINI_DI_CASA = (".local", ".lan", ".internal", ".home.arpa", ".localhost")
+
+# I programmi che fanno girare un modello da te: la variabile di CrewAI o di LiteLLM, e l'indirizzo
+# di serie.
+SERVER_PROPRI = {
+    "hosted_vllm": ("VLLM_BASE_URL", "http://localhost:8000/v1"),
+    "lm_studio": ("LM_STUDIO_API_BASE", "http://localhost:1234/v1"),
+    "llamafile": ("LLAMAFILE_API_BASE", "http://localhost:8080/v1"),
+}
+
+
+def host_di(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def su_questo_computer(url: str) -> bool:
+    try:
+        numero = ipaddress.ip_address(host_di(url))
+    except ValueError:
+        return host_di(url) == "localhost"
+    return numero.is_loopback or numero.is_unspecified
+
+
+def nella_tua_rete(url: str) -> bool:
+    """Questo computer, un indirizzo privato, o un nome che su internet non esiste, come «nas»."""
+    host = host_di(url)
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return bool(host) and ("." not in host or host.endswith(DOMINI_DI_CASA))
+
+
 def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
-    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
+    """Completa l'indirizzo di un server («0.0.0.0», «:11434»...) e lo tiene fuori da ogni proxy."""
     scritto = scritto or impostazione(variabile)
-    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
+    completo = IPV6_NUDO.sub(r"\1[\2]", scritto)
+    if completo.startswith("https://"):
+        porta_di_serie = 443
+    elif completo.startswith("http://") and variabile == "OLLAMA_HOST":
+        porta_di_serie = 80  # Ollama lo legge come un browser
+    else:
+        porta_di_serie = porta
     try:
         url = urlsplit(completo if "://" in completo else f"http://{completo}")
-        porta = url.port or (443 if url.scheme == "https" else porta)
+        porta_scelta = url.port or porta_di_serie
     except ValueError as errore:
-        raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
-    host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
+        rimedio = f"scrivi per esempio localhost:{porta}"
+        raise Errore(f"{variabile}={scritto} non è un indirizzo: {rimedio}.") from errore
+    host = QUESTO_COMPUTER if url.hostname in (None, "0.0.0.0", "::") else str(url.hostname)
     senza_proxy(host)
-    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
-    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
+    if ":" in host:
+        host = f"[{host}]"
+    percorso = CODA_DELL_API.sub("", url.path.rstrip("/"))
+    return f"{url.scheme}://{host}:{porta_scelta}{percorso}"
 
 
 def indirizzo_di_openai() -> str:
-    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
+    """OpenAI, o il server compatibile indicato da una delle due variabili che anche
+    CrewAI guarda.
+    """
     return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
+
+
+def indirizzo_del_fornitore(fornitore: str) -> str:
+    """Quello che verrà chiamato.
+
+    Niente, per un servizio che ha il suo e non ne hai scritto un altro.
+    """
+    if fornitore == "ollama":
+        return indirizzo("OLLAMA_HOST", 11434)
+    if fornitore == "openai":
+        return indirizzo_di_openai()
+    variabile, di_serie = SERVER_PROPRI.get(fornitore, (f"{fornitore}_BASE_URL".upper(), ""))
+    return impostazione(variabile) or impostazione(f"{fornitore}_API_BASE".upper(), di_serie)
+
+
+def indirizzo_dell_embedder(modello: str) -> str:
+    """Accanto al modello, se è su un server tuo; se no, o se in EMBEDDER lo chiedi, da OpenAI."""
+    fornitore = modello.partition("/")[0].lower()
+    url = indirizzo_del_fornitore(fornitore)
+    e_tuo = fornitore in SERVER_PROPRI or nella_tua_rete(url)
+    if e_tuo and not impostazione("EMBEDDER").startswith("openai/"):
+        return url
+    return indirizzo_di_openai()
 
 
 def senza_proxy(host: str) -> None:
@@ -433,25 +548,32 @@ def senza_proxy(host: str) -> None:
 # Parole, radici e frasi.
 
 PAROLE_VUOTE = set(
-    """a ad agli ai al all alla alle allo anche c che chi ci coi col come con cosa cui d da dagli dai dal dall
-    dalla dalle dallo degli dei del dell della delle dello di dove e ed era essere fra gli ha hai hanno ho i il
-    in io l la le lei li lo loro lui ma me mi mia mie miei mio ne negli nei nel nell nella nelle nello noi non
-    o per perche piu puo qual quale quali quando quanta quante quanti quanto quel quella quello questa questo
-    se si sia siamo siete sono su sua sue sugli sui sul sull sulla sulle sullo suo suoi te ti tra tu tua tuo
-    un una uno vi voi""".split()
+    """a ad agli ai al all alla alle allo anche c che chi ci coi col come con cosa cui d
+    da dagli dai dal dall dalla dalle dallo degli dei del dell della delle dello di dove
+    e ed era essere fra gli ha hai hanno ho i il in io l la le lei li lo loro lui ma me
+    mi mia mie miei mio ne negli nei nel nell nella nelle nello noi non o per perche piu
+    puo qual quale quali quando quanta quante quanti quanto quel quella quello questa
+    questo se si sia siamo siete sono su sua sue sugli sui sul sull sulla sulle sullo
+    suo suoi te ti tra tu tua tuo un una uno vi voi""".split()
 )
+
+
+SEGNO_DI_ACCENTO = re.compile(r"[\u0300-\u036f]")
+PAROLA = re.compile(r"[^\W_]+")  # «ospite», «45»
 
 
 def parole(testo: str) -> list[str]:
     """Le parole di un testo, in minuscolo e senza accenti."""
-    return re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", testo.casefold())))
+    scomposto = unicodedata.normalize("NFKD", testo.casefold())
+    return PAROLA.findall(SEGNO_DI_ACCENTO.sub("", scomposto))
 
 
 @lru_cache(maxsize=4096)
 def radici(testo: str) -> list[str]:
     """Le parole che contano, ridotte alla radice: «ospite» e «ospiti» diventano uguali."""
     # Uno Stemmer nuovo ogni volta costa poco, e non si può dividere tra due thread.
-    return Stemmer("italian", 0).stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
+    che_contano = [parola for parola in parole(testo) if parola not in PAROLE_VUOTE]
+    return Stemmer("italian", 0).stemWords(che_contano)
 
 
 def frasi_di(testo: str) -> list[str]:
@@ -461,19 +583,24 @@ def frasi_di(testo: str) -> list[str]:
     return [frase.strip() for frase in segment("it", testo) if frase.strip()]
 
 
-# Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque frase.
-LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo devi deve devono dovete bisogna serve
-    servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
-    venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
-    costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
-    regolamento regola regole documento documenti articolo art secondo risposta no certo esatto vero giusto
-    purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
-    bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
+# Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque
+# frase.
+LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo devi
+    deve devono dovete bisogna serve servono voglio vuoi vorrei fare faccio fai fa fate
+    fanno facciamo avere avete abbiamo sei sara viene vengono vengo venire va vanno vado
+    andare sta sto stare dice dicono dire detto scritto indicato previsto prevede
+    stabilisce costa costano costo prezzo prezzi euro paga pago paghi pagano pagare
+    spendo spendi ora ore orario orari regolamento regola regole documento documenti
+    articolo art secondo risposta no certo esatto vero giusto purtroppo dispiace grazie
+    ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto
+    poco bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi
+    tutto tutta tutti tutte ogni"""
 
 
 def piene(testo: str) -> set[str]:
     """Le radici delle parole che dicono di che cosa si parla."""
-    return {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1} - set(radici(LEGGERE))
+    di_lettere = {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1}
+    return di_lettere - set(radici(LEGGERE))
 
 
 # ── attrezzi/base/terminale.py ──
@@ -481,20 +608,27 @@ def piene(testo: str) -> set[str]:
 
 Voce = TypeVar("Voce")
 
-DA_COMANDO = threading.Event()  # acceso se lo script è stato lanciato, e non importato da un altro programma
+CODICE_DI_CONTROLLO = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # come ESC
+SECONDI_DI_SILENZIO = 10
+ELEMENTI_IN_SILENZIO = 100
+
+# Acceso se lo script è stato lanciato, e non importato da un altro programma.
+DA_COMANDO = threading.Event()
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
 def innocuo(testo: str) -> str:
     """Rende visibili i codici di controllo, che il terminale altrimenti eseguirebbe."""
-    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda codice: f"\\x{ord(codice[0]):02x}", testo)
+    return CODICE_DI_CONTROLLO.sub(lambda codice: f"\\x{ord(codice[0]):02x}", testo)
 
 
 class ConsoleInnocua(Console):
     """Fa lo stesso nei riquadri di CrewAI."""
 
-    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterator[Segment]:
         for pezzo in super().render(renderable, options):
             yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
 
@@ -530,7 +664,9 @@ def conferma(domanda: str) -> bool:
 
 def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
-    return MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
+    return (
+        MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
+    )
 
 
 @contextmanager
@@ -539,42 +675,60 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal) as barra:
+    with Progress(
+        console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal
+    ) as barra:
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 
-def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) -> Iterator[list[Voce]]:
-    """Consegna gli elementi pochi alla volta. Un lavoro lungo mostra l'avanzamento anche in un file di log."""
-    ultimo, decimo = time.monotonic(), max(100, len(elementi) // 10)
-    with avanzamento(motivo, len(elementi)) if barra else nullcontext(lambda **_: None) as aggiorna:
+def a_lotti(
+    elementi: list[Voce], motivo: str, quanti: int, barra: bool = True
+) -> Iterator[list[Voce]]:
+    """Consegna gli elementi pochi alla volta, e mostra l'avanzamento anche in un file di log."""
+    ultimo_avviso = time.monotonic()
+    decimo = max(ELEMENTI_IN_SILENZIO, len(elementi) // 10)
+    senza_barra = nullcontext(lambda **_: None)
+    with avanzamento(motivo, len(elementi)) if barra else senza_barra as aggiorna:
         for inizio in range(0, len(elementi), quanti):
             yield elementi[inizio : inizio + quanti]
             aggiorna(advance=quanti)
+            if barra and MESSAGGI.is_terminal:
+                continue
             fatti = min(inizio + quanti, len(elementi))
-            lungo = (barra and fatti // decimo > inizio // decimo) or time.monotonic() - ultimo > 10
-            if lungo and not (barra and MESSAGGI.is_terminal):
+            un_altro_decimo = barra and fatti // decimo > inizio // decimo
+            if un_altro_decimo or time.monotonic() - ultimo_avviso > SECONDI_DI_SILENZIO:
                 avvisa(f"{motivo}: {fatti} di {len(elementi)}.", "dim")
-                ultimo = time.monotonic()
+                ultimo_avviso = time.monotonic()
 
 
 # ── attrezzi/base/lucchetti.py ──
 # Fare a turno, tra processi e tra thread.
 
+TRA_DUE_TENTATIVI = 0.02  # in secondi
+TENTATIVI_SU_WINDOWS = 20
+TENTATIVI_IN_SILENZIO = 250
+
 
 class Lucchetto:
-    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+    """Fa entrare uno alla volta; chi è dentro può rientrare.
 
-    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno
+    quello.
     """
 
     def __init__(self, file: Path) -> None:
-        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.file = file
+        self.turno = threading.RLock()
+        self.ingressi = 0
         self.aperto: io.TextIOWrapper | None = None
 
     def acquire(self) -> None:
         self.turno.acquire()
         try:
-            self.aperto = self.aperto if self.ingressi else self.prendi()
+            if not self.ingressi:
+                self.aperto = self.prendi()
         except BaseException:
             self.turno.release()
             raise
@@ -589,19 +743,21 @@ class Lucchetto:
                 aperto = self.file.open("a")
             except OSError as errore:
                 if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
-                        time.sleep(0.02)
+                    # Là vuol dire anche che un altro lo sta togliendo.
+                    if os.name == "nt" and tentativo < TENTATIVI_SU_WINDOWS:
+                        time.sleep(TRA_DUE_TENTATIVI)
                         continue
                     return None  # in sola lettura non serve, e una scrittura fallirà da sé
                 raise
             with suppress(portalocker.LockException, FileNotFoundError):
                 portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
-                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                # Chi è uscito può averlo tolto.
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):
                     break
             aperto.close()
-            if tentativo == 250:
+            if tentativo == TENTATIVI_IN_SILENZIO:
                 avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
-            time.sleep(0.02)
+            time.sleep(TRA_DUE_TENTATIVI)
         return aperto
 
     def release(self) -> None:
@@ -631,11 +787,14 @@ def lucchetto(nome: str) -> Lucchetto:
 
 
 # ── attrezzi/base/privati.py ──
-# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
+# Ogni uso di un'API privata di una libreria, con il suo perché.
+# Li prova tutti tests/base/test_private_apis.py.
 
 
 def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
+    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un
+    milione.
+    """
     return dict(foglio._cells)
 
 
@@ -665,7 +824,9 @@ def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
 
 
 def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
+    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per
+    una settimana.
+    """
     if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
         indice._table.optimize(cleanup_older_than=timedelta(0))
 
@@ -679,7 +840,9 @@ def zittisci_eventi() -> None:
 
 
 def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
+    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della
+    crew.
+    """
     crew._memory = None if isinstance(crew.memory, bool) else crew.memory
 
 
@@ -709,7 +872,8 @@ class GanciDellaCrew:
 
 
 # ── attrezzi/base/testa.py ──
-# Ciò che gli attrezzi chiedono alla testa dello script. È scritto solo là, dove lo si legge e lo si cambia.
+# Ciò che gli attrezzi chiedono alla testa dello script.
+# È scritto solo là, dove lo si legge e lo si cambia.
 
 
 class Testa(Protocol):
@@ -723,7 +887,10 @@ class Testa(Protocol):
 
 
 def testa() -> Testa:
-    """In uno script, testa e piede hanno gli stessi nomi globali. Importato da solo, un modulo non ha una testa."""
+    """In uno script, testa e piede hanno gli stessi nomi globali.
+
+    Importato da solo, un modulo non ha una testa.
+    """
     return cast(Testa, SimpleNamespace(**globals()))
 
 
@@ -795,6 +962,12 @@ def riga_fallita(riga: str, causa: Errore) -> Json:
 # ── attrezzi/base/punteggi.py ──
 # La ricerca per parole, e come si unisce a quella per significato.
 
+PESO_DELLE_PAROLE = 0.7
+PESO_DEL_SIGNIFICATO = 0.3
+ESPONENTE_DELLE_PAROLE = 1.5  # toglie peso a una parola sola in comune, che spesso è un caso
+SATURAZIONE = 1.2  # il «k1» di BM25: ripetere una parola conta sempre meno
+IN_CLASSIFICA = 100
+
 
 class IndiceParole:
     """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
@@ -807,9 +980,9 @@ class IndiceParole:
         self.dove: dict[str, dict[int, float]] = defaultdict(dict)
         for i, conteggio in enumerate(conteggi):
             # Un testo lungo ha più parole solo perché è lungo.
-            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
+            freno = SATURAZIONE * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
             for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
+                self.dove[radice][i] = (SATURAZIONE + 1) * volte / (volte + freno)
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
@@ -828,39 +1001,59 @@ class IndiceParole:
 
 
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
-    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
+    """I testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
+    punteggi: dict[int, float] = defaultdict(float)
+    for i, punteggio in per_parole.items():
+        punteggi[i] = PESO_DELLE_PAROLE * punteggio**ESPONENTE_DELLE_PAROLE
     # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
+    lontano = min(per_significato.values(), default=0)
+    vicino = max(per_significato.values(), default=0)
     for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
+        distanza = (vicino - somiglianza) / (vicino - lontano or 1)
+        punteggi[i] += PESO_DEL_SIGNIFICATO * (1 - distanza)
     massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
+    migliori = sorted(punteggi, key=lambda i: -punteggi[i])[:IN_CLASSIFICA]
+    return {i: punteggi[i] / massimo for i in migliori}
 
 
 # ── attrezzi/base/convenevoli.py ──
-# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da
+# ricordare.
 
 CONVENEVOLI = {
     "aiuto": "aiuto aiutami aiutarmi help",
-    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
-    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
-    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
+    "grazie": (
+        "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay"
+        " perfetto capito"
+    ),
+    "congedo": (
+        "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see"
+    ),
+    "saluto": (
+        "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate"
+    ),
 }
-RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
-    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera
+    lavoro va stai state favore dopo domani bene prossima chiaro d accordo infinite
+    serve bisogno puoi there you a lot very much good morning tomorrow"""
+
+
+CHIEDONO_QUALCOSA = {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+MOMENTI = set("domani dopo sera serata giorno giornata pomeriggio presto feste".split())
 
 
 def convenevole(messaggio: str) -> str:
-    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
+    """Che tipo di convenevole è il messaggio; niente, se ha anche una sola parola in più."""
     dette = set(parole(messaggio))
     tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
-    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
-    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
-    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
-        return ""  # «ok, e in serata?»
-    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+    di_cortesia = " ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()
+    if not tipi or dette.difference(di_cortesia, PAROLE_VUOTE):
+        return ""
+    if "?" in messaggio and dette & MOMENTI:  # «ok, e in serata?»
+        return ""
+    if dette & CHIEDONO_QUALCOSA and tipi[0] != "aiuto" and "grazie" not in dette:
+        return ""
+    return tipi[0]
 
 
 # ── attrezzi/base/dizionario.py ──
@@ -884,6 +1077,8 @@ def esiste(parola: str) -> bool:
 # ── attrezzi/base/avvio.py ──
 # La vita di uno script: le opzioni, la chat riga per riga, gli errori e l'uscita.
 
+MOSTRA_IL_CURSORE = b"\x1b[?25h"
+
 
 def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
     """Il lettore delle opzioni, con le frasi di argparse in italiano."""
@@ -901,15 +1096,22 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
         "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
     }
     traduci_argparse(frasi)
-    return argparse.ArgumentParser(description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter)
+    return argparse.ArgumentParser(
+        description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
-    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il traceback."""
+    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il
+    traceback.
+    """
 
     def interrompi(*_: object) -> None:
-        # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il modello.
-        os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
+        # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il
+        # modello.
+        if MESSAGGI.is_terminal:
+            os.write(2, MOSTRA_IL_CURSORE)
+        os.write(2, b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)
 
     DA_COMANDO.set()
@@ -920,7 +1122,8 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
     logging.disable(logging.CRITICAL)  # gli errori li spieghiamo noi, una volta sola
     warnings.simplefilter("ignore")
     if opzioni.json:  # su stdout deve finire solo il JSON
-        SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
+        SCHERMO.file = sys.stdout
+        sys.stdout = sys.stderr
     os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
     codice = 0
     try:
@@ -932,7 +1135,8 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         avvisa(f"Errore: {causa}", "red")
         codice = 2 if isinstance(causa, ErroreDiUso) else 1
     gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
-    if "lancedb" in sys.modules and Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem:
+    e_il_programma = Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem
+    if "lancedb" in sys.modules and e_il_programma:
         atexit.register(esci_subito, codice)
     if codice:
         sys.exit(codice)
@@ -958,14 +1162,19 @@ def prepara_crewai() -> None:
         CREWAI_DISABLE_VERSION_CHECK="true",
         CREWAI_TRACING_ENABLED="false",
     )
-    with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
-        scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
+    # Senza questo file, CrewAI propone il tracing e aspetta venti secondi.
+    with lucchetto("crewai"):
+        scrivi_file(
+            dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}'
+        )
     svuota_kickoff()
-    if __name__ not in sys.modules:  # uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi
+    # Uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi.
+    if __name__ not in sys.modules:
         vars(sys.modules.setdefault(__name__, ModuleType(__name__))).update(globals())
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
-        importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
+        # Altrimenti lo importerebbe, più piano, la prima domanda.
+        importa_modulo("openai.resources")
     from crewai.events.event_listener import EventListener
 
     # Tacciono i riquadri di Memory.
@@ -977,7 +1186,9 @@ def prepara_crewai() -> None:
 
 @cache
 def importa_modulo(modulo: str) -> ModuleType:
-    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si fermerebbero."""
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si
+    fermerebbero.
+    """
     import dotenv.main
 
     originale = dotenv.main.DotEnv.dict
@@ -999,8 +1210,13 @@ def svuota_kickoff() -> None:
         return
     try:
         with closing(sqlite3.connect(file, timeout=30)) as db:
-            if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'latest_kickoff_task_outputs'").fetchall():
-                db.executescript("DELETE FROM latest_kickoff_task_outputs; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            if db.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'latest_kickoff_task_outputs'"
+            ).fetchall():
+                db.executescript(
+                    "DELETE FROM latest_kickoff_task_outputs; VACUUM; PRAGMA"
+                    " wal_checkpoint(TRUNCATE)"
+                )
     except sqlite3.OperationalError:
         raise
     except sqlite3.DatabaseError:  # rovinato: CrewAI lo rifà
@@ -1008,64 +1224,207 @@ def svuota_kickoff() -> None:
 
 
 # ── attrezzi/modelli/diagnosi.py ──
-# Da un'eccezione alla sua causa, e a un rimedio che possa funzionare.
+# Da un'eccezione a ciò che ha detto il server, e a un rimedio che possa funzionare.
+
+PACCHETTO_DI_CREWAI = re.compile(r"crewai\[[\w-]+\]")  # «crewai[anthropic]»
+NOME_DI_UNA_CHIAVE = re.compile(r"[A-Z_]+_API_KEY")  # «DEEPSEEK_API_KEY»
+LUNGHEZZA_DEL_MESSAGGIO = 300
+RIAVVIA_OLLAMA = "Riavvia Ollama (ollama serve) e riprova."
+
+# Per gli errori che hanno lo stesso codice: un pezzo del messaggio del server, e il suo rimedio.
+RIMEDI = {
+    ("context length", "context size", "context window"): (
+        "Scrivi in FINESTRA quanti token regge davvero il modello."
+    ),
+    ("system memory", "out of memory", "to allocate"): (
+        "Chiudi altri programmi, o scegli un modello più piccolo."
+    ),
+    ("support tools", "support embeddings"): (
+        "Scegli in MODEL o in EMBEDDER un modello che lo sappia fare."
+    ),
+    (" nan",): "Scrivi quel testo con altre parole, o scegli un altro EMBEDDER.",
+    ("do embedding request", "runner process", "runner has"): (
+        f"Il modello si è fermato. {RIAVVIA_OLLAMA} Se succede ancora, scegline un altro."
+    ),
+    ("proxy",): "Correggi o togli HTTP_PROXY, HTTPS_PROXY e ALL_PROXY.",
+}
 
 
 def codice_http(errore: BaseException) -> int:
-    catena = (errore, errore.__cause__)
-    return next((codice for e in catena if (codice := getattr(getattr(e, "response", e), "status_code", 0))), 0)
+    for anello in (errore, errore.__cause__):
+        risposta = getattr(anello, "response", anello)
+        if codice := getattr(risposta, "status_code", 0):
+            return codice
+    return 0
 
 
-def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, fornitore: str) -> str:
-    codice, locale = codice_http(errore), fornitore == "ollama"
-    if extra := re.search(r"crewai\[[\w-]+\]", testo):
-        return f"Per {fornitore} manca un pacchetto. Lancia lo script con: uv run --with '{extra[0]}' ..."
-    if codice in (401, 403) and locale:
-        return f"{server} rifiuta la richiesta: controlla che OLLAMA_HOST porti proprio al tuo Ollama."
-    if codice in (401, 403) or "_API_KEY" in testo:
-        chiave = (re.findall(r"[A-Z]+_API_KEY", testo) or [f"{fornitore}_api_key"])[0]
-        return f"{server}: la chiave manca o è sbagliata. Correggi {chiave.upper()} in .env."
+def parole_del_server(errore: BaseException) -> str:
+    """Il messaggio che sta nella sua risposta; se non ha risposto, quello dell'eccezione."""
+    messaggio: Any = str(errore) or type(errore).__name__
+    for anello in (errore.__cause__, errore):
+        with suppress(AttributeError, KeyError, TypeError, ValueError, RuntimeError):
+            risposta = vars(anello)["response"]
+            messaggio = risposta.text or messaggio
+            messaggio = risposta.json()["error"]
+            messaggio = messaggio["message"]
+    return " ".join(str(messaggio).split())[:LUNGHEZZA_DEL_MESSAGGIO]
+
+
+def diagnosi_di(
+    errore: BaseException, testo: str, nome: str, server: str, fornitore: str, url: str = ""
+) -> str:
+    """La nostra ipotesi, e sempre le parole del server: se l'ipotesi è sbagliata,
+    restano quelle.
+    """
+    detto = parole_del_server(errore)
+    codice = codice_http(errore)
+    testo = f"{testo} {detto}"
+    if codice:
+        ipotesi = per_il_codice(codice, testo, nome, server, fornitore, url)
+    else:
+        ipotesi = senza_risposta(testo, server, fornitore)
+    if not ipotesi:
+        ipotesi = f"{server} ha dato un errore con {nome}. {rimedio_per(codice, detto, fornitore)}"
+    return f"{ipotesi} (Dice: «{detto}»)"
+
+
+def per_il_codice(codice: int, testo: str, nome: str, server: str, fornitore: str, url: str) -> str:
+    ollama = fornitore == "ollama"
+    if codice in (401, 403) and ollama:
+        return f"{server} rifiuta la richiesta: controlla che OLLAMA_HOST porti al tuo Ollama."
+    if codice == 401:
+        return chiave_sbagliata(testo, server, fornitore)
+    if codice == 403:
+        return (
+            f"{server} non ti permette di usare {nome}: abilitalo per il tuo progetto, o cambialo."
+        )
     if "insufficient_quota" in testo or codice == 402:
-        return f"{server}: il credito è finito. Ricaricalo, oppure scegli in MODEL un modello di Ollama."
+        return f"{server}: il credito è finito. Ricaricalo, o scegli in MODEL un modello di Ollama."
     if codice == 429:
         return f"{server} ha ricevuto troppe richieste: aspetta un minuto e riprova."
+    if codice == 404 and ollama:
+        return f"{server} non ha il modello {nome}. Scaricalo con: ollama pull {nome}"
+    if codice == 404 and url and "/v1" not in url:
+        variabile = "OPENAI_BASE_URL" if fornitore == "openai" else "il suo indirizzo"
+        return f"{server} non trova la pagina. Di solito {variabile} finisce con /v1: aggiungilo."
     if codice == 404:
-        rimedio = f"Scaricalo con: ollama pull {nome}" if locale else "Controlla MODEL ed EMBEDDER in .env."
-        return f"{server} non ha il modello {nome}. {rimedio}"
-    if not codice and re.search("timeout|timed out", testo, re.I):
-        return f"{server} non risponde in tempo: riprova o, se è solo lento, alza ATTESA_MASSIMA in .env."
-    if not codice and re.search("connect|ReadError|ProtocolError", testo, re.I):
-        rimedio = "Avvialo con: ollama serve" if locale else "Controlla la rete e OPENAI_BASE_URL."
-        return f"Non riesco a raggiungere {server.replace('Il server', 'il server')}. {rimedio}"
-    rimedi = {
-        r"context.(length|size|window)": "Scrivi in FINESTRA quanti token regge davvero il modello.",
-        r"more system memory|out of memory": "Chiudi altri programmi, o scegli un modello più piccolo.",
-        r"support (tools|embeddings)": "Scegli in MODEL o in EMBEDDER un modello che lo sappia fare.",
-        r"\bNaN\b": "Scrivi quel testo con altre parole, o scegli un altro EMBEDDER.",
-    }
-    rimedio = "Riavvia Ollama (ollama serve) e riprova." if locale else "Riprova tra poco."
+        return f"{server} non ha il modello {nome}. Controlla MODEL ed EMBEDDER in .env."
+    return ""
+
+
+def senza_risposta(testo: str, server: str, fornitore: str) -> str:
+    minuscolo = testo.lower()
+    if pacchetto := PACCHETTO_DI_CREWAI.search(testo):
+        comando = f"uv run --with '{pacchetto[0]}' ..."
+        return f"Per {fornitore} manca un pacchetto. Lancia lo script con: {comando}"
+    if "_API_KEY" in testo:
+        return chiave_sbagliata(testo, server, fornitore)
+    if "timeout" in minuscolo or "timed out" in minuscolo:
+        return (
+            f"{server} non risponde in tempo: riprova o, se è lento, alza ATTESA_MASSIMA in .env."
+        )
+    if any(indizio in minuscolo for indizio in ("connect", "readerror", "protocolerror")):
+        chi = server.replace("Il server", "il server")
+        if fornitore == "ollama":
+            return f"Non riesco a raggiungere {chi}. Avvialo con: ollama serve"
+        return f"Non riesco a raggiungere {chi}. Controlla la rete e il suo indirizzo, in .env."
+    return ""
+
+
+def chiave_sbagliata(testo: str, server: str, fornitore: str) -> str:
+    nominata = NOME_DI_UNA_CHIAVE.search(testo)
+    chiave = nominata[0] if nominata else nome_della_chiave(fornitore)
+    return f"{server}: la chiave manca o è sbagliata. Correggi {chiave} in .env."
+
+
+def nome_della_chiave(fornitore: str) -> str:
+    return f"{fornitore.removeprefix('hosted_')}_API_KEY".upper()
+
+
+def rimedio_per(codice: int, detto: str, fornitore: str) -> str:
+    semplice = detto.lower().replace("-", " ").replace("_", " ")
+    for indizi, rimedio in RIMEDI.items():
+        if any(indizio in semplice for indizio in indizi):
+            return rimedio
     if 400 <= codice < 500 or codice == 501:  # la stessa richiesta avrebbe la stessa risposta
-        rimedio = "Controlla MODEL ed EMBEDDER in .env, o scegli un altro modello."
-    rimedio = next((r for indizio, r in rimedi.items() if re.search(indizio, testo, re.I)), rimedio)
-    return f"{server} ha dato un errore con {nome}: {' '.join(str(errore).split())[:200]}. {rimedio}"
+        return "Controlla MODEL ed EMBEDDER in .env, o scegli un altro modello."
+    return RIAVVIA_OLLAMA if fornitore == "ollama" else "Riprova tra poco."
 
 
 # ── attrezzi/modelli/chat.py ──
-# Una chiamata di chat come i server la trattano davvero: schemi ignorati, rifiuti, ragionamenti.
+# Una chiamata di chat come i server la trattano davvero: schemi ignorati,
+# rifiuti, ragionamenti.
 
+# Nel messaggio di un errore: «response_format type is unavailable», «content_filter».
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
-RAGIONAMENTO = r"(?s)<think>.*?(</think>|\Z)"
+TESTO_FILTRATO = re.compile("content_(filter|policy)|invalid_prompt")
+CODICI_DI_UNO_SCHEMA_RIFIUTATO = (400, 422, 500, 501)
+
+
+def senza_ragionamento(testo: str) -> str:
+    """Alcuni modelli non scrivono il <think> che lo apre; uno interrotto non scrive quello che lo
+    chiude.
+    """
+    dopo_la_chiusura = testo.rpartition("</think>")[2]
+    return dopo_la_chiusura.partition("<think>")[0]
 
 
 def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
-    testo, fine = re.sub(RAGIONAMENTO, "", testo), 0
+    testo = senza_ragionamento(testo)
+    lettore = json.JSONDecoder(strict=False)
     trovato: Json = {}
-    for graffa in re.finditer(r"\{", testo):
+    inizio = testo.find("{")
+    while inizio >= 0:
+        fine = inizio + 1
         with suppress(ValueError, RecursionError):
-            if graffa.start() >= fine:
-                trovato, fine = json.JSONDecoder(strict=False).raw_decode(testo, graffa.start())
+            trovato, fine = lettore.raw_decode(testo, inizio)
+        inizio = testo.find("{", fine)
     return trovato
+
+
+def scelte_per(chat: Any) -> dict[str, Any]:
+    """I parametri di una chiamata."""
+    modello = chat.modello
+    altri = chat.interno.additional_params | chat.additional_params
+    # Il ragionamento consumerebbe i token della risposta; gpt-oss accetta solo di ridurlo.
+    if modello.ragiona_sempre and (modello.locale or modello.come_openai):
+        altri["reasoning_effort"] = "low"
+    elif modello.ragiona:
+        altri["reasoning_effort"] = "none"
+    massimo = modello.max_risposta if modello.locale else None
+    scelte = {"temperature": chat.temperature, "max_tokens": chat.max_tokens or massimo}
+    return scelte | {"additional_params": altri}
+
+
+def chiama_il_server(
+    chat: Any, argomenti: tuple[Any, ...], forma: type[pydantic.BaseModel] | None
+) -> object:
+    """Se il server rifiuta lo schema gli chiede un JSON qualunque, e poi un testo qualunque."""
+    from crewai.llms.providers.openai.completion import OpenAICompletion
+    from crewai.utilities.pydantic_schema_utils import generate_model_description
+    from pydantic import ValidationError
+
+    scelte = scelte_per(chat)
+    if not isinstance(chat.interno, OpenAICompletion):
+        with suppress(ValidationError):
+            return chat.interno.model_copy(update=scelte).call(*argomenti, forma)
+        return ""
+    formati = [generate_model_description(forma), {"type": "json_object"}] if forma else []
+    scelte["response_format"] = next(iter(formati[chat.formati_rifiutati :]), None)
+    try:
+        return chat.interno.model_copy(update=scelte).call(*argomenti)
+    except Exception as errore:
+        codice = codice_http(errore)
+        if codice == 400 and TESTO_FILTRATO.search(str(errore)):
+            return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
+        per_lo_schema = codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO and SCHEMA_RIFIUTATO.search(
+            str(errore)
+        )
+        if not (scelte["response_format"] and per_lo_schema):
+            raise
+    chat.formati_rifiutati += 1
+    return chiama_il_server(chat, argomenti, forma)
 
 
 @cache
@@ -1079,14 +1438,12 @@ def classe_testo() -> type[pydantic.RootModel[str]]:
 @cache
 def classe_chat() -> Callable[..., crewai.BaseLLM]:
     from crewai import BaseLLM
-    from crewai.llms.providers.openai.completion import OpenAICompletion
-    from crewai.utilities.pydantic_schema_utils import generate_model_description
     from pydantic import Field, ValidationError
 
     class Chat(BaseLLM):
         """Passa ogni chiamata all'LLM di CrewAI, e ne traduce i guasti."""
 
-        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM: ogni fornitore ha la sua classe
+        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM: ogni fornitore ha il suo
         modello: Any = Field(exclude=True, repr=False)  # un Modello, che importa questo modulo
         formati_rifiutati: int = 0
 
@@ -1103,36 +1460,18 @@ def classe_chat() -> Callable[..., crewai.BaseLLM]:
             self.modello.verifica()
             argomenti = (messages, tools, callbacks, available_functions, from_task, from_agent)
             with self.modello.guasti(self.model):
-                risposta = self.chiama(argomenti, response_model)
-            if response_model and isinstance(risposta, str):
+                risposta = chiama_il_server(self, argomenti, response_model)
+            if not isinstance(risposta, str):
+                return risposta
+            risposta = senza_ragionamento(risposta).strip()
+            if response_model:
                 with suppress(ValidationError):
                     return response_model.model_validate(oggetto_json(risposta))
-            if isinstance(risposta, str) and isinstance(from_agent, GanciDellAgente):
-                return classe_testo()(risposta) if tools or self.supports_function_calling() else risposta
+            if isinstance(from_agent, GanciDellAgente) and (
+                tools or self.supports_function_calling()
+            ):
+                return classe_testo()(risposta)
             return risposta
-
-        def chiama(self, argomenti: tuple[Any, ...], forma: type[pydantic.BaseModel] | None) -> object:
-            modello, extra = self.modello, dict(self.additional_params)
-            if modello.ragiona or (modello.ragiona_sempre and modello.fornitore in ("ollama", "openai")):
-                # Il ragionamento consumerebbe i token della risposta; gpt-oss accetta solo di ridurlo.
-                extra["reasoning_effort"] = "low" if modello.ragiona_sempre else "none"
-            scelte = {"temperature": self.temperature, "additional_params": self.interno.additional_params | extra}
-            scelte["max_tokens"] = self.max_tokens or (modello.max_risposta if modello.locale else None)
-            if not isinstance(self.interno, OpenAICompletion):
-                with suppress(ValidationError):
-                    return self.interno.model_copy(update=scelte).call(*argomenti, forma)
-                return ""
-            formati = [generate_model_description(forma), {"type": "json_object"}] if forma else []
-            formato = [*formati[self.formati_rifiutati :], None][0]
-            try:
-                return self.interno.model_copy(update=scelte | {"response_format": formato}).call(*argomenti)
-            except Exception as errore:
-                if codice_http(errore) == 400 and re.search("content_(filter|policy)|invalid_prompt", str(errore)):
-                    return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
-                if formato and codice_http(errore) in (400, 422, 500, 501) and SCHEMA_RIFIUTATO.search(str(errore)):
-                    self.formati_rifiutati += 1
-                    return self.chiama(argomenti, forma)
-                raise
 
         def supports_function_calling(self) -> bool:
             return self.interno.supports_function_calling()
@@ -1146,6 +1485,12 @@ def classe_chat() -> Callable[..., crewai.BaseLLM]:
 # ── attrezzi/modelli/server.py ──
 # Un server di modelli: dov'è, che cosa sa fare, e che cosa dire quando si guasta.
 
+ATTESA_DI_UN_CONTROLLO = 10  # in secondi
+SE_NON_SA_FARLO = {
+    "embedding": "non è un embedder: scrivi in .env, per esempio, EMBEDDER=embeddinggemma",
+    "completion": "non è un modello di chat: scrivi in .env, per esempio, MODEL=ollama/qwen2.5:7b",
+}
+
 
 class Guasto(Errore):
     """Un errore del server di modelli, con il suo codice HTTP se ne ha dato uno."""
@@ -1155,55 +1500,107 @@ class Guasto(Errore):
 
 class Server:
     def __init__(self, fornitore: str, url: str = "") -> None:
-        self.fornitore, self.locale = fornitore, fornitore == "ollama"
+        self.fornitore = fornitore
+        self.locale = fornitore == "ollama"
+        self.come_openai = fornitore == "openai" or fornitore in SERVER_PROPRI
         self.attesa = impostazione_intera("ATTESA_MASSIMA", 300, 1, "secondi")
         if self.locale:
             self.url = indirizzo("OLLAMA_HOST", 11434, url)
         else:
-            self.url = url or indirizzo_di_openai()
-            if not re.match(r"https?://[^/]", self.url):
-                raise Errore(
-                    f"{self.url} non è un indirizzo: in OPENAI_BASE_URL scrivilo come http://localhost:8080/v1"
-                )
-        self.host = urlsplit(self.url).hostname or ""
-        self.in_casa = self.locale or (fornitore == "openai" and self.host in ("localhost", "127.0.0.1", "::1"))
+            url = url or indirizzo_del_fornitore(fornitore)
+            self.url = url.replace("://0.0.0.0", f"://{QUESTO_COMPUTER}")
+        if self.url and not (self.url.startswith(("http://", "https://")) and host_di(self.url)):
+            dove = "in OPENAI_BASE_URL " if fornitore == "openai" else ""
+            raise Errore(
+                f"{self.url} non è un indirizzo: {dove}scrivilo come http://localhost:8080/v1"
+            )
+        self.host = host_di(self.url)
+        self.in_casa = self.locale or nella_tua_rete(self.url)
         if self.in_casa:
             senza_proxy(self.host)
-        self.di_openai = fornitore == "openai" and self.host == urlsplit(OPENAI).hostname
+        self.di_openai = fornitore == "openai" and self.host == host_di(OPENAI)
+
+    @property
+    def destinatario(self) -> str:
+        """A chi vanno i testi. A nessuno, se restano su questo computer."""
+        if su_questo_computer(self.url):
+            return ""
+        return "OpenAI" if self.di_openai else self.host or self.fornitore
 
     def chiave(self) -> str:
-        """La chiave di OpenAI. Un server tuo può farne a meno."""
-        if not (chiave := impostazione("OPENAI_API_KEY")) and self.di_openai:
-            raise Errore("Manca la chiave di OpenAI, che serve anche all'embedder: scrivi OPENAI_API_KEY in .env.")
+        """Quella di OpenAI va solo a OpenAI, o dove porta OPENAI_BASE_URL.
+
+        Un server tuo ne fa a meno.
+        """
+        for fornitore in SERVER_PROPRI:
+            suo = indirizzo_del_fornitore(fornitore).replace("://0.0.0.0", f"://{QUESTO_COMPUTER}")
+            if self.url == suo and (
+                self.fornitore == fornitore or suo != indirizzo_del_fornitore("openai")
+            ):
+                return impostazione(nome_della_chiave(fornitore), "nessuna")
+        chiave = impostazione("OPENAI_API_KEY")
+        if self.di_openai and not chiave:
+            raise Errore(
+                "Manca la chiave di OpenAI, che serve anche all'embedder: "
+                "scrivi OPENAI_API_KEY in .env."
+            )
         return chiave or "nessuna"
 
     def rifiuta_il_cloud(self, nome: str, remoto: bool = False) -> None:
         """Ollama inoltra al suo cloud i nomi che finiscono così, e non sempre lo dichiara."""
-        if self.in_casa and (remoto or re.search(r"(?i)[:-]cloud$", nome) or self.host.endswith("ollama.com")):
-            raise Errore(f"{nome} gira nel cloud, e i dati uscirebbero dal computer: scegli un modello locale.")
+        remoto |= nome.lower().endswith((":cloud", "-cloud")) or self.host.endswith("ollama.com")
+        if self.in_casa and remoto:
+            raise Errore(
+                f"{nome} gira nel cloud, e i dati uscirebbero dal computer: "
+                "scegli un modello locale."
+            )
 
     @contextmanager
     def collegamento(self, nome: str) -> Iterator[httpx.Client]:
         import httpx
 
         cifrato = self.url.startswith("https")  # se no, caricare i certificati è tempo perso
-        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa), verify=cifrato) as server:
+        attesa = min(ATTESA_DI_UN_CONTROLLO, self.attesa)
+        with (
+            self.guasti(nome),
+            httpx.Client(base_url=self.url, timeout=attesa, verify=cifrato) as server,
+        ):
             yield server
 
+    def controlla_modello(self, nome: str, richiesta: str) -> list[str]:
+        """Le capacità di un modello, se il server è un Ollama: con qualunque nome lo si chiami."""
+        self.rifiuta_il_cloud(nome)
+        if not self.in_casa:
+            return []
+        with self.collegamento(nome) as server:
+            if self.locale:
+                return self.capacita(server, nome, richiesta)
+            radice = self.url.rstrip("/").removesuffix("/v1")
+            risposta = server.post(f"{radice}/api/show", json={"model": nome})
+        # Un altro programma può rispondere qualunque cosa.
+        with suppress(ValueError, AttributeError):
+            if risposta.is_success:
+                return self.leggi_scheda(risposta.json(), nome, richiesta)
+        return []
+
     def capacita(self, server: httpx.Client, nome: str, richiesta: str) -> list[str]:
-        """Chiede a Ollama che cosa sa fare un modello e di che famiglia è, e offre di scaricarlo se manca."""
+        """Chiede a Ollama che cosa sa fare un modello, e offre di scaricarlo se manca."""
         risposta = server.post("/api/show", json={"model": nome})
         if risposta.status_code == 404 and conferma(f"A Ollama manca {nome}. Lo scarico?"):
             self.scarica(nome)
             risposta = server.post("/api/show", json={"model": nome})
         with self.guasti(nome):
             scheda = risposta.raise_for_status().json()
+        return self.leggi_scheda(scheda, nome, richiesta)
+
+    def leggi_scheda(self, scheda: Json, nome: str, richiesta: str) -> list[str]:
+        """Le capacità del modello, seguite dalla sua famiglia."""
         self.rifiuta_il_cloud(nome, bool(scheda.get("remote_host")))
-        if richiesta not in (capacita := scheda.get("capabilities", [richiesta])):
-            if richiesta == "embedding":
-                raise Errore(f"{nome} non è un embedder: scrivi in .env, per esempio, EMBEDDER=embeddinggemma")
-            raise Errore(f"{nome} non è un modello di chat: scrivi in .env, per esempio, MODEL=ollama/qwen2.5:7b")
-        return [*capacita, str((scheda.get("details") or {}).get("family"))]
+        capacita = scheda.get("capabilities", [richiesta])
+        if richiesta not in capacita:
+            raise Errore(f"{nome} {SE_NON_SA_FARLO[richiesta]}")
+        dettagli = scheda.get("details") or {}
+        return [*capacita, str(dettagli.get("family"))]
 
     def scarica(self, nome: str) -> None:
         """Fa «ollama pull», con la barra di avanzamento."""
@@ -1214,7 +1611,8 @@ class Server:
                 for passo in ollama.Client(self.url, timeout=self.attesa).pull(nome, stream=True):
                     aggiorna(total=passo.total, completed=passo.completed)
         except ollama.ResponseError as errore:
-            raise Errore(f"Non ho potuto scaricare {nome} ({errore.error}). Riprova: ollama pull {nome}") from errore
+            rimedio = f"Riprova: ollama pull {nome}"
+            raise Errore(f"Non ho potuto scaricare {nome} ({errore.error}). {rimedio}") from errore
 
     @contextmanager
     def guasti(self, nome: str) -> Iterator[None]:
@@ -1229,14 +1627,20 @@ class Server:
             raise guasto from errore
 
     def diagnosi(self, causa: BaseException, errore: BaseException, nome: str) -> str:
-        """Sceglie il messaggio adatto a un guasto."""
-        proprio = f"Il server {self.url}" if self.fornitore == "openai" else self.fornitore
-        server = f"Ollama ({self.url})" if self.locale else "OpenAI" if self.di_openai else proprio
-        return diagnosi_di(errore, f"{errore!r} {causa!r}", nome, server, self.fornitore)
+        if self.locale:
+            server = f"Ollama ({self.url})"
+        elif self.di_openai or not self.url:
+            server = self.destinatario
+        else:
+            server = f"Il server {self.url}"
+        return diagnosi_di(errore, f"{errore!r} {causa!r}", nome, server, self.fornitore, self.url)
 
 
 # ── attrezzi/modelli/embedder.py ──
-# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto passi in silenzio.
+# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto
+# passi muto.
+
+Vettori = list[list[float]]
 
 PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un documento
     "nomic-embed": ("search_query: ", "search_document: "),
@@ -1244,6 +1648,9 @@ PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un 
     "mxbai-embed": ("Represent this sentence for searching relevant passages: ", ""),
     "multilingual-e5": ("query: ", "passage: "),
 }
+SE_E_TROPPO_LUNGO = ("context length", "context size", "too large to process")
+TROPPO_CORTO_DA_DIVIDERE = 50
+EMBEDDER_DI_ESEMPIO = '{"provider": "ollama", "config": {"model_name": "embeddinggemma"}}'
 
 
 class TestoRifiutato(Guasto):
@@ -1253,14 +1660,22 @@ class TestoRifiutato(Guasto):
 class Embedder(Server):
     def __init__(self, specifica: Mapping[str, Any]) -> None:
         if not isinstance(specifica, Mapping) or "provider" not in specifica:
-            raise Errore('Scrivi l\'embedder come {"provider": "ollama", "config": {"model_name": "embeddinggemma"}}.')
-        self.specifica, self.config = specifica, specifica.get("config", {})
-        super().__init__(specifica["provider"], self.config.get("url") or self.config.get("api_base") or "")
-        self.nome = re.sub("^(ollama|openai)/", "", self.config.get("model_name", ""))
+            raise Errore(f"Scrivi l'embedder come {EMBEDDER_DI_ESEMPIO}.")
+        self.specifica = specifica
+        self.config = specifica.get("config", {})
+        url = self.config.get("url") or self.config.get("api_base") or ""
+        super().__init__(specifica["provider"], url)
+        self.nome = (
+            self.config.get("model_name", "").removeprefix("ollama/").removeprefix("openai/")
+        )
         if not self.nome and self.fornitore in ("ollama", "openai"):
-            raise Errore('Nell\'embedder manca il nome del modello: va in "config", alla voce "model_name".')
+            dove = 'va in "config", alla voce "model_name"'
+            raise Errore(f"Nell'embedder manca il nome del modello: {dove}.")
         self.firma = ""  # lo identifica, dopo verifica(): vettori di firme diverse non si mescolano
-        self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
+        self.vettore = lru_cache(maxsize=16)(self.vettore_della_domanda)
+
+    def vettore_della_domanda(self, domanda: str) -> list[float]:
+        return self.vettori([domanda], domande=True)[0]
 
     def chiave(self) -> str:
         return self.config.get("api_key") or super().chiave()
@@ -1268,57 +1683,87 @@ class Embedder(Server):
     def verifica(self) -> None:
         if self.firma:
             return
-        self.rifiuta_il_cloud(self.nome)
+        self.controlla_modello(self.nome, "embedding")
         if self.locale:
             with self.collegamento(self.nome) as server:
-                self.capacita(server, self.nome, "embedding")
-                versioni = {nome_intero(m["name"]): m.get("digest") for m in server.get("/api/tags").json()["models"]}
-            self.firma = impronta(f"{nome_intero(self.nome)} {versioni.get(nome_intero(self.nome))}")
+                modelli = server.get("/api/tags").json()["models"]
+            versioni = {nome_intero(modello["name"]): modello.get("digest") for modello in modelli}
+            nome = nome_intero(self.nome)
+            self.firma = impronta(f"{nome} {versioni.get(nome)}")
         elif self.fornitore == "openai":
             self.chiave()
             self.firma = impronta(f"{self.url}{self.nome}{self.config.get('dimensions') or ''}")
         else:
             self.firma = impronta(repr(self.specifica))
 
-    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
+    def prefisso(self, domande: bool) -> str:
+        for famiglia, (per_le_domande, per_i_documenti) in PREFISSI.items():
+            if famiglia in self.nome.lower():
+                return per_le_domande if domande else per_i_documenti
+        return ""
+
+    def vettori(self, testi: list[str], domande: bool = False) -> Vettori:
         """L'embedding di ogni testo: la lista di numeri che ne rappresenta il significato."""
-        prefissi = next((p for nome, p in PREFISSI.items() if nome in self.nome.lower()), ("", ""))
         try:
             with self.guasti(self.nome):
-                vettori = self.chiama([prefissi[0 if domande else 1] + testo for testo in testi])
+                vettori = self.chiama([self.prefisso(domande) + testo for testo in testi])
                 if len(vettori) != len(testi) or not all(vettori):
                     raise ValueError("mancano dei vettori")
                 if not all(math.isfinite(sum(vettore)) for vettore in vettori):
                     raise ValueError("un vettore contiene NaN")
         except Guasto as guasto:
-            if "NaN" in (causa := str(guasto.__cause__)):
+            causa = str(guasto.__cause__)
+            if "NaN" in causa:
                 raise TestoRifiutato(str(guasto)) from guasto
-            if not re.search("context (length|size)|too large to process", causa) or max(map(len, testi)) < 50:
+            troppo_lungo = any(indizio in causa for indizio in SE_E_TROPPO_LUNGO)
+            if not troppo_lungo or max(map(len, testi)) < TROPPO_CORTO_DA_DIVIDERE:
                 raise
-            # Un testo è troppo lungo per l'embedder: invece di troncarlo, si fa la media delle sue metà.
-            meta = [self.vettori([t[: len(t) // 2], t[len(t) // 2 :]], domande) for t in testi]
-            vettori = [[(x + y) / 2 for x, y in zip(*coppia, strict=True)] for coppia in meta]
+            return [self.media_delle_meta(testo, domande) for testo in testi]
         return vettori
 
+    def media_delle_meta(self, testo: str, domande: bool) -> list[float]:
+        """Per un testo troppo lungo, che così non va troncato."""
+        meta = len(testo) // 2
+        prima, seconda = self.vettori([testo[:meta], testo[meta:]], domande)
+        return [(x + y) / 2 for x, y in zip(prima, seconda, strict=True)]
+
     @cached_property
-    def chiama(self) -> Callable[[list[str]], list[list[float]]]:
+    def chiama(self) -> Callable[[list[str]], Vettori]:
         """La chiamata all'embedder, con la libreria del suo fornitore."""
         if self.locale:
-            import ollama
-
-            locale = ollama.Client(self.url, timeout=self.attesa / 2)
-            return lambda testi: list(map(list, locale.embed(self.nome, testi, truncate=False).embeddings))
+            return self.con_ollama()
         if self.fornitore == "openai":
-            import openai
-
-            remoto = openai.OpenAI(api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1)
-            crea = partial(remoto.embeddings.create, dimensions=self.config.get("dimensions") or openai.omit)
-            return lambda testi: [dato.embedding for dato in crea(model=self.nome, input=testi).data]
+            return self.con_openai()
         prepara_crewai()
         from crewai.rag.embeddings.factory import build_embedder
 
         altro = build_embedder(dict(self.specifica))
         return lambda testi: [list(map(float, vettore)) for vettore in altro(testi)]
+
+    def con_ollama(self) -> Callable[[list[str]], Vettori]:
+        import ollama
+
+        server = ollama.Client(self.url, timeout=self.attesa / 2)
+
+        def chiama(testi: list[str]) -> Vettori:
+            risposta = server.embed(self.nome, testi, truncate=False)
+            return [list(vettore) for vettore in risposta.embeddings]
+
+        return chiama
+
+    def con_openai(self) -> Callable[[list[str]], Vettori]:
+        import openai
+
+        server = openai.OpenAI(
+            api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1
+        )
+        dimensioni = self.config.get("dimensions") or openai.omit
+
+        def chiama(testi: list[str]) -> Vettori:
+            risposta = server.embeddings.create(model=self.nome, input=testi, dimensions=dimensioni)
+            return [dato.embedding for dato in risposta.data]
+
+        return chiama
 
 
 def nome_intero(nome: str) -> str:
@@ -1332,11 +1777,15 @@ def nome_intero(nome: str) -> str:
 
 
 class DalleImpostazioni(str):
-    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale quello nuovo."""
+    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale
+    quello nuovo.
+    """
 
 
 def con_il_file_env(modello: str) -> str:
-    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo script."""
+    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo
+    script.
+    """
     predefinito = testa().MODELLO_PREDEFINITO
     if modello != os.getenv("MODEL", predefinito):  # nella testa c'è un nome, e vale quello
         return modello
@@ -1358,9 +1807,30 @@ def modello_scelto(scelta: str = "") -> str:
 # ── attrezzi/modelli/modello.py ──
 # Il modello di chat scelto da MODEL, con il suo embedder.
 
-FINESTRA, MAX_RISPOSTA = 4096, 600  # in token: oltre la finestra, molti server tagliano il prompt senza dirlo
-PER_RAGIONARE = 900  # i token in più per un modello che non sa farne a meno
-SENZA_MODELLO = "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+# In token. Oltre la finestra, molti server tagliano il prompt senza dirlo.
+FINESTRA = 4096
+FINESTRA_DI_OPENAI = 30_900
+FINESTRA_MINIMA = 2048
+MAX_RISPOSTA = 600
+PER_RAGIONARE = 900  # in più, per un modello che non sa farne a meno
+PER_CREWAI = 300  # le frasi che aggiunge lui
+
+NOME_DI_OPENAI = re.compile(r"(?i)gpt-\d[^:/]*")  # «gpt-4.1-mini»; «gpt-oss» è di Ollama
+SENZA_TEMPERATURA = re.compile(r"gpt-\d|o\d")  # «gpt-5» e «o3» la rifiutano
+SENZA_MODELLO = (
+    "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+)
+
+
+def fornitore_e_nome(scelta: str) -> tuple[str, str]:
+    if NOME_DI_OPENAI.fullmatch(scelta):
+        return "openai", scelta.lower()
+    fornitore, barra, nome = scelta.partition("/")
+    if not (fornitore and nome):
+        esempio = "qwen2.5:7b" if barra else scelta
+        rimedio = f"Per Ollama scrivi MODEL=ollama/{esempio}"
+        raise Errore(f"MODEL={scelta} non dice dove gira il modello. {rimedio}")
+    return fornitore.lower().removesuffix("_chat"), nome
 
 
 class Modello(Server):
@@ -1370,58 +1840,78 @@ class Modello(Server):
         scelta = modello_scelto(scelta)
         self.acceso = scelta.lower() != "nessuno"
         if not self.acceso:
-            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
-        elif scelta.lower().startswith("gpt-") and ":" not in scelta and "/" not in scelta:
-            scelta = f"openai/{scelta.lower()}"
-        fornitore, _, self.nome = scelta.partition("/")
-        if not (fornitore and self.nome):
-            esempio = f"ollama/{scelta.strip('/') if '/' not in scelta else 'qwen2.5:7b'}"
-            raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
-        super().__init__(fornitore.lower().removesuffix("_chat"))
+            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM, che non viene mai chiamato
+        fornitore, self.nome = fornitore_e_nome(scelta)
+        super().__init__(fornitore)
         self.scelta = f"{self.fornitore}/{self.nome}"
         self.per_vettori = Embedder(embedder or testa().scegli_embedder(self.scelta))
-        self.embedder, self.vettore = self.per_vettori.nome, self.per_vettori.vettore
-        grande = self.di_openai or not self.acceso
-        self.finestra = impostazione_intera("FINESTRA", 30_900 if grande else FINESTRA, 2048, "token")
-        self.firma, self.ragiona = "", False
+        self.embedder = self.per_vettori.nome
+        self.vettore = self.per_vettori.vettore
+        finestra = FINESTRA_DI_OPENAI if self.di_openai or not self.acceso else FINESTRA
+        self.finestra = impostazione_intera("FINESTRA", finestra, FINESTRA_MINIMA, "token")
+        self.firma = ""
+        self.ragiona = False
         self.ragiona_sempre = "gpt-oss" in self.nome.lower()
         self.varianti: dict[str, Modello] = {}
+        if DA_COMANDO.is_set() and self.in_casa and self.per_vettori.in_casa:
+            # Così httpx non prova nemmeno a capire un proxy che non serve.
+            os.environ["no_proxy"] = "*"
 
     @property
     def max_risposta(self) -> int:
-        return MAX_RISPOSTA + min(PER_RAGIONARE, self.finestra // 5) * self.ragiona_sempre
+        if self.ragiona_sempre:
+            return MAX_RISPOSTA + min(PER_RAGIONARE, self.finestra // 5)
+        return MAX_RISPOSTA
 
     @property
     def spazio(self) -> int:
-        """I token che restano a noi, tolti quelli della risposta e delle frasi che aggiunge CrewAI."""
-        return self.finestra - self.max_risposta - 300
+        """I token che restano a noi."""
+        return self.finestra - self.max_risposta - PER_CREWAI
 
     def con_embedder(self, specifica: Mapping[str, Any] | None) -> Modello:
-        """Lo stesso modello con un altro embedder. Con None resta il suo, e non diventa quello di OpenAI."""
+        """Lo stesso modello con un altro embedder.
+
+        Con None resta il suo, e non quello di OpenAI.
+        """
         if not self.acceso or specifica is None or specifica == self.per_vettori.specifica:
             return self
         if repr(specifica) not in self.varianti:
-            self.varianti[repr(specifica)] = altro = Modello(self.scelta, specifica)
-            if self.locale and not altro.per_vettori.in_casa:
-                avvisa(f"L'embedder scelto è di {altro.per_vettori.fornitore}: i testi possono uscire dal computer.")
+            self.varianti[repr(specifica)] = Modello(self.scelta, specifica)
         return self.varianti[repr(specifica)]
+
+    def cosa_esce(self) -> list[str]:
+        """Che cosa lascia questo computer, e per andare dove."""
+        avvisi = []
+        if self.acceso and self.destinatario:
+            cosa = "domande, brani dei documenti e ricordi"
+            avvisi.append(f"Escono dal computer, verso {self.destinatario} (il modello): {cosa}.")
+        if self.acceso and self.per_vettori.destinatario:
+            cosa = "documenti interi, domande e ricordi"
+            avvisi.append(
+                f"Escono dal computer, verso {self.per_vettori.destinatario} (l'embedder): {cosa}."
+            )
+        return avvisi
 
     def verifica(self) -> None:
         """Controlla i modelli prima di cominciare: dopo, CrewAI nasconderebbe il guasto."""
         if self.firma or not self.acceso:
             return
-        self.rifiuta_il_cloud(self.nome)
         self.per_vettori.rifiuta_il_cloud(self.embedder)
-        if self.locale:
-            with self.collegamento(self.nome) as server:
-                capacita = self.capacita(server, self.nome, "completion")
-            self.ragiona = "thinking" in capacita
-            self.ragiona_sempre |= "gptoss" in capacita
+        capacita = self.controlla_modello(self.nome, "completion")
+        self.ragiona = "thinking" in capacita
+        self.ragiona_sempre |= "gptoss" in capacita
+        if not (self.locale or self.come_openai):
+            assert self.llm  # se gli manca un pacchetto o la chiave, i documenti non devono partire
         self.per_vettori.verifica()
+        for avviso in self.cosa_esce():
+            avvisa_una_volta(avviso)
         self.firma = self.per_vettori.firma
 
     def scalda(self) -> None:
-        """Fa caricare il modello a Ollama mentre noi importiamo CrewAI. Un guasto si vedrà alla domanda."""
+        """Fa caricare il modello a Ollama mentre importiamo CrewAI.
+
+        Un guasto si vedrà alla domanda.
+        """
 
         def carica_modello() -> None:
             with suppress(Errore), self.collegamento(self.nome) as server:
@@ -1434,25 +1924,38 @@ class Modello(Server):
     def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
         return self.per_vettori.vettori(testi, domande)
 
+    @property
+    def chiama_embedder(self) -> Callable[[list[str]], list[list[float]]]:
+        return self.per_vettori.chiama
+
     @cached_property
     def llm(self) -> crewai.BaseLLM:
         """Il modello di chat, come lo vuole CrewAI."""
         prepara_crewai()
         from crewai import LLM
 
-        scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}
-        if self.in_casa:  # riprovare raddoppierebbe solo l'attesa
-            scelte = {"timeout": self.attesa, "max_retries": 0}
-        if self.fornitore == "gemini":  # ignora timeout, e conta in millisecondi
-            scelte = {"client_params": {"http_options": {"timeout": self.attesa * 1000}}}
+        scelte = self.quanto_aspettare()
+        if self.url:
+            scelte["base_url"] = self.url
         with self.guasti(self.nome):
-            if self.fornitore in ("ollama", "openai"):
-                chiave = "ollama" if self.locale else self.chiave()
-                interno = LLM(model=self.nome, provider=self.fornitore, base_url=self.url, api_key=chiave, **scelte)
+            if self.locale:
+                interno = LLM(model=self.nome, provider="ollama", api_key="ollama", **scelte)
+            elif self.come_openai:
+                interno = LLM(model=self.nome, provider="openai", api_key=self.chiave(), **scelte)
             else:
                 interno = LLM(model=self.scelta, **scelte)
-        proprio = self.locale or (self.in_casa and not re.match(r"gpt-\d|o\d", self.nome))  # gpt-5 la rifiuta
-        return classe_chat()(model=self.nome, temperature=0 if proprio else None, interno=interno, modello=self)
+        a_zero = self.locale or (self.in_casa and not SENZA_TEMPERATURA.match(self.nome))
+        temperatura = 0 if a_zero else None
+        return classe_chat()(
+            model=self.nome, temperature=temperatura, interno=interno, modello=self
+        )
+
+    def quanto_aspettare(self) -> dict[str, Any]:
+        if self.fornitore == "gemini":  # ignora timeout, e conta in millisecondi
+            return {"client_params": {"http_options": {"timeout": self.attesa * 1000}}}
+        if self.in_casa:  # riprovare raddoppierebbe solo l'attesa
+            return {"timeout": self.attesa, "max_retries": 0}
+        return {"timeout": self.attesa / 2, "max_retries": 1}
 
 
 # ── attrezzi/modelli/squadra.py ──
@@ -1462,7 +1965,9 @@ class Modello(Server):
 def importa_crewai(
     modello: Modello,
 ) -> tuple[Callable[..., crewai.Agent], type[crewai.Task], Callable[..., crewai.Crew]]:
-    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per ogni modello."""
+    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per
+    ogni modello.
+    """
     prepara_crewai()
     from crewai import Task
 
@@ -1472,7 +1977,8 @@ def importa_crewai(
 def sul_modello(classe: Callable[..., Voce], modello: Modello) -> Callable[..., Voce]:
     """La classe, per la quale MODELLO e il suo embedder vogliono dire `modello`.
 
-    Di solito è lo stesso, con i nostri controlli; ma un programma può averne passato un altro al banco.
+    Di solito è lo stesso, con i nostri controlli; ma un programma può averne passato un altro al
+    banco.
     """
 
     def crea(**parametri: Any) -> Voce:
@@ -1485,45 +1991,67 @@ def sul_modello(classe: Callable[..., Voce], modello: Modello) -> Callable[..., 
     return crea
 
 
+def parametri_sicuri(valori: dict[str, Any]) -> dict[str, Any]:
+    valori = dict(valori)
+    llm = valori.get("llm") or ""
+    if isinstance(llm, str):
+        valori["llm"] = Modello(llm).llm
+    if valori.get("memory") is True:
+        valori["memory"] = None
+    return valori
+
+
+def riordina_il_prompt(esecutore: Any, compito: crewai.Task | None) -> None:
+    """Prima ciò che non cambia mai, che il server tiene in cache; per ultima la domanda."""
+    from crewai.utilities.prompts import SystemPromptResult
+
+    if not esecutore.tools:  # altrimenti questi due segnaposto sparirebbero dal testo
+        esecutore.tools_names = "{tool_names}"
+        esecutore.tools_description = "{tools}"
+    prompt = esecutore.prompt
+    if compito and isinstance(prompt, SystemPromptResult):
+        fisso = f"{prompt.system}\n\n{compito.expected_output}"
+        esecutore.prompt = SystemPromptResult(system=fisso, user="{input}", prompt=prompt.prompt)
+
+
 @cache
 def classe_agent() -> Callable[..., crewai.Agent]:
     prepara_crewai()
     import crewai
-    from crewai.utilities.prompts import SystemPromptResult
     from openai import LengthFinishReasonError
     from pydantic import ValidationError, model_validator
 
     class Agent(GanciDellAgente, crewai.Agent):
         max_retry_limit: int = 0
         respect_context_window: bool = False
-        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto il banco; di serie, il compito
+        # Che cosa cercare nella knowledge, se non l'ha già fatto il banco; di serie, il compito.
+        da_cercare: str = ""
         ricordi: str = ""  # un testo da mettere davanti a ogni compito
 
         @model_validator(mode="before")
         @classmethod
         def mai_openai_di_nascosto(cls, valori: dict[str, Any]) -> dict[str, Any]:
-            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria della crew."""
-            if isinstance(valori, dict) and isinstance(nome := valori.get("llm") or "", str):
-                valori = valori | {"llm": Modello(nome).llm}
-            return valori | {"memory": None} if isinstance(valori, dict) and valori.get("memory") is True else valori
+            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria
+            della crew.
+            """
+            return parametri_sicuri(valori) if isinstance(valori, dict) else valori
 
         def set_knowledge(self, crew_embedder: Any = None) -> None:
             if not getattr(self.crew, "banco", None):  # alla reception ci ha già pensato la crew
                 super().set_knowledge(crew_embedder)
 
-        def create_agent_executor(self, tools: list[BaseTool] | None = None, task: crewai.Task | None = None) -> None:
+        def create_agent_executor(
+            self, tools: list[BaseTool] | None = None, task: crewai.Task | None = None
+        ) -> None:
             super().create_agent_executor(tools, task)
-            esecutore: Any = self.agent_executor
-            if not esecutore.tools:  # altrimenti questi due segnaposto sparirebbero dal testo
-                esecutore.tools_names, esecutore.tools_description = "{tool_names}", "{tools}"
-            if task and isinstance(esecutore.prompt, SystemPromptResult):
-                # Prima ciò che non cambia mai, che il server tiene in cache; per ultima la domanda.
-                fisso = f"{esecutore.prompt.system}\n\n{task.expected_output}"
-                esecutore.prompt = SystemPromptResult(system=fisso, user="{input}", prompt=esecutore.prompt.prompt)
+            riordina_il_prompt(self.agent_executor, task)
 
         def componi(self, compito: crewai.Task, testo: str) -> str:
-            if self.use_system_prompt and not (self.system_template or self.prompt_template or compito.markdown):
-                testo = testo.replace(compito.prompt(), compito.description, 1)  # senza expected_output, già detto
+            if self.use_system_prompt and not (
+                self.system_template or self.prompt_template or compito.markdown
+            ):
+                # Senza expected_output, già detto.
+                testo = testo.replace(compito.prompt(), compito.description, 1)
             dalla_crew = getattr(self.crew, "appunti", {}).get(self.role, "")
             return "\n".join(filter(None, [self.ricordi, dalla_crew, testo]))
 
@@ -1536,7 +2064,8 @@ def classe_agent() -> Callable[..., crewai.Agent]:
                 try:
                     risposta = super().execute_task(task, context, tools)
                 except (ValidationError, LengthFinishReasonError):
-                    return "{}"  # una risposta fuori schema non è un guasto: la respinge il guardrail
+                    # Una risposta fuori schema non è un guasto: la respinge il guardrail.
+                    return "{}"
             return risposta.root or " " if isinstance(risposta, classe_testo()) else risposta
 
     return Agent
@@ -1550,32 +2079,47 @@ def classe_crew() -> type[crewai.Crew]:
 
     class Crew(GanciDellaCrew, crewai.Crew):
         tracing: bool | None = False
-        # Agenti e compiti cambiano a ogni kickoff, quindi se ne fa uno alla volta: anche con le copie della crew.
+        # Agenti e compiti cambiano a ogni kickoff, quindi se ne fa uno alla volta: anche con le
+        # copie della crew.
         turno: Any = Field(default_factory=threading.RLock, exclude=True)
-        appunti: dict[str, str] = Field(default_factory=dict, exclude=True)  # per ogni ruolo, che cosa ha davanti
+        # Per ogni ruolo, che cosa ha davanti.
+        appunti: dict[str, str] = Field(default_factory=dict, exclude=True)
 
-        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+        def kickoff(
+            self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any
+        ) -> Any:
             with self.turno:
                 try:
-                    # CrewAI lascia aperti alcuni eventi, e al centesimo si ferma: in una copia del contesto
-                    # se ne vanno con il kickoff.
+                    # CrewAI lascia aperti alcuni eventi, e al centesimo si ferma: in una copia del
+                    # contesto se ne vanno con il kickoff.
                     return copy_context().run(super().kickoff, inputs, *argomenti, **opzioni)
                 finally:
                     self.appunti.clear()
 
-        async def akickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+        async def akickoff(
+            self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any
+        ) -> Any:
             import asyncio
 
             return await asyncio.to_thread(self.kickoff, inputs, *argomenti, **opzioni)
 
         def copy(self) -> crewai.Crew:  # type: ignore[override]
-            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe gli embedding."""
-            agenti = {id(agente): agente.model_copy(update={"agent_executor": None}) for agente in self.agents}
-            compiti = {id(c): c.model_copy(update={"agent": agenti.get(id(c.agent), c.agent)}) for c in self.tasks}
+            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe
+            gli embedding.
+            """
+            agenti = {}
+            for agente in self.agents:
+                agenti[id(agente)] = agente.model_copy(update={"agent_executor": None})
+            compiti = {}
+            for compito in self.tasks:
+                suo_agente = agenti.get(id(compito.agent), compito.agent)
+                compiti[id(compito)] = compito.model_copy(update={"agent": suo_agente})
             for compito in compiti.values():
                 if isinstance(compito.context, list):
                     compito.context = [compiti.get(id(altro), altro) for altro in compito.context]
-            return self.model_copy(update={"agents": list(agenti.values()), "tasks": list(compiti.values())})
+            return self.model_copy(
+                update={"agents": list(agenti.values()), "tasks": list(compiti.values())}
+            )
 
         def reset_memories(self, command_type: str) -> None:
             super().reset_memories(command_type)
@@ -1590,11 +2134,14 @@ def classe_crew() -> type[crewai.Crew]:
 PAROLE_DEL_SI = ("yes", "si")
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
-RICHIESTA_RIFIUTATA = (400, 422)  # non tutti i server danno le probabilità: resta la chiamata normale
+# Non tutti i server danno le probabilità: resta la chiamata normale.
+RICHIESTA_RIFIUTATA = (400, 422)
 
 
 def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0
+    oppure 1.
+    """
     quota = si_se_si_capisce(modello, richiesta)
     return NON_SI_CAPISCE if quota is None else quota
 
@@ -1605,12 +2152,15 @@ def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
         quota = quota_del_si(prime_parole(modello, richiesta))
         if quota is not None:
             return quota
-    risposta = re.sub(RAGIONAMENTO, "", str(modello.llm.call(richiesta)))
+    risposta = senza_ragionamento(str(modello.llm.call(richiesta)))
     return quota_del_si({risposta: 1.0})
 
 
 def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
-    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità. L'LLM di CrewAI non le dà."""
+    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità.
+
+    L'LLM di CrewAI non le dà.
+    """
     corpo: Json = {
         "model": modello.nome,
         "messages": [{"role": "user", "content": richiesta}],
@@ -1660,7 +2210,9 @@ class Quiz(NamedTuple):
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
-    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di ogni testo."""
+    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di
+    ogni testo.
+    """
     detto = risposta_al_quiz(modello, quiz, testo)
     if detto is None or detto == senza_modello:
         return senza_modello
@@ -1683,9 +2235,13 @@ def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
 # L'archivio SQLite di una persona: qui sta la verità, e tutto il resto ne è una copia.
 
 FORMATO = 1  # la versione del formato in cui si salva la memoria
-# Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che dice la persona.
-PERSONA, FATTI, LETTURE = "/persona", "/persona/fatti", "/persona/letture"
-RICERCATORE, SQUADRA = "/agent/ricercatore", "/crew"
+# Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che
+# dice la persona.
+PERSONA = "/persona"
+FATTI = "/persona/fatti"
+LETTURE = "/persona/letture"
+RICERCATORE = "/agent/ricercatore"
+SQUADRA = "/crew"
 TABELLE = f"""BEGIN;
     CREATE TABLE ricordi (id TEXT PRIMARY KEY, testo, data, scope, chiave, UNIQUE (scope, chiave));
     CREATE TABLE turni (role, message, timestamp, volta, UNIQUE (role, message, timestamp, volta));
@@ -1715,23 +2271,31 @@ def in_ordine(ricordi: list[Ricordo], spazio: int) -> list[Ricordo]:
 def controlla_formato(versione: int, file: Path) -> None:
     """Rifiuta i dati scritti da una versione futura, che questa potrebbe rovinare."""
     if versione > FORMATO:
-        raise Errore(f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo script.")
+        raise Errore(
+            f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo"
+            " script."
+        )
 
 
 @contextmanager
 def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection]:
-    """Una transazione. Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato."""
+    """Una transazione.
+
+    Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato.
+    """
     try:
         if crea and not file.exists():
             file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            (provvisorio := file.with_suffix(".tmp")).unlink(missing_ok=True)
+            provvisorio = file.with_suffix(".tmp")
+            provvisorio.unlink(missing_ok=True)
             with closing(sqlite3.connect(provvisorio)) as db:
                 db.executescript(f"PRAGMA journal_mode = OFF; {TABELLE}")
             provvisorio.replace(file)
         with closing(sqlite3.connect(file if file.exists() else ":memory:")) as db, db:
             if not file.exists():
                 db.executescript(TABELLE)
-            if not (versione := db.execute("PRAGMA user_version").fetchone()[0]):
+            [versione] = db.execute("PRAGMA user_version").fetchone()
+            if not versione:
                 raise sqlite3.DatabaseError("è vuoto: ciò che conteneva è andato perso")
             controlla_formato(versione, file)
             db.execute("PRAGMA secure_delete = ON")  # ciò che si cancella viene sovrascritto
@@ -1744,7 +2308,10 @@ def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection
 
 
 def intestatario(db: sqlite3.Connection) -> tuple[str | None, str]:
-    """Il nome della persona, e una sigla che cambia a ogni cancellazione. I primi archivi non li hanno."""
+    """Il nome della persona, e una sigla che cambia a ogni cancellazione.
+
+    I primi archivi non li hanno.
+    """
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'persona'").fetchone():
         return None, ""
     return db.execute("SELECT nome, epoca FROM persona").fetchone() or (None, "")
@@ -1759,16 +2326,23 @@ def intesta(db: sqlite3.Connection, nome: str | None, epoca: str) -> None:
 # ── attrezzi/memoria/nomi.py ──
 # I nomi dei soci: la cartella di ognuno, chi c'è, e chi si chiama quasi allo stesso modo.
 
+LETTERE_NELLA_CARTELLA = 30
+NOME_DI_CARTELLA = re.compile(r"[a-z0-9]+-[0-9a-f]{20}")  # «anna-850837f3dfff8e28f014»
+CON_L_ACCENTO = {"a": "aà", "e": "eèé", "i": "iì", "o": "oò", "u": "uù"}
+PAROLE_DI_UN_NOME_VECCHIO = 3
+NOMI_QUASI_UGUALI = 0.8
+
 
 def lettere_di(nome: str) -> str:
-    return re.sub("[^a-z0-9]", "", "".join(parole(nome)))[:30]
+    lettere = [lettera for lettera in "".join(parole(nome)) if lettera.isascii()]
+    return "".join(lettere[:LETTERE_NELLA_CARTELLA])
 
 
 def cartella_di(nome: str | None) -> Path:
     memoria = dati() / "memory"
     if nome is None:
         return memoria / "personale"
-    if re.fullmatch(r"[a-z0-9]+-[0-9a-f]{20}", nome) and (memoria / nome).is_dir():
+    if NOME_DI_CARTELLA.fullmatch(nome) and (memoria / nome).is_dir():
         return memoria / nome
     return memoria / f"{lettere_di(nome) or 'socio'}-{impronta(uniforma(nome))}"
 
@@ -1782,16 +2356,24 @@ def nome_in(cartella: Path) -> str:
 
 
 def indovina_nome(cartella: str) -> str:
-    """Le prime cartelle hanno solo le lettere del nome e la sua impronta: si prova dove stavano spazi e accenti."""
+    """Le prime cartelle hanno solo lettere e impronta del nome: si prova dove stavano spazi e
+    accenti.
+    """
     lettere, _, sigla = cartella.rpartition("-")
-    accentate = dict(zip("aeiou", ["aà", "eèé", "iì", "oò", "uù"], strict=True))
-    for tagli in (t for quanti in range(3) for t in combinations(range(1, len(lettere)), quanti)):
-        pezzi = [lettere[da:a] for da, a in pairwise([0, *tagli, len(lettere)])]
-        forme = [[p[:-1] + v + s for v in accentate.get(p[-1:], p[-1:]) for s in " '"] for p in pezzi]
-        for forma_del_nome in product(*forme):
-            if impronta(nome := "".join(forma_del_nome).strip()) == sigla:
-                return nome.title() if uniforma(nome.title()) == nome else nome
+    for quanti in range(PAROLE_DI_UN_NOME_VECCHIO):
+        for tagli in combinations(range(1, len(lettere)), quanti):
+            pezzi = [lettere[da:a] for da, a in pairwise([0, *tagli, len(lettere)])]
+            for scritti in product(*map(modi_di_finire, pezzi)):
+                nome = "".join(scritti).strip()
+                if impronta(nome) == sigla:
+                    return nome.title() if uniforma(nome.title()) == nome else nome
     return ""
+
+
+def modi_di_finire(parola: str) -> list[str]:
+    """Con l'accento o senza, e prima di uno spazio o di un apostrofo."""
+    finali = CON_L_ACCENTO.get(parola[-1:], parola[-1:])
+    return [parola[:-1] + finale + stacco for finale, stacco in product(finali, " '")]
 
 
 def cartelle_dei_soci() -> list[Path]:
@@ -1799,20 +2381,34 @@ def cartelle_dei_soci() -> list[Path]:
 
 
 def nomi_simili(nome: str) -> list[str]:
-    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del nome."""
-    mie, simili = lettere_di(nome), []
-    for cartella in cartelle_dei_soci() if mie else []:
+    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del
+    nome.
+    """
+    mie = lettere_di(nome)
+    if not mie:
+        return []
+    simili = []
+    for cartella in cartelle_dei_soci():
         sue = cartella.name.rpartition("-")[0]
-        corto, lungo = sorted([mie, sue], key=len)
-        quasi = SequenceMatcher(None, mie, sue).ratio() >= 0.8
-        in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2) or corto in lungo
-        if cartella != cartella_di(nome) and (quasi or in_comune):
-            suo = nome_in(cartella)
-            corte, lunghe = sorted([set(parole(nome)), set(parole(suo))], key=len)
-            uno, altro = ("".join(sorted(parole(scritto))) for scritto in (nome, suo))
-            if quasi or corte <= lunghe or SequenceMatcher(None, uno, altro).ratio() >= 0.8:
-                simili.append(suo)
+        una_parola_in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2)
+        da_guardare = quasi_uguali(mie, sue) or una_parola_in_comune or mie in sue or sue in mie
+        if cartella == cartella_di(nome) or not da_guardare:
+            continue
+        suo = nome_in(cartella)
+        if quasi_uguali(mie, sue) or stesse_parole(parole(nome), parole(suo)):
+            simili.append(suo)
     return simili
+
+
+def quasi_uguali(uno: str, altro: str) -> bool:
+    return SequenceMatcher(None, uno, altro).ratio() >= NOMI_QUASI_UGUALI
+
+
+def stesse_parole(uno: list[str], altro: list[str]) -> bool:
+    """In qualunque ordine, anche se uno dei due ne ha di più."""
+    if set(uno) <= set(altro) or set(altro) <= set(uno):
+        return True
+    return quasi_uguali("".join(sorted(uno)), "".join(sorted(altro)))
 
 
 # ── attrezzi/memoria/segreti.py ──
@@ -1822,6 +2418,7 @@ SEGRETO_NON_SALVATO = "Carte, IBAN, password e PIN non li conservo: questo testo
 OMISSIS = "[omesso]"
 
 GRUPPI_DI_CIFRE = re.compile(r"\d+(?:[ .\-]{1,3}\d+)*")  # «4111 1111 1111 1111»
+GRUPPO_DI_CIFRE = re.compile(r"\d+")
 CIFRE_DI_UNA_CARTA = range(13, 20)
 INIZIO_DI_IBAN = re.compile(r"(?i)[a-z]{2}[ \-]?\d\d")  # «IT60»
 LETTERE_DI_UN_IBAN = range(15, 35)
@@ -1832,19 +2429,23 @@ NOMI_DI_SEGRETI = (
 )
 NOMINA_UN_SEGRETO = re.compile(rf"(?i)(?<![a-z])(?:{NOMI_DI_SEGRETI})(?![a-z])")
 DICE_UN_VALORE = re.compile(r"(?i)[\d:=]|\b(?:è|e['’]|is)\s")  # «... è Girasole», «...: 1234»
-# «Girasole77», oppure «codice» e «carta» seguiti da un numero: potrebbero essere segreti anche loro.
+# «Girasole77», oppure «codice» e «carta» seguiti da un numero: potrebbero essere segreti anche
+# loro.
 SOMIGLIA_A_UN_SEGRETO = re.compile(
     r"(?i)(?<!\S)(?![^\s@]+@\S+\.)(?=\S*\d)(?=\S*[a-z]{3})\S{8,}|\b(?:codice|carta|code)\b\D*\d{3}"
 )
 
 
 def carte_in(testo: str) -> list[str]:
-    """I numeri di carta, riconosciuti dalla cifra di controllo. Attorno possono avere altri numeri."""
+    """I numeri di carta, riconosciuti dalla cifra di controllo.
+
+    Attorno possono avere altri numeri.
+    """
     from stdnum import luhn
 
     trovate = []
     for numero in GRUPPI_DI_CIFRE.findall(testo):
-        gruppi = re.findall(r"\d+", numero)
+        gruppi = GRUPPO_DI_CIFRE.findall(numero)
         for primo in range(len(gruppi)):
             cifre = ""
             for gruppo in gruppi[primo : primo + max(CIFRE_DI_UNA_CARTA)]:
@@ -1898,7 +2499,8 @@ def puo_dire_un_segreto(messaggio: str) -> bool:
 
 
 # ── attrezzi/memoria/cassetto.py ──
-# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
+# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a
+# separare.
 
 
 class Cassetto:
@@ -1908,8 +2510,10 @@ class Cassetto:
             raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
         self.nome = self.scritto and uniforma(self.scritto)
         self.cartella = cartella_di(self.scritto)
-        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
-        self.da_dire: list[str] = []  # gli avvisi per la persona, quando a mostrarli è il programma che ci importa
+        # Ognuno ha il suo, e non aspetta gli altri.
+        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")
+        # Gli avvisi per la persona, quando a mostrarli è il programma che ci importa.
+        self.da_dire: list[str] = []
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
@@ -1930,29 +2534,40 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
-            "Per vederlo scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\nPer vederlo"
+            " scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
-            self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
+            self.da_dire.append(
+                f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono"
+                " separate."
+            )
         while self.da_dire and DA_COMANDO.is_set():
             avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
-        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
+        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può
+        ancora scrivere.
+        """
         with self.archivio() as db:
             return intestatario(db)[1] if self.cartella.exists() else None
 
     def intatta_da(self, epoca: str | None) -> bool:
         """Da chiedere sotto chiave, prima di salvare ciò che il modello ha scritto."""
-        if not (intatta := epoca is None or epoca == self.epoca()):
-            avvisa("Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la salvo.")
+        intatta = epoca is None or epoca == self.epoca()
+        if not intatta:
+            avvisa(
+                "Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la"
+                " salvo."
+            )
         return intatta
 
     def ricordi(self, scope: str = "/") -> list[Ricordo]:
         """I ricordi di uno scope, dal più vecchio."""
         with self.archivio() as db:
-            query = "SELECT id, testo, data FROM ricordi WHERE instr(scope, ?) = 1 ORDER BY data, rowid"
+            query = (
+                "SELECT id, testo, data FROM ricordi WHERE instr(scope, ?) = 1 ORDER BY data, rowid"
+            )
             return [Ricordo(*riga) for riga in db.execute(query, [scope])]
 
     def salva(self, ricordi: Iterable[Ricordo], scope: str) -> list[Ricordo]:
@@ -1981,11 +2596,13 @@ class Cassetto:
             return []
         with self.lucchetto:
             ultimo = [datetime.fromisoformat(ricordo.data) for ricordo in self.ricordi(scope)[-1:]]
-            adesso = max([datetime.now(timezone.utc), *ultimo])  # anche se l'orologio torna indietro
-            date = [
-                (adesso + timedelta(microseconds=i + 1)).isoformat(timespec="microseconds") for i in range(len(testi))
-            ]
-            nuovi = [Ricordo(secrets.token_hex(5), testo, data) for testo, data in zip(testi, date, strict=True)]
+            # Anche se l'orologio torna indietro.
+            adesso = max([datetime.now(timezone.utc), *ultimo])
+            nuovi = []
+            for testo in testi:
+                adesso += timedelta(microseconds=1)
+                data = adesso.isoformat(timespec="microseconds")
+                nuovi.append(Ricordo(secrets.token_hex(5), testo, data))
             return self.salva(nuovi, scope)
 
     def cancella(self) -> None:
@@ -1999,7 +2616,10 @@ def cancella_soci() -> None:
     """Toglie dal disco la memoria di tutti."""
     for cartella in (dati() / "memory").glob("*"):
         with lucchetto(f"memoria {cartella.name}"):
-            elimina(cartella) if cartella.is_dir() else cartella.unlink(missing_ok=True)
+            if cartella.is_dir():
+                elimina(cartella)
+            else:
+                cartella.unlink(missing_ok=True)
     svuota_kickoff()
 
 
@@ -2009,13 +2629,17 @@ def cancella_soci() -> None:
 # Le voci aggiunte a mano restano, quindi i valori possono essere di ogni tipo.
 Taccuino = Json
 Turno = Json
-SINONIMI = {"corto": "cort[oiae]|brev[ei]|short", "medio": "medi[oae]?|medium", "lungo": "lung([oa]|h[ie])|long"}
+SINONIMI = {
+    "corto": "corto corta corti corte breve brevi short",
+    "medio": "medio media medi medie medium",
+    "lungo": "lungo lunga lunghi lunghe long",
+}
 
 
 def capisci_lunghezza(scritta: str) -> str:
     """«Corti», «breve» e «short» vogliono dire tutti «corto»."""
     for lunghezza, sinonimi in SINONIMI.items():
-        if re.fullmatch(sinonimi, scritta.strip().lower()):
+        if scritta.strip().lower() in sinonimi.split():
             return lunghezza
     raise ErroreDiUso(f"Non conosco la lunghezza «{scritta}»: scegli corto, medio o lungo.")
 
@@ -2034,7 +2658,15 @@ def carica(file: Path) -> Taccuino:
         motivo = str(errore).rstrip(".")
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         motivo = "una voce non ha la forma attesa"
-    raise Errore(f"{file} è rovinato ({motivo}) e lo lascio com'è: correggilo, oppure spostalo altrove.")
+    raise Errore(
+        f"{file} è rovinato ({motivo}) e lo lascio com'è: correggilo, oppure spostalo altrove."
+    )
+
+
+def una_lista(voce: object) -> list[Any]:
+    if not isinstance(voce, list):
+        raise TypeError
+    return voce
 
 
 def in_regola(contenuto: Taccuino) -> Taccuino:
@@ -2044,17 +2676,18 @@ def in_regola(contenuto: Taccuino) -> Taccuino:
     preferenze = contenuto.setdefault("user_preferences", {})
     preferenze["summary_length"] = capisci_lunghezza(preferenze.get("summary_length") or "medio")
     argomenti = preferenze.get("favorite_topics") or []
-    # Qui e sotto, «+ []» dà un TypeError se la voce non è una lista.
-    preferenze["favorite_topics"] = [
-        pulisci(a) for a in ([argomenti] if isinstance(argomenti, str) else argomenti + [])
-    ]
+    if isinstance(argomenti, str):
+        argomenti = [argomenti]
+    preferenze["favorite_topics"] = [pulisci(argomento) for argomento in una_lista(argomenti)]
     preferenze.setdefault("last_seen", None)
     for turno in contenuto.setdefault("conversation_history", []) + contenuto.get("archivio", []):
         turno |= {voce: pulisci(turno[voce]) for voce in ("role", "message")}
         if not isinstance(turno.get("timestamp") or "", str):
             raise TypeError
-    for ricordo in contenuto.get("ricordi", []) + []:
-        data = datetime.fromisoformat(ricordo["data"].replace("Z", "+00:00")).astimezone(timezone.utc)
+    for ricordo in una_lista(contenuto.get("ricordi", [])):
+        data = datetime.fromisoformat(ricordo["data"].replace("Z", "+00:00")).astimezone(
+            timezone.utc
+        )
         ricordo |= {"id": frase_valida(ricordo["id"]), "testo": frase_valida(ricordo["testo"])}
         ricordo["data"] = data.isoformat(timespec="microseconds")
         if not ricordo.setdefault("scope", FATTI).startswith("/"):
@@ -2082,7 +2715,9 @@ def in_fila(testo: str) -> str:
 
 
 class Echi:
-    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue più rare."""
+    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue
+    più rare.
+    """
 
     def __init__(self, turni: list[Turno]) -> None:
         self.frasi = [in_fila(turno["message"]) for turno in turni]
@@ -2099,7 +2734,9 @@ class Echi:
                     self.con_la_radice[radice].add(numero)
 
     def dove_e_detto(self, fatto: str) -> set[int]:
-        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche una parola."""
+        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche
+        una parola.
+        """
         frase = in_fila(fatto)
         candidati = min((self.con_la_parola[p] for p in frase.split() or [fatto]), key=len)
         trovati = set()
@@ -2142,13 +2779,16 @@ def leggi_taccuino(persona: Cassetto) -> Taccuino:
 
 @contextmanager
 def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si
+    cancellerebbero a vicenda.
+    """
     with persona.lucchetto:
         taccuino = leggi_taccuino(persona)
         yield taccuino
         archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
         del taccuino["conversation_history"][:-TURNI_RECENTI]
-        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
+        testo = json.dumps(taccuino, ensure_ascii=False, indent=2)
+        scrivi_file(persona.cartella / "agent_memory.json", f"{testo}\n")
 
 
 def archivia(persona: Cassetto, turni: list[Turno]) -> None:
@@ -2171,13 +2811,23 @@ def storia(persona: Cassetto, cercate: Iterable[str] = ()) -> list[Turno]:
 
     def le_contiene(messaggio: str) -> bool:
         presenti = set(parole(messaggio))
-        return all(presenti >= set(parole(voce)) if parole(voce) else voce in messaggio for voce in cercate)
+        for voce in cercate:
+            c_e = presenti.issuperset(parole(voce)) if parole(voce) else voce in messaggio
+            if not c_e:
+                return False
+        return True
 
     with persona.archivio() as db:
-        righe = db.execute("SELECT role, message, timestamp, volta FROM turni ORDER BY rowid").fetchall()
-        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])  # anche quelli scritti a mano
+        righe = db.execute(
+            "SELECT role, message, timestamp, volta FROM turni ORDER BY rowid"
+        ).fetchall()
+        # Anche quelli scritti a mano.
+        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])
     turni = (riga for riga in dict.fromkeys(righe) if le_contiene(riga[1]))
-    return [{"role": ruolo, "message": testo, "timestamp": ora or None} for ruolo, testo, ora, _ in turni]
+    return [
+        {"role": ruolo, "message": testo, "timestamp": ora or None}
+        for ruolo, testo, ora, _ in turni
+    ]
 
 
 def ora_locale() -> str:
@@ -2197,7 +2847,8 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
         tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
         if ignoti := [id_ for id_ in ids if id_ not in tutti]:
             raise Errore(
-                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
+                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li"
+                " mostra «cerca»."
             )
         scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
         da_togliere = turni_che_ripetono(storia(persona), scelti) | set(messaggi)
@@ -2205,7 +2856,8 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
             recenti = taccuino["conversation_history"]
             recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
         riscrivi_vettori(persona.cartella / "lancedb", tutti.keys() - set(ids))
-        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
+        # Per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere.
+        with persona.archivio() as db:
             turni = db.execute("SELECT rowid, message FROM turni").fetchall()
             righe = [[riga] for riga, testo in turni if testo in da_togliere]
             db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
@@ -2247,7 +2899,10 @@ def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
     chi = f"di {persona.scritto}" if persona.scritto else "personale"
     if not persona.cartella.exists():
         if simili := nomi_simili(persona.scritto or ""):
-            raise Errore(f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi: {', '.join(simili)}.")
+            raise Errore(
+                f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi:"
+                f" {', '.join(simili)}."
+            )
         svuota_kickoff()
         return False, f"Non era salvato niente nella memoria {chi}: non c'è niente da cancellare."
     if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):
@@ -2272,8 +2927,11 @@ ORDINE_SU_UN_ARGOMENTO = re.compile(
     rf"(?: (?:su\w*|di|de\w+|riguardo|a proposito) (?P<argomento>.+?))?{CORTESIA}"
 )
 # «Cancella tutti i miei dati», «dimentica tutto», «dimenticami»
-ORDINE_SU_TUTTO = re.compile(rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}")
-RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}  # non è più un ordine netto
+ORDINE_SU_TUTTO = re.compile(
+    rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}"
+)
+# Non è più un ordine netto.
+RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}
 
 # Basta una parola che cominci così. La rete è larga apposta: da qui non si cancella mai niente.
 INIZI_SOSPETTI = tuple(
@@ -2283,7 +2941,8 @@ INIZI_SOSPETTI = tuple(
 )
 # Chi torna su ciò che ha detto, o su di sé: «te l'ho raccontato», «non dovevo dirlo».
 TORNA_SUL_DETTO = re.compile(
-    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+ )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
+    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+"
+    r" )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
     r"|\bdir(?:te|ve|glie)?l[oa]\b|\b(?:di|su) me\b|\bi (?:said|told|wrote)\b|\babout me\b"
 )
 
@@ -2353,7 +3012,10 @@ def a_uno_sconosciuto(messaggio: str) -> str:
     """La risposta a un comando di chi non ha dato un nome; niente, per ogni altro messaggio."""
     comando, _ = comando_in(messaggio)
     if comando in ("ricordi", "dimentica") or richiesta_di_oblio(messaggio):
-        return "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con --socio."
+        return (
+            "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con"
+            " --socio."
+        )
     return "" if comando is None else AIUTO
 
 
@@ -2362,11 +3024,14 @@ class Ascolto:
         self.persona = persona
         self.in_sospeso: Callable[[], str] | None = None  # ciò che aspetta un «sì»
         self.ordine_netto = False  # vero se è stato ordinato, e ogni sua parola è stata trovata
-        # Un numero già mostrato resta del suo fatto fino al prossimo /ricordi, anche se altri spariscono.
+        # Un numero già mostrato resta del suo fatto fino al prossimo /ricordi, anche se altri
+        # spariscono.
         self.numeri: dict[str, int] = {}
 
     def rispondi(self, messaggio: str) -> str:
-        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro messaggio."""
+        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro
+        messaggio.
+        """
         azione = self.in_sospeso
         self.in_sospeso = None
         self.ordine_netto = False
@@ -2444,7 +3109,10 @@ class Ascolto:
         if not self.persona.cartella.exists():
             return NIENTE_DA_CANCELLARE
         self.in_sospeso = self.togli_tutto
-        return f"Cancello tutto ciò che ho salvato su di te{quanto_c_e(self.persona)}? {PER_CONFERMARE}"
+        return (
+            f"Cancello tutto ciò che ho salvato su di te{quanto_c_e(self.persona)}?"
+            f" {PER_CONFERMARE}"
+        )
 
     def dimentica_argomento(self, argomento: str, ordinato: bool = False) -> str:
         """Propone i fatti che hanno più parole dell'argomento; senza argomento, l'ultimo."""
@@ -2462,7 +3130,9 @@ class Ascolto:
             if volute and volute.issubset(radici(turno["message"])):
                 messaggi.append(turno["message"])
         if not (scelti or messaggi):
-            return "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
+            return (
+                "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
+            )
 
         self.in_sospeso = lambda: self.togli(scelti, messaggi)
         self.ordine_netto = ordinato and bool(volute) and (massimo == len(volute) or not scelti)
@@ -2496,7 +3166,8 @@ def dimentica_le_righe_scritte() -> None:
 
 
 # ── attrezzi/memoria/vettori.py ──
-# La copia dei ricordi in LanceDB. Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+# La copia dei ricordi in LanceDB.
+# Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
 
 
 class CassettoConVettori(Cassetto):
@@ -2504,18 +3175,29 @@ class CassettoConVettori(Cassetto):
         super().__init__(nome)
         self.modello = modello
         self.vettori: dict[str, numpy.ndarray] = {}
-        self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
+        # I ricordi che l'embedder non accetta: si trovano per parole.
+        self.rifiutati: set[str] = set()
 
     def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se è rovinato, o non torna con l'archivio, lo rifà."""
+        """Apre LanceDB e vi aggiunge i ricordi che mancano.
+
+        Se è rovinato, o non torna con l'archivio, lo rifà.
+        """
         return self.usa_indice(lambda indice: indice, riprova)
 
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+    def cerca_vettore(
+        self, vettore: list[float], **filtri: Any
+    ) -> list[tuple[MemoryRecord, float]]:
         """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
         return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
 
-    def usa_indice(self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True) -> Voce | None:
-        """Porta l'indice al passo ed esegue l'operazione. Mentre l'embedder lavora, il lucchetto resta aperto."""
+    def usa_indice(
+        self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True
+    ) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione.
+
+        Mentre l'embedder lavora, il lucchetto resta aperto.
+        """
         self.modello.verifica()
         prepara_crewai()
         importa_modulo("lancedb")
@@ -2523,7 +3205,9 @@ class CassettoConVettori(Cassetto):
             while True:
                 with self.lucchetto:
                     indice, tutti = self.apri_indice()
-                    if not (mancanti := [i for i in tutti if i not in self.vettori and i not in self.rifiutati]):
+                    gia_fatti = self.vettori.keys() | self.rifiutati
+                    mancanti = [id_ for id_ in tutti if id_ not in gia_fatti]
+                    if not mancanti:
                         return operazione(indice) if indice else None
                 for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
                     self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
@@ -2540,9 +3224,13 @@ class CassettoConVettori(Cassetto):
 
         with self.lucchetto:
             indice, tutti = self.apri_indice()
-            voci = [(i, *tutti[i], vettore) for i, vettore in calcolati.items() if i in tutti and i not in self.vettori]
+            voci = []
+            for id_, vettore in calcolati.items():
+                if id_ in tutti and id_ not in self.vettori:
+                    testo, scope = tutti[id_]
+                    voci.append(MemoryRecord(id=id_, content=testo, scope=scope, embedding=vettore))
             if indice and voci:
-                indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                indice.save(voci)
                 compatta(indice)
 
     def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
@@ -2550,8 +3238,10 @@ class CassettoConVettori(Cassetto):
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
         with self.archivio() as db:
-            tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
-        indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0) if tutti else None
+            righe = db.execute("SELECT id, testo, scope FROM ricordi").fetchall()
+        tutti = {id_: (testo, scope) for id_, testo, scope in righe}
+        cartella = self.cartella / "lancedb" / self.modello.firma
+        indice = LanceDBStorage(cartella, compact_every=0) if tutti else None
         self.vettori = vettori_in(indice) if indice else {}
         if self.vettori.keys() - tutti.keys():
             raise ValueError("l'indice ha ricordi che l'archivio non ha")
@@ -2565,10 +3255,17 @@ class CassettoConVettori(Cassetto):
             if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
                 raise
         if len(testi) > 1:
-            return {id_: v for voce in testi.items() for id_, v in self.calcola(dict([voce])).items()}
-        self.modello.vettori(["prova"])  # se rifiuta anche questo, il guasto è suo e non del ricordo
+            vettori: dict[str, list[float]] = {}
+            for id_, testo in testi.items():  # uno alla volta, per trovare quello rifiutato
+                vettori |= self.calcola({id_: testo})
+            return vettori
+        # Se rifiuta anche questo, il guasto è suo e non del ricordo.
+        self.modello.vettori(["prova"])
         self.rifiutati.update(testi)
-        avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
+        avvisa(
+            f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per"
+            " parole."
+        )
         return {}
 
 
@@ -2576,10 +3273,16 @@ class CassettoConVettori(Cassetto):
 # La Memory di CrewAI, sul cassetto di una persona.
 
 DI_NESSUNO = 'Questa memoria non è di nessuno: crea la crew con crea_crew(socio="Anna").'
+LETTURE_DELLO_STORAGE = (
+    "list_records list_scopes list_categories get_scope_info get_record count".split()
+)
 
 
 class DepositoDeiRicordi:
-    """Ciò che Memory chiede al suo storage. Le letture vanno a LanceDB; senza una persona, è vuoto."""
+    """Ciò che Memory chiede al suo storage.
+
+    Le letture vanno a LanceDB; senza una persona, è vuoto.
+    """
 
     def __init__(self, persona: CassettoConVettori | None) -> None:
         self.persona = persona
@@ -2590,22 +3293,30 @@ class DepositoDeiRicordi:
     def reset(self, scope_prefix: str | None = None) -> None:
         if scope_prefix:
             self.delete(scope_prefix)
+        elif self.persona:
+            self.persona.cancella()
         else:
-            self.persona.cancella() if self.persona else cancella_soci()
+            cancella_soci()
 
-    def delete(self, scope_prefix: str | None = None, record_ids: list[str] | None = None, **filtri: object) -> int:
+    def delete(
+        self, scope_prefix: str | None = None, record_ids: list[str] | None = None, **filtri: object
+    ) -> int:
         if any(filtri.values()):
             raise Errore("Qui forget accetta solo scope e record_ids.")
         if not self.persona:
             return 0
-        ids = [r.id for r in self.persona.ricordi(scope_prefix or "/") if record_ids is None or r.id in record_ids]
+        ids = [ricordo.id for ricordo in self.persona.ricordi(scope_prefix or "/")]
+        if record_ids is not None:
+            ids = [id_ for id_ in ids if id_ in record_ids]
         return len(dimentica(self.persona, ids)) if ids else 0
 
     def update(self, record: MemoryRecord) -> None:
-        raise Errore("Qui un ricordo non si modifica: toglilo con forget, e salva quello nuovo con remember.")
+        raise Errore(
+            "Qui un ricordo non si modifica: toglilo con forget, e salva quello nuovo con remember."
+        )
 
     def __getattr__(self, nome: str) -> Callable[..., object]:
-        if nome not in ("list_records", "list_scopes", "list_categories", "get_scope_info", "get_record", "count"):
+        if nome not in LETTURE_DELLO_STORAGE:
             raise AttributeError(nome)
 
         def leggi(*argomenti: object, **opzioni: object) -> object:
@@ -2620,12 +3331,44 @@ class DepositoDeiRicordi:
         return leggi
 
 
+def prepara_la_memory(memoria: Any) -> None:
+    """Mette i nostri al posto del modello, dell'embedder e dello storage che
+    CrewAI sceglierebbe.
+    """
+    if memoria.storage != "lancedb":
+        rimedio = "togli storage, e usa CREWAI_STORAGE_DIR"
+        raise Errore(f"Qui la memoria sta nella cartella del socio: {rimedio}.")
+    if isinstance(memoria.llm, str):  # quello predefinito sarebbe di OpenAI
+        scritto = "llm" in memoria.model_fields_set
+        memoria.llm = Modello(memoria.llm if scritto else "").llm
+
+    def embedder(testi: list[str]) -> list[list[float]]:
+        persona = memoria.persona
+        return [persona.modello.vettore(testo) if persona else [] for testo in testi]
+
+    memoria.specifica = memoria.embedder
+    memoria.embedder = embedder
+    memoria.storage = DepositoDeiRicordi(None)
+
+
+def salva_nella_memory(memoria: Any, testi: list[str], scope: str | None) -> list[MemoryRecord]:
+    from crewai.memory.types import MemoryRecord
+
+    if not memoria.persona:
+        raise Errore(DI_NESSUNO)
+    if memoria.read_only:
+        return []
+    ramo = (scope or "").strip("/")
+    scope = f"/{ramo}" if ramo else FATTI
+    salvati = memoria.persona.ricorda(testi, scope)
+    return [MemoryRecord(id=ricordo.id, content=ricordo.testo, scope=scope) for ricordo in salvati]
+
+
 @cache
 def classe_memory() -> Callable[..., crewai.Memory]:
     prepara_crewai()
     import crewai
     from crewai.context import get_current_task_id
-    from crewai.memory.types import MemoryRecord
     from pydantic import Field, InstanceOf
 
     UnCassetto = InstanceOf[CassettoConVettori]
@@ -2638,12 +3381,7 @@ def classe_memory() -> Callable[..., crewai.Memory]:
         importance_weight: float = 0
 
         def model_post_init(self, contesto: object) -> None:
-            if self.storage != "lancedb":
-                raise Errore("Qui la memoria sta nella cartella del socio: togli storage, e usa CREWAI_STORAGE_DIR.")
-            if isinstance(self.llm, str):  # quello predefinito sarebbe di OpenAI
-                self.llm = Modello(self.llm if "llm" in self.model_fields_set else "").llm
-            self.specifica, self.storage = self.embedder, cast(Any, DepositoDeiRicordi(None))
-            self.embedder = lambda testi: [self.persona.modello.vettore(t) if self.persona else [] for t in testi]
+            prepara_la_memory(self)
             super().model_post_init(contesto)
             self.collega(self.persona)
 
@@ -2653,18 +3391,16 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             if persona:
                 persona.modello = persona.modello.con_embedder(self.specifica)
 
-        def remember(self, content: str, scope: str | None = None, *_: object, **__: object) -> MemoryRecord | None:
+        def remember(
+            self, content: str, scope: str | None = None, *_: object, **__: object
+        ) -> MemoryRecord | None:
             """Salva il testo parola per parola, senza farlo riscrivere al modello."""
             return next(iter(self.remember_many([content], scope)), None)
 
         def remember_many(
             self, contents: list[str], scope: str | None = None, *_: object, **__: object
         ) -> list[MemoryRecord]:
-            if not self.persona:
-                raise Errore(DI_NESSUNO)
-            scope = f"/{(scope or '').strip('/')}".rstrip("/") or FATTI
-            salvati = [] if self.read_only else self.persona.ricorda(contents, scope)
-            return [MemoryRecord(id=ricordo.id, content=ricordo.testo, scope=scope) for ricordo in salvati]
+            return salva_nella_memory(self, contents, scope)
 
         def recall(self, query: str, *argomenti: Any, **opzioni: Any) -> list[MemoryMatch]:
             """Con depth="deep" chiama anche il modello; se non lo chiedi, no."""
@@ -2675,7 +3411,9 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             return super().recall(query, *argomenti, **opzioni)
 
         def extract_memories(self, content: str) -> list[str]:
-            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero o no."""
+            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero
+            o no.
+            """
             return [] if get_current_task_id() else super().extract_memories(content)
 
     return Memory
@@ -2684,12 +3422,27 @@ def classe_memory() -> Callable[..., crewai.Memory]:
 # ── attrezzi/memoria/persona.py ──
 # La memoria di una persona: che cosa le torna in mente davanti a una domanda.
 
-PERTINENTI, MAX_RICORDI = 5, 15  # i ricordi scelti dalla domanda, e il totale con quelli detti dopo
+PERTINENTI = 5  # i ricordi scelti dalla domanda
+MAX_RICORDI = 15  # con quelli detti dopo
+PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
-# «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
+
+# I due vantaggi decidono solo chi prende un posto rimasto libero, quindi sbagliare costa poco.
+VANTAGGIO_DEL_PIU_NUOVO = 0.4
+RICORDI_RECENTI = 20  # lungo questi, il vantaggio cala fino a zero
+VANTAGGIO_DI_UN_CAMBIAMENTO = 0.3
+# «Sono passata all'annuale» supera «ho il trimestrale» senza avere una sua parola.
 CAMBIAMENTO = re.compile(
-    r"(?i)\b(ora|adesso|ormai|invece|non (\w+ ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
+    r"(?i)\b(ora|adesso|ormai|invece|non (\w+"
+    r" ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
 )
+
+
+def vantaggio_di(ricordo: Ricordo, piu_nuovi: int) -> float:
+    vantaggio = VANTAGGIO_DEL_PIU_NUOVO * max(0, 1 - piu_nuovi / RICORDI_RECENTI)
+    if CAMBIAMENTO.search(ricordo.testo):
+        vantaggio += VANTAGGIO_DI_UN_CAMBIAMENTO
+    return vantaggio
 
 
 class Persona(CassettoConVettori):
@@ -2702,50 +3455,73 @@ class Persona(CassettoConVettori):
         """La Memory di CrewAI che cerca tra i suoi ricordi."""
         return classe_memory()(llm=self.modello.llm, persona=self)
 
-    def richiama(self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati."""
+    def richiama(
+        self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI
+    ) -> list[Ricordo]:
+        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero
+        averli superati.
+        """
         vicini = {}
         if self.modello.acceso and self.ricordi(scope):
             try:
-                trovati = self.memoria.recall(domanda, scope=scope, limit=40, depth="shallow")
+                trovati = self.memoria.recall(
+                    domanda, scope=scope, limit=PER_SIGNIFICATO, depth="shallow"
+                )
                 vicini = {trovato.record.id: trovato.score for trovato in trovati}
             except TestoRifiutato:
                 avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
-        ricordi = self.ricordi(scope)  # solo ora: ciò che è stato cancellato durante l'attesa non c'è più
+        # Solo ora: ciò che è stato cancellato durante l'attesa non c'è più.
+        ricordi = self.ricordi(scope)
         per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
-        per_significato = {i: vicini[ricordo.id] for i, ricordo in enumerate(ricordi) if ricordo.id in vicini}
+        per_significato = {i: vicini[r.id] for i, r in enumerate(ricordi) if r.id in vicini}
         punteggi = fondi(per_significato, per_parole.cerca(domanda))
-        scelti = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)[: min(PERTINENTI, quanti)]
-        scelti += sorted(self.detti_dopo(scelti, ricordi, per_parole, quanti), key=lambda i: -punteggi.get(i, 0))
+        classifica = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
+        scelti = classifica[: min(PERTINENTI, quanti)]
+        piu_nuovi = self.detti_dopo(scelti, ricordi, per_parole, quanti)
+        scelti += sorted(piu_nuovi, key=lambda i: -punteggi.get(i, 0))
         return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
 
     def detti_dopo(
-        self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole, quanti: int = MAX_RICORDI
+        self,
+        scelti: list[int],
+        ricordi: list[Ricordo],
+        per_parole: IndiceParole,
+        quanti: int = MAX_RICORDI,
     ) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
-        # Ha un vantaggio chi annuncia un cambiamento, e chi è tra gli ultimi venti, che è più facile valga ancora.
-        vantaggi = [
-            0.3 * bool(CAMBIAMENTO.search(ricordo.testo)) + 0.4 * max(0, 1 - (len(ricordi) - 1 - i) / 20)
-            for i, ricordo in enumerate(ricordi)
-        ]
+        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più
+        recenti.
+        """
+        vantaggi = [vantaggio_di(r, len(ricordi) - 1 - i) for i, r in enumerate(ricordi)]
 
         @cache
         def successivi(vecchio: int) -> list[int]:
             dopo = range(vecchio + 1, len(ricordi))
-            vettori = {i: self.vettori[ricordi[i].id] for i in [vecchio, *dopo] if ricordi[i].id in self.vettori}
-            suo = vettori.pop(vecchio, None)
-            per_significato = {} if suo is None else {i: float(suo @ altro) for i, altro in vettori.items()}
-            in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
-            affinita = fondi(per_significato, in_comune)
+            trovati = per_parole.cerca(ricordi[vecchio].testo)
+            in_comune = {i: punteggio for i, punteggio in trovati.items() if i in dopo}
+            affinita = fondi(self.somiglianze(ricordi, vecchio), in_comune)
             return sorted(dopo, key=lambda i: (affinita.get(i, 0) + vantaggi[i], i), reverse=True)
 
-        presi, coda = list(scelti), list(scelti)
+        presi = list(scelti)
+        coda = list(scelti)
         while coda and len(presi) < quanti:
             vecchio = coda.pop(0)
-            if (nuovo := next((i for i in successivi(vecchio) if i not in presi), None)) is not None:
+            nuovo = next((i for i in successivi(vecchio) if i not in presi), None)
+            if nuovo is not None:
                 presi.append(nuovo)
                 coda += [vecchio, nuovo]
         return presi[len(scelti) :]
+
+    def somiglianze(self, ricordi: list[Ricordo], vecchio: int) -> dict[int, float]:
+        """Quanto ogni ricordo più recente somiglia a quello vecchio, se hanno un vettore."""
+        suo = self.vettori.get(ricordi[vecchio].id)
+        somiglianze = {}
+        for i in range(vecchio + 1, len(ricordi)):
+            altro = self.vettori.get(ricordi[i].id)
+            if suo is not None and altro is not None:
+                somiglianze[i] = float(suo @ altro)
+        return somiglianze
+
+    leggi_vettori = staticmethod(vettori_in)  # il nome che aveva nella prima versione
 
 
 # ── attrezzi/memoria/ricordi.py ──
@@ -2765,17 +3541,22 @@ def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
 
 
 def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-    """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca per parole."""
+    """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca
+    per parole.
+    """
     persona.modello.verifica()
     return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
 # ── attrezzi/memoria/confidenze.py ──
-# I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca un modello.
+# I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca
+# un modello.
 
 # In chat il punto di domanda spesso manca, e anche la virgola: «ho il mensile posso sospenderlo».
 APRONO = r"(?<!non )\b(?:posso|potrei|quant[aeio]|c['’]è|vorrei sapere)\b"
-CHIEDONO = rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+CHIEDONO = (
+    rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+)
 PAUSA = re.compile(
     rf"(?i),? (?:e|ma|quindi) (?=[^,;:]{{0,80}}(?:{CHIEDONO}))"
     rf"|[,;:] |(?<=\?) |[ ,;:.…–-]{{1,5}}(?={APRONO})"
@@ -2788,7 +3569,9 @@ PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
 def pezzi_senza_domanda(messaggio: str) -> list[str]:
-    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una domanda."""
+    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una
+    domanda.
+    """
     pezzi = []
     for riga in messaggio.split("\n"):
         for frase in frasi_di(riga):
@@ -2804,7 +3587,10 @@ def e_chiusa(frase: str) -> bool:
 
 
 def riuniti(frase: str) -> list[str]:
-    """I pezzi senza «?». Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile»."""
+    """I pezzi senza «?».
+
+    Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile».
+    """
     tenuti = []
     inizio = None  # dove comincia l'affermazione in corso
     fine_della_pausa = 0
@@ -2836,7 +3622,10 @@ def affermazioni(messaggio: str) -> list[str]:
 
 
 def parla_di_se(pezzo: str) -> bool:
-    """Vero per una frase in prima persona. «Prezzo sauna» non è una frase: non ha parole di legame."""
+    """Vero per una frase in prima persona.
+
+    «Prezzo sauna» non è una frase: non ha parole di legame.
+    """
     dette = parole(pezzo)
     if PRIMA_PERSONA.intersection(dette):
         return True
@@ -2870,7 +3659,9 @@ def detto_di_se(messaggio: str) -> list[str]:
 FORSE_VUOLE_DIMENTICARE = (
     "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
 )
-SENZA_NOME_NON_SALVO = "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+SENZA_NOME_NON_SALVO = (
+    "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+)
 
 # Le soglie sono basse: un modello piccolo dice «sì» di rado, e un sì di troppo costa una riga.
 VUOLE_DIMENTICARE = Quiz(
@@ -2929,7 +3720,11 @@ def vaglia_senza_nome(messaggio: str) -> Vaglio:
 
 
 # ── attrezzi/memoria/conversazione.py ──
-# Taccuino, archivio e ricordi insieme: la chat e i riassunti.
+# Taccuino, archivio e ricordi insieme: la chat.
+
+ARGOMENTI_NEL_PROMPT = 10
+LUNGHEZZA_DI_UN_ARGOMENTO = 80
+PER_I_TITOLI = 100  # in token
 
 
 def chiedi(modello: Modello, richiesta: str) -> str:
@@ -2943,10 +3738,16 @@ def chiedi(modello: Modello, richiesta: str) -> str:
         backstory="Rispondi in italiano e non inventi ricordi che non hai.",
         llm=modello.llm,
     )
-    compito = Task(description="{richiesta}", expected_output="Il testo richiesto, in italiano.", agent=assistente)
+    compito = Task(
+        description="{richiesta}",
+        expected_output="Il testo richiesto, in italiano.",
+        agent=assistente,
+    )
     gia_scritti = modello.llm.get_token_usage_summary().completion_tokens
-    risultato: Any = Crew(agents=[assistente], tasks=[compito]).kickoff(inputs={"richiesta": richiesta})
-    if modello.locale and risultato.token_usage.completion_tokens - gia_scritti >= modello.max_risposta:
+    crew = Crew(agents=[assistente], tasks=[compito])
+    risultato: Any = crew.kickoff(inputs={"richiesta": richiesta})
+    scritti = risultato.token_usage.completion_tokens - gia_scritti
+    if modello.locale and scritti >= modello.max_risposta:
         avvisa("Il modello si è dilungato: ho interrotto la sua risposta.")
     return senza_pensieri(risultato.raw)
 
@@ -2954,9 +3755,11 @@ def chiedi(modello: Modello, richiesta: str) -> str:
 def gusti(persona: Persona) -> str:
     """Le preferenze del taccuino, dette al modello."""
     preferenze = leggi_taccuino(persona)["user_preferences"]
-    lunghezza, argomenti = preferenze["summary_length"], preferenze["favorite_topics"][-10:]
+    lunghezza = preferenze["summary_length"]
+    ultimi = preferenze["favorite_topics"][-ARGOMENTI_NEL_PROMPT:]
+    argomenti = [argomento[:LUNGHEZZA_DI_UN_ARGOMENTO] for argomento in ultimi]
     frase = f"Lunghezza preferita: {lunghezza}, cioè al massimo {LUNGHEZZE[lunghezza]} parole.\n"
-    return frase + elenco("Argomenti che le interessano:", [argomento[:80] for argomento in argomenti])
+    return frase + elenco("Argomenti che le interessano:", argomenti)
 
 
 def rispondi(persona: Persona, messaggio: str) -> Json:
@@ -2990,7 +3793,7 @@ def richiesta_di_chat(persona: Persona, messaggio: str) -> tuple[str, list[Ricor
     """Il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
     inizio = f"Parli con una persona. {gusti(persona)}"
     fine = f"\nRispondi al suo nuovo messaggio: {messaggio}"
-    spazio = persona.modello.spazio - conta_token(inizio + fine) - 100
+    spazio = persona.modello.spazio - conta_token(inizio + fine) - PER_I_TITOLI
     ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
 
@@ -3005,68 +3808,28 @@ def richiesta_di_chat(persona: Persona, messaggio: str) -> tuple[str, list[Ricor
         del turni[0]
 
 
-def riassumi(persona: Persona, file: Path) -> Json:
-    """Se il testo non entra nel modello, ne riassume ogni parte e poi riassume i riassunti."""
-    modello, testo, epoca = persona.modello, leggi_file(file).strip(), persona.epoca()
-    if not 0 < len(testo) <= MAX_TESTO:
-        raise Errore(f"{file} ha {len(testo)} caratteri: scegli un testo che ne abbia da 1 a 10 milioni.")
-    richiesta = f"Riassumi il testo in punti chiave, uno per riga, per questa persona. {gusti(persona)}\nTesto:\n"
-    spazio = modello.spazio - conta_token(richiesta)
-    while len(parti := dividi(testo, spazio)) > 1:
-        riassunti = []
-        for n, parte in enumerate(parti, start=1):
-            avvisa(f"Riassumo la parte {n} di {len(parti)}.", "dim")
-            riassunti.append(chiedi(modello, f"Riassumi in 100 parole questa parte di un testo:\n{parte}"))
-        if len("\n".join(riassunti)) >= len(testo):
-            raise Errore(f"{modello.nome} non accorcia il testo: scegli in MODEL un modello più capace.")
-        testo = "\n".join(riassunti)
-    riassunto = chiedi(modello, richiesta + testo)
-    punti = []
-    with persona.lucchetto:
-        if dice_un_segreto(riassunto):
-            avvisa(SEGRETO_NON_SALVATO)
-        elif persona.intatta_da(epoca):
-            punti = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti_chiave(riassunto)[:8]], LETTURE)
-            testa().annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
-            testa().annota_turno(persona, "agent", riassunto)
-    return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in punti]}
-
-
-def dividi(testo: str, token: int) -> list[str]:
-    """Parti che non superano `token`, tagliate se possibile a fine frase. Rimesse in fila, ridanno il testo."""
-    parti, occupati = [""], 0
-    for pezzo in re.findall(r"(?s).{1,300}\Z|.{1,300}[.!?\n]\s|.{1,300}\s|.{1,300}", testo):
-        if occupati + (costo := conta_token(pezzo)) > token:
-            parti, occupati = [*parti, ""], 0
-        parti[-1] += pezzo
-        occupati += costo
-    return parti
-
-
-def punti_chiave(testo: str) -> list[str]:
-    """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
-    righe = re.sub(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )", "", testo).split("\n")
-    frasi = [frase for riga in righe for frase in frasi_di(riga)]
-    return senza_doppioni([frase.strip()[:400] for frase in frasi if parole(frase) and not frase.endswith(":")])
-
-
 def senza_pensieri(testo: str) -> str:
     """Toglie il ragionamento che alcuni modelli scrivono prima della risposta."""
-    if risposta := pulisci(re.sub(r"(?s)<think>.*?(</think>|\Z)", "", testo)).strip():
+    if risposta := pulisci(senza_ragionamento(testo)).strip():
         return risposta
     raise Errore(
-        "Il modello ha dato una risposta vuota, o ha rifiutato: cambia la richiesta, o scegline un altro in MODEL."
+        "Il modello ha dato una risposta vuota, o ha rifiutato: cambia la richiesta, o scegline un"
+        " altro in MODEL."
     )
 
 
 def serve_un_modello(modello: Modello, comando: str) -> None:
     if not modello.acceso:
-        raise Errore(f"Per «{comando}» serve un modello: scrivi MODEL=ollama/qwen2.5:7b (o OPENAI_API_KEY) in .env.")
+        raise Errore(
+            f"Per «{comando}» serve un modello: scrivi MODEL=ollama/qwen2.5:7b (o OPENAI_API_KEY)"
+            " in .env."
+        )
     modello.verifica()
 
 
 # ── attrezzi/memoria/appunti.py ──
-# Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto si vede.
+# Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto
+# si vede.
 
 
 def classi_della_memoria(
@@ -3078,6 +3841,34 @@ def classi_della_memoria(
         sul_modello(partial(classe_crew_con_appunti(), persona=persona), persona.modello),
         sul_modello(partial(classe_memory(), persona=persona), persona.modello),
     )
+
+
+def argomento_in(inputs: dict[str, Any]) -> str:
+    if "argomento" not in inputs:
+        raise ErroreDiUso('Negli inputs manca l\'argomento: scrivi inputs={"argomento": "..."}.')
+    return frase_valida(str(inputs["argomento"]))
+
+
+def richiama_appunti(crew: Any, memorie: dict[str, Any], argomento: str) -> dict[str, list[str]]:
+    """Mette davanti a ogni agente ciò che ha annotato le volte prima."""
+    richiamati = {}
+    for chi, memoria in memorie.items():
+        richiamati[chi] = crew.richiama(memoria, argomento) if memoria else []
+        crew.appunti[chi] = elenco("I tuoi appunti delle volte scorse:", richiamati[chi])
+    return richiamati
+
+
+def salva_appunti(
+    crew: Any, memorie: dict[str, Any], risultato: crewai.CrewOutput, epoca: str | None
+) -> dict[str, list[str]]:
+    scritti = [(uscita.agent, senza_pensieri(uscita.raw)) for uscita in risultato.tasks_output]
+    salvati: dict[str, list[str]] = {chi: [] for chi, _ in scritti}
+    with crew.persona.lucchetto:
+        if crew.persona.intatta_da(epoca):
+            for chi, testo in scritti:
+                if memorie.get(chi):
+                    salvati[chi] += crew.annota(memorie[chi], testo)
+    return salvati
 
 
 @cache
@@ -3097,34 +3888,113 @@ def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
             return self.con_la_sua_memoria()
 
         def con_la_sua_memoria(self) -> Crew:
-            """Con memory=True, quella di CrewAI userebbe l'embedder di OpenAI e sarebbe comune a tutti."""
+            """Con memory=True, quella di CrewAI userebbe OpenAI e sarebbe comune a tutti."""
             if cast(object, self.memory) is True:  # type: ignore[has-type]
-                memoria = classe_memory()(llm=self.persona.modello.llm, embedder=self.embedder, persona=self.persona)
+                llm = self.persona.modello.llm
+                memoria = classe_memory()(llm=llm, embedder=self.embedder, persona=self.persona)
                 self.memory = memoria.scope(SQUADRA)
             usa_memoria(self)
             return self
 
-        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> crewai.CrewOutput:
+        def kickoff(
+            self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any
+        ) -> crewai.CrewOutput:
             serve_un_modello(self.persona.modello, "crew")
-            if "argomento" not in (inputs := inputs or {}):
-                raise ErroreDiUso('Negli inputs manca l\'argomento: scrivi inputs={"argomento": "..."}.')
-            argomento = frase_valida(str(inputs["argomento"]))
+            argomento = argomento_in(inputs or {})
+            inputs = (inputs or {}) | {"argomento": argomento}
             with self.turno:
                 self.con_la_sua_memoria()
-                epoca, memorie = self.persona.epoca(), {a.role: a.memory or self.memory for a in self.agents}
-                richiamati = {chi: self.richiama(sua, argomento) if sua else [] for chi, sua in memorie.items()}
-                self.appunti |= {chi: elenco("I tuoi appunti delle volte scorse:", v) for chi, v in richiamati.items()}
-                risultato = super().kickoff(inputs | {"argomento": argomento}, *argomenti, **opzioni)
-            scritti = [(uscita.agent, senza_pensieri(uscita.raw)) for uscita in risultato.tasks_output]
-            salvati: dict[str, list[str]] = {chi: [] for chi, _ in scritti}
-            with self.persona.lucchetto:
-                for chi, testo in scritti if self.persona.intatta_da(epoca) else []:
-                    salvati[chi] += self.annota(memorie[chi], testo) if memorie.get(chi) else []
+                epoca = self.persona.epoca()
+                memorie = {agente.role: agente.memory or self.memory for agente in self.agents}
+                richiamati = richiama_appunti(self, memorie, argomento)
+                risultato = super().kickoff(inputs, *argomenti, **opzioni)
+            salvati = salva_appunti(self, memorie, risultato, epoca)
             risultato.raw = senza_pensieri(risultato.raw)
-            risultato.json_dict = {"risposta": risultato.raw, "richiamati": richiamati, "salvati": salvati}
+            risultato.json_dict = {
+                "risposta": risultato.raw,
+                "richiamati": richiamati,
+                "salvati": salvati,
+            }
             return risultato
 
     return Crew
+
+
+# ── attrezzi/memoria/riassunti.py ──
+# Riassumere un file, e ricordarne i punti chiave.
+
+# Fino a 300 caratteri: il resto del testo, o fino a un punto, o fino a uno spazio, o dove capita.
+BRANO = re.compile(r"(?s).{1,300}\Z|.{1,300}[.!?\n]\s|.{1,300}\s|.{1,300}")
+TITOLO_O_SEGNO_DI_ELENCO = re.compile(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )")  # «# Titolo», «- », «1. »
+PUNTI_DA_RICORDARE = 8
+LUNGHEZZA_DI_UN_PUNTO = 400
+
+
+def riassumi(persona: Persona, file: Path) -> Json:
+    testo = leggi_file(file).strip()
+    if not 0 < len(testo) <= MAX_TESTO:
+        rimedio = "scegli un testo che ne abbia da 1 a 10 milioni"
+        raise Errore(f"{file} ha {len(testo)} caratteri: {rimedio}.")
+    epoca = persona.epoca()
+    richiesta = "Riassumi il testo in punti chiave, uno per riga, per questa persona. "
+    richiesta += f"{gusti(persona)}\nTesto:\n"
+    testo = accorciato(testo, persona.modello, persona.modello.spazio - conta_token(richiesta))
+    riassunto = chiedi(persona.modello, richiesta + testo)
+
+    salvati = []
+    with persona.lucchetto:
+        if dice_un_segreto(riassunto):
+            avvisa(SEGRETO_NON_SALVATO)
+        elif persona.intatta_da(epoca):
+            punti = punti_chiave(riassunto)[:PUNTI_DA_RICORDARE]
+            salvati = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti], LETTURE)
+            testa().annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
+            testa().annota_turno(persona, "agent", riassunto)
+    return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in salvati]}
+
+
+def accorciato(testo: str, modello: Modello, token: int) -> str:
+    """Finché il testo non entra nel modello, al posto di ogni sua parte mette un riassunto."""
+    parti = dividi(testo, token)
+    if len(parti) == 1:
+        return testo
+    riassunti = []
+    for n, parte in enumerate(parti, start=1):
+        avvisa(f"Riassumo la parte {n} di {len(parti)}.", "dim")
+        richiesta = f"Riassumi in 100 parole questa parte di un testo:\n{parte}"
+        riassunti.append(chiedi(modello, richiesta))
+    piu_corto = "\n".join(riassunti)
+    if len(piu_corto) >= len(testo):
+        rimedio = "scegli in MODEL un modello più capace"
+        raise Errore(f"{modello.nome} non accorcia il testo: {rimedio}.")
+    return accorciato(piu_corto, modello, token)
+
+
+def dividi(testo: str, token: int) -> list[str]:
+    """Parti che non superano `token`, tagliate se si può a fine frase.
+
+    In fila, ridanno il testo.
+    """
+    parti = [""]
+    occupati = 0
+    for brano in BRANO.findall(testo):
+        costo = conta_token(brano)
+        if occupati + costo > token:
+            parti.append("")
+            occupati = 0
+        parti[-1] += brano
+        occupati += costo
+    return parti
+
+
+def punti_chiave(testo: str) -> list[str]:
+    """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
+    punti = []
+    for riga in TITOLO_O_SEGNO_DI_ELENCO.sub("", testo).split("\n"):
+        for frase in frasi_di(riga):
+            if parole(frase) and not frase.endswith(":"):
+                punti.append(frase[:LUNGHEZZA_DI_UN_PUNTO])
+    return senza_doppioni(punti)
 
 
 # ── attrezzi/memoria/scambio.py ──
@@ -3134,48 +4004,74 @@ def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
 def esporta(persona: Persona) -> Json:
     """Tutto ciò che è salvato su una persona."""
     with persona.archivio() as db:
-        altri = [scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")]
-        query = "SELECT id, testo, data FROM ricordi WHERE scope = ? ORDER BY data, rowid"
-        ricordi = [
-            {"id": id_, "testo": testo, "data": data, "scope": scope}
-            for scope in dict.fromkeys([FATTI, LETTURE, RICERCATORE, SQUADRA, *altri])
-            for id_, testo, data in db.execute(query, [scope])
+        usati = [
+            scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")
         ]
-        intestazione = {"versione_formato": FORMATO, "socio": persona.nome}
-        return intestazione | leggi_taccuino(persona) | {"archivio": storia(persona), "ricordi": ricordi}
+        query = "SELECT id, testo, data FROM ricordi WHERE scope = ? ORDER BY data, rowid"
+        ricordi = []
+        for scope in dict.fromkeys([FATTI, LETTURE, RICERCATORE, SQUADRA, *usati]):
+            for id_, testo, data in db.execute(query, [scope]):
+                ricordi.append({"id": id_, "testo": testo, "data": data, "scope": scope})
+        tutto: Json = {"versione_formato": FORMATO, "socio": persona.nome}
+        tutto |= leggi_taccuino(persona)
+        return tutto | {"archivio": storia(persona), "ricordi": ricordi}
 
 
 def importa(persona: Persona, file: Path) -> dict[str, int]:
     """Unisce il file a ciò che c'è già: importarlo due volte non raddoppia niente."""
     nuovo = carica(file)
-    if "socio" in nuovo and (nuovo["socio"] and uniforma(str(nuovo["socio"]))) != persona.nome:
-        da = str(nuovo["socio"] or "").title()
-        di_chi = [f"di {nome}" if nome else "personale" for nome in (da, persona.scritto)]
-        avvisa(f"Attenzione: {file.name} contiene la memoria {di_chi[0]}, e la unisco a quella {di_chi[1]}.")
-    ricordi, archivio, turni = nuovo.pop("ricordi", []), nuovo.pop("archivio", []), nuovo.pop("conversation_history")
+    nuovo.pop("versione_formato", None)
+    if "socio" in nuovo:
+        avvisa_se_e_di_un_altro(persona, nuovo.pop("socio"), file)
+    ricordi = nuovo.pop("ricordi", [])
+    archivio = nuovo.pop("archivio", [])
+    turni = nuovo.pop("conversation_history")
+    sue_preferenze = nuovo.pop("user_preferences")
     with modifica_taccuino(persona) as taccuino:
-        testi = {ricordo.id: ricordo.testo for ricordo in persona.ricordi()}
-        for voce in ricordi:
-            if testi.setdefault(voce["id"], voce["testo"]) != voce["testo"]:
-                voce["id"] = secrets.token_hex(5)  # quell'id è già di un altro ricordo
-        for scope in {voce["scope"] for voce in ricordi}:
-            persona.salva([Ricordo(v["id"], v["testo"], v["data"]) for v in ricordi if v["scope"] == scope], scope)
+        importa_ricordi(persona, ricordi)
         archivia(persona, archivio)
         archivia(persona, turni)
-        recenti, preferenze = taccuino["conversation_history"], taccuino["user_preferences"]
+        recenti = taccuino["conversation_history"]
         recenti[:0] = [turno for turno in turni if turno not in recenti]
-        argomenti = senza_doppioni(preferenze["favorite_topics"] + nuovo["user_preferences"]["favorite_topics"])
-        preferenze |= nuovo.pop("user_preferences") | {"favorite_topics": argomenti}
-        taccuino |= {voce: valore for voce, valore in nuovo.items() if voce not in ("versione_formato", "socio")}
+        preferenze = taccuino["user_preferences"]
+        argomenti = preferenze["favorite_topics"] + sue_preferenze["favorite_topics"]
+        preferenze |= sue_preferenze
+        preferenze["favorite_topics"] = senza_doppioni(argomenti)
+        taccuino |= nuovo  # le voci aggiunte a mano
     return {"ricordi": len(ricordi), "turni": len(archivio or turni)}
 
 
+def avvisa_se_e_di_un_altro(persona: Persona, socio: object, file: Path) -> None:
+    if (socio and uniforma(str(socio))) == persona.nome:
+        return
+    sua = f"di {str(socio).title()}" if socio else "personale"
+    nostra = f"di {persona.scritto}" if persona.scritto else "personale"
+    avvisa(f"Attenzione: {file.name} contiene la memoria {sua}, e la unisco a quella {nostra}.")
+
+
+def importa_ricordi(persona: Persona, voci: list[Json]) -> None:
+    testi = {ricordo.id: ricordo.testo for ricordo in persona.ricordi()}
+    per_scope: dict[str, list[Ricordo]] = {}
+    for voce in voci:
+        id_ = voce["id"]
+        if testi.setdefault(id_, voce["testo"]) != voce["testo"]:
+            id_ = secrets.token_hex(5)  # quell'id è già di un altro ricordo
+        per_scope.setdefault(voce["scope"], []).append(Ricordo(id_, voce["testo"], voce["data"]))
+    for scope, ricordi in per_scope.items():
+        persona.salva(ricordi, scope)
+
+
 def soci() -> Iterator[Json]:
-    """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta. Un archivio rovinato viene nominato."""
+    """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta.
+
+    Un archivio rovinato viene nominato.
+    """
     for cartella in cartelle_dei_soci():
-        nome, cassetto = nome_in(cartella), Cassetto(cartella.name)
+        nome = nome_in(cartella)
+        cassetto = Cassetto(cartella.name)
         try:
-            fatti, visita = cassetto.ricordi(FATTI), leggi_taccuino(cassetto)["user_preferences"]["last_seen"]
+            fatti = cassetto.ricordi(FATTI)
+            visita = leggi_taccuino(cassetto)["user_preferences"]["last_seen"]
         except Errore as errore:
             avvisa(str(errore))
             yield {"socio": nome, "fatti": None, "ultima_visita": None}
@@ -3183,7 +4079,8 @@ def soci() -> Iterator[Json]:
         momenti = [datetime.fromisoformat(fatto.data).astimezone() for fatto in fatti[-1:]]
         with suppress(TypeError, ValueError):  # last_seen può mancare, o essere scritto a mano
             momenti.append(datetime.fromisoformat(visita).astimezone())
-        yield {"socio": nome, "fatti": len(fatti), "ultima_visita": max(momenti).isoformat() if momenti else None}
+        ultima = max(momenti).isoformat() if momenti else None
+        yield {"socio": nome, "fatti": len(fatti), "ultima_visita": ultima}
 
 
 # ── attrezzi/uscita/coda.py ──
@@ -3219,7 +4116,9 @@ def chat_con_comandi(
 
 
 def pulisci_il_terminale() -> None:
-    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi c'era prima."""
+    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi
+    c'era prima.
+    """
     svuota_cronologia()
     for console in (SCHERMO, MESSAGGI):
         if console.is_terminal and sys.stdin.isatty():
@@ -3240,24 +4139,38 @@ def visita_guidata() -> None:
 
     mostra("1. Il taccuino JSON", "bold magenta")
     if ultima_volta:
-        mostra(f"Ci conosciamo già: l'ultima visita è del {ultima_volta[:16].replace('T', ' alle ')}. Ricordo che:")
+        mostra(
+            f"Ci conosciamo già: l'ultima visita è del {ultima_volta[:16].replace('T', ' alle ')}."
+            " Ricordo che:"
+        )
     else:
         mostra("È la prima volta. Annoto due preferenze di esempio:")
     testa().cambia_preferenze(persona, None if ultima_volta else "corti", ["nuoto"])
     mostra(descrivi_preferenze(persona))
 
     mostra("\n2. L'archivio SQLite", "bold magenta")
-    testa().annota_turno(persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}.")
-    mostra("Il taccuino tiene dieci turni, l'archivio tutti. Ecco gli ultimi con la parola «visita»:")
+    testa().annota_turno(
+        persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}."
+    )
+    mostra(
+        "Il taccuino tiene dieci turni, l'archivio tutti. Ecco gli ultimi con la parola «visita»:"
+    )
     mostra("\n".join(map(descrivi_turno, storia(persona, ["visita"])[-3:])))
 
     mostra("\n3. La Memory di CrewAI", "bold magenta")
-    fatto = "Ho cambiato abbonamento: ora ho l'annuale." if ultima_volta else "Ho l'abbonamento trimestrale."
+    fatto = (
+        "Ho cambiato abbonamento: ora ho l'annuale."
+        if ultima_volta
+        else "Ho l'abbonamento trimestrale."
+    )
     ricorda(persona, [fatto])
     mostra(f"Salvo «{fatto}» e cerco per {'significato' if persona.modello.acceso else 'parole'}.")
     mostra(descrivi_ricordi("Che abbonamento ho?", cerca(persona, "Che abbonamento ho?")))
     if ultima_volta:
-        mostra('\nPer ricominciare: uv run memoria_demo.py dimentica --tutto --socio "visita guidata"', "dim")
+        mostra(
+            '\nPer ricominciare: uv run memoria_demo.py dimentica --tutto --socio "visita guidata"',
+            "dim",
+        )
     else:
         mostra("\nLancia di nuovo lo script: si ricorderà di questa visita.", "dim")
 
@@ -3265,15 +4178,17 @@ def visita_guidata() -> None:
 def descrivi_preferenze(persona: Persona) -> str:
     preferenze = leggi_taccuino(persona)["user_preferences"]
     return (
-        f"Lunghezza dei riassunti: {preferenze['summary_length']}\n"
-        f"Argomenti preferiti: {', '.join(preferenze['favorite_topics']) or 'nessuno'}\n"
-        f"Taccuino: {os.path.join(dati().name, persona.cartella.relative_to(dati()), 'agent_memory.json')}"
+        f"Lunghezza dei riassunti: {preferenze['summary_length']}\nArgomenti preferiti:"
+        f" {', '.join(preferenze['favorite_topics']) or 'nessuno'}\nTaccuino:"
+        f" {os.path.join(dati().name, persona.cartella.relative_to(dati()), 'agent_memory.json')}"
     )
 
 
 def descrivi_turno(turno: Turno) -> str:
     chi = "tu" if turno["role"] == "user" else "agente"
-    return f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
+    return (
+        f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
+    )
 
 
 def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:
@@ -3288,9 +4203,14 @@ def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:
 
 
 def avvia_la_memoria(
-    descrizione: str | None, crea_crew: Callable[[Persona], crewai.Crew], kickoff: Callable[[crewai.Crew, str], object]
+    descrizione: str | None,
+    crea_crew: Callable[[Persona], crewai.Crew],
+    kickoff: Callable[[crewai.Crew, str], object],
 ) -> None:
-    avvia(opzioni_della_memoria(descrizione), lambda opzioni: esegui_comando(opzioni, crea_crew, kickoff))
+    avvia(
+        opzioni_della_memoria(descrizione),
+        lambda opzioni: esegui_comando(opzioni, crea_crew, kickoff),
+    )
 
 
 def opzioni_della_memoria(descrizione: str | None) -> argparse.ArgumentParser:
@@ -3307,114 +4227,183 @@ def opzioni_della_memoria(descrizione: str | None) -> argparse.ArgumentParser:
 
     opzione = comando("preferenze", "mostra o cambia il taccuino")
     opzione("--lunghezza", metavar="L", help="corto, medio o lungo")
-    opzione("--argomento", metavar="A", action="append", default=[], help="aggiunge un argomento preferito")
+    opzione(
+        "--argomento",
+        metavar="A",
+        action="append",
+        default=[],
+        help="aggiunge un argomento preferito",
+    )
     comando("chat", "conversa, con preferenze, turni e ricordi alla mano")
-    comando("riassumi", "riassume un file di testo e ne salva i punti chiave")("file", metavar="FILE", type=Path)
-    comando("storia", "i turni che contengono tutte le parole")("parole", metavar="PAROLE", nargs="*")
-    comando("ricorda", "salva dei fatti, ognuno tra virgolette")("testi", metavar="TESTO", nargs="+")
-    comando("cerca", "i ricordi utili a ogni domanda")("domande", metavar="DOMANDA", nargs="+")
+    opzione = comando("riassumi", "riassume un file di testo e ne salva i punti chiave")
+    opzione("file", metavar="FILE", type=Path)
+    opzione = comando("storia", "i turni che contengono tutte le parole")
+    opzione("parole", metavar="PAROLE", nargs="*")
+    opzione = comando("ricorda", "salva dei fatti, ognuno tra virgolette")
+    opzione("testi", metavar="TESTO", nargs="+")
+    opzione = comando("cerca", "i ricordi utili a ogni domanda")
+    opzione("domande", metavar="DOMANDA", nargs="+")
     opzione = comando("dimentica", "cancella dei ricordi, o tutta la persona")
     opzione("ids", metavar="ID", nargs="*")
     opzione("--tutto", action="store_true", help="cancella ricordi, turni e preferenze")
     opzione("--si", action="store_true", help="non chiede conferma")
-    comando("crew", "ricercatore e scrittore, con la loro memoria")("argomento", metavar="ARGOMENTO")
+    opzione = comando("crew", "ricercatore e scrittore, con la loro memoria")
+    opzione("argomento", metavar="ARGOMENTO")
     comando("soci", "chi è salvato, con quanti fatti e da quando non si vede")
     comando("esporta", "tutto ciò che è salvato, in JSON")
-    comando("importa", "legge un'esportazione o un agent_memory.json")("file", metavar="FILE", type=Path)
+    opzione = comando("importa", "legge un'esportazione o un agent_memory.json")
+    opzione("file", metavar="FILE", type=Path)
     return parser
 
 
 def esegui_comando(
     opzioni: argparse.Namespace,
     crea_crew: Callable[[Persona], crewai.Crew],
-    kickoff: Callable[[crewai.Crew, str], object] = lambda crew, argomento: crew.kickoff({"argomento": argomento}),
+    kickoff: Callable[[crewai.Crew, str], object] = lambda crew, argomento: crew.kickoff(
+        {"argomento": argomento}
+    ),
 ) -> None:
     if not opzioni.comando:
-        return visita_guidata()
-
-    def stampa(oggetto: object, testo: str) -> None:
-        mostra_json(oggetto) if opzioni.json else mostra(testo)
-
+        visita_guidata()
+        return
     # Gli altri comandi funzionano anche con il server spento.
     usa_il_modello = opzioni.comando in ("ricorda", "cerca", "chat", "riassumi", "crew")
     persona = Persona(opzioni.socio, Modello("" if usa_il_modello else "nessuno"))
     if opzioni.comando in ("chat", "riassumi", "crew"):
         serve_un_modello(persona.modello, opzioni.comando)
 
-    match opzioni.comando:
-        case "preferenze":
-            if opzioni.lunghezza or opzioni.argomento:
-                testa().cambia_preferenze(persona, opzioni.lunghezza, [frase_valida(a) for a in opzioni.argomento])
-            stampa(leggi_taccuino(persona)["user_preferences"], descrivi_preferenze(persona))
-        case "storia":
-            for turno in (turni := storia(persona, opzioni.parole)):
-                stampa(turno, descrivi_turno(turno))
-            if not turni:
-                avvisa("Nessun turno trovato.")
-        case "ricorda":
-            for ricordo in ricorda(persona, opzioni.testi):
-                stampa({"id": ricordo.id, "testo": ricordo.testo, "data": ricordo.data}, f"[{ricordo.id}]  {ricordo}")
-        case "cerca":
-            if not persona.modello.acceso:
-                avvisa(SENZA_MODELLO, "dim")
-            for domanda in opzioni.domande:
-                ricordi = cerca(persona, domanda)
-                stampa(
-                    {"domanda": domanda, "ricordi": [r._asdict() for r in ricordi]}, descrivi_ricordi(domanda, ricordi)
-                )
-        case "dimentica" if bool(opzioni.ids) == opzioni.tutto:
-            raise ErroreDiUso("Indica gli id da dimenticare oppure --tutto, ma non entrambi.")
-        case "dimentica" if opzioni.tutto:
-            cera, detto = cancella_persona(persona, opzioni.si)
-            stampa({"dimenticati": "tutto" if cera else []}, detto)
-            if opzioni.json:
-                avvisa(detto, "dim")
-        case "soci":
-            for socio in (tutti := list(soci())):
-                visita = (socio["ultima_visita"] or "?")[:16].replace("T", " ")
-                fatti = "?" if socio["fatti"] is None else socio["fatti"]
-                stampa(socio, f"{socio['socio']}: fatti {fatti}, ultima visita {visita}")
-            if not tutti:
-                avvisa("Non è salvato nessun socio.")
-        case "dimentica":
-            ids = [ricordo.id for ricordo in dimentica(persona, opzioni.ids)]
-            stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
-        case "chat":
-            chiacchiera(persona, opzioni.json)
-        case "riassumi":
-            stampa(esito := riassumi(persona, opzioni.file), esito["riassunto"])
-        case "crew":
-            esito = cast(Any, kickoff(crea_crew(persona), opzioni.argomento)).json_dict
-            prima = [elenco(f"{chi} ricorda:", voci or ["ancora niente"]) for chi, voci in esito["richiamati"].items()]
-            dopo = [elenco(f"{chi} ha salvato:", voci) for chi, voci in esito["salvati"].items()]
-            stampa(esito, "\n".join([*prima, esito["risposta"] + "\n", *dopo]).rstrip())
-        case "esporta":
-            mostra_json(esporta(persona), rientro=None if opzioni.json else 2)
-        case "importa":
-            quanti = importa(persona, opzioni.file)
-            dove = f"nella memoria di {opzioni.socio}" if opzioni.socio else "nella memoria personale"
-            stampa(quanti, f"Importati {dove}: ricordi {quanti['ricordi']}, turni {quanti['turni']}.")
+    comandi = Comandi(persona, opzioni)
+    if opzioni.comando == "crew":
+        risultato: Any = kickoff(crea_crew(persona), opzioni.argomento)
+        comandi.stampa(risultato.json_dict, descrivi_guida(risultato.json_dict))
+    else:
+        getattr(comandi, opzioni.comando)()
 
 
-def chiacchiera(persona: Persona, in_json: bool) -> None:
-    def al_messaggio(messaggio: str) -> None:
-        turno = rispondi(persona, messaggio)
-        if in_json:
-            mostra_json(turno)
+class Comandi:
+    """Un metodo per ogni comando, con il suo stesso nome."""
+
+    def __init__(self, persona: Persona, opzioni: argparse.Namespace) -> None:
+        self.persona = persona
+        self.opzioni = opzioni
+
+    def stampa(self, oggetto: object, testo: str) -> None:
+        if self.opzioni.json:
+            mostra_json(oggetto)
         else:
-            mostra(turno["risposta"])
+            mostra(testo)
 
-    def cambia_persona(nome: str | None) -> str:
-        nonlocal persona
-        persona = Persona(nome, persona.modello)
-        return dove_conservo(persona)
+    def preferenze(self) -> None:
+        argomenti = [frase_valida(argomento) for argomento in self.opzioni.argomento]
+        if self.opzioni.lunghezza or argomenti:
+            testa().cambia_preferenze(self.persona, self.opzioni.lunghezza, argomenti)
+        preferenze = leggi_taccuino(self.persona)["user_preferences"]
+        self.stampa(preferenze, descrivi_preferenze(self.persona))
 
-    chat_con_comandi(dove_conservo(persona), al_messaggio, cambia_persona, in_json)
+    def storia(self) -> None:
+        turni = storia(self.persona, self.opzioni.parole)
+        for turno in turni:
+            self.stampa(turno, descrivi_turno(turno))
+        if not turni:
+            avvisa("Nessun turno trovato.")
+
+    def ricorda(self) -> None:
+        for ricordo in ricorda(self.persona, self.opzioni.testi):
+            voci = {"id": ricordo.id, "testo": ricordo.testo, "data": ricordo.data}
+            self.stampa(voci, f"[{ricordo.id}]  {ricordo}")
+
+    def cerca(self) -> None:
+        if not self.persona.modello.acceso:
+            avvisa(SENZA_MODELLO, "dim")
+        for domanda in self.opzioni.domande:
+            ricordi = cerca(self.persona, domanda)
+            voci = {"domanda": domanda, "ricordi": [ricordo._asdict() for ricordo in ricordi]}
+            self.stampa(voci, descrivi_ricordi(domanda, ricordi))
+
+    def dimentica(self) -> None:
+        if bool(self.opzioni.ids) == self.opzioni.tutto:
+            raise ErroreDiUso("Indica gli id da dimenticare oppure --tutto, ma non entrambi.")
+        if self.opzioni.ids:
+            ids = [ricordo.id for ricordo in dimentica(self.persona, self.opzioni.ids)]
+            self.stampa({"dimenticati": ids}, f"Dimenticato: {', '.join(ids)}")
+            return
+        c_era, detto = cancella_persona(self.persona, self.opzioni.si)
+        self.stampa({"dimenticati": "tutto" if c_era else []}, detto)
+        if self.opzioni.json:
+            avvisa(detto, "dim")
+
+    def soci(self) -> None:
+        tutti = list(soci())
+        for socio in tutti:
+            visita = (socio["ultima_visita"] or "?")[:16].replace("T", " ")
+            fatti = "?" if socio["fatti"] is None else socio["fatti"]
+            self.stampa(socio, f"{socio['socio']}: fatti {fatti}, ultima visita {visita}")
+        if not tutti:
+            avvisa("Non è salvato nessun socio.")
+
+    def chat(self) -> None:
+        def al_messaggio(messaggio: str) -> None:
+            turno = rispondi(self.persona, messaggio)
+            self.stampa(turno, turno["risposta"])
+
+        def cambia_persona(nome: str | None) -> str:
+            self.persona = Persona(nome, self.persona.modello)
+            return dove_conservo(self.persona)
+
+        chat_con_comandi(
+            dove_conservo(self.persona), al_messaggio, cambia_persona, self.opzioni.json
+        )
+
+    def riassumi(self) -> None:
+        esito = riassumi(self.persona, self.opzioni.file)
+        self.stampa(esito, esito["riassunto"])
+
+    def esporta(self) -> None:
+        mostra_json(esporta(self.persona), rientro=None if self.opzioni.json else 2)
+
+    def importa(self) -> None:
+        quanti = importa(self.persona, self.opzioni.file)
+        di_chi = f"di {self.opzioni.socio}" if self.opzioni.socio else "personale"
+        conto = f"ricordi {quanti['ricordi']}, turni {quanti['turni']}"
+        self.stampa(quanti, f"Importati nella memoria {di_chi}: {conto}.")
+
+
+def descrivi_guida(esito: Json) -> str:
+    parti = []
+    for chi, voci in esito["richiamati"].items():
+        parti.append(elenco(f"{chi} ricorda:", voci or ["ancora niente"]))
+    parti.append(f"{esito['risposta']}\n")
+    for chi, voci in esito["salvati"].items():
+        parti.append(elenco(f"{chi} ha salvato:", voci))
+    return "\n".join(parti).rstrip()
 
 
 def dove_conservo(persona: Persona) -> str:
     di_chi = f"di {persona.scritto}" if persona.scritto else "personale"
     return f"Conservo su questo computer i messaggi e le risposte, nella memoria {di_chi}."
+
+
+# ── attrezzi/vecchi_nomi/della_memoria.py ──
+# Un nome della prima versione, tenuto per i programmi che lo usano. Puoi non leggerlo.
+
+
+def crea_memory(
+    modello: Modello, cerca: Callable[..., list[Any]], cancella: Callable[[], None]
+) -> Any:
+    """Una Memory in sola lettura, che cerca con `cerca` e al reset chiama `cancella`."""
+
+    def reset(scope_prefix: str | None = None) -> None:
+        if scope_prefix:
+            raise Errore("Un solo scope non si può azzerare: usa «memoria_demo.py dimentica».")
+        cancella()
+
+    prepara_crewai()
+    import crewai
+
+    scelte: dict[str, Any] = {"semantic_weight": 1, "recency_weight": 0, "importance_weight": 0}
+    scelte["embedder"] = lambda domande: [modello.vettore(domanda) for domanda in domande]
+    scelte["storage"] = SimpleNamespace(search=cerca, reset=reset)
+    return crewai.Memory(llm=modello.llm, read_only=True, **scelte)
 
 
 # endregion
@@ -3428,7 +4417,9 @@ def esegui(opzioni: argparse.Namespace) -> None:
 
 
 def __getattr__(nome: str) -> Any:
-    """I nomi del capitolo nascono quando qualcuno li importa: così importare lo script non fa niente."""
+    """I nomi del capitolo nascono quando qualcuno li importa: così importare lo script non fa
+    niente.
+    """
     if nome == "EMBEDDER":
         return scegli_embedder(Modello().scelta)
     if nome == "crew":
@@ -3438,10 +4429,13 @@ def __getattr__(nome: str) -> Any:
 
 
 __all__ = [
-    "Errore", "ErroreDiUso", "MAX_RISPOSTA", "MODELLO", "Modello", "Persona", "Ricordo", "annota_turno", "archivia",
-    "cambia_preferenze", "carica_env", "casa", "cerca", "conta_token", "crea_crew", "detto_di_se", "dimentica",
-    "dividi", "esporta", "importa", "importa_crewai", "indirizzo", "leggi_taccuino", "main", "modifica_taccuino",
-    "prepara_crewai", "riassumi", "ricorda", "rispondi", "storia",
+    "Errore", "ErroreDiUso", "MAX_RISPOSTA", "MODELLO", "Modello", "Persona", "Ricordo",
+    "annota_turno", "archivia", "cambia_preferenze", "carica_env", "casa", "cerca", "conta_token",
+    "crea_crew", "detto_di_se", "dimentica", "dividi", "esporta", "importa", "importa_crewai",
+    "indirizzo", "leggi_taccuino", "main", "modifica_taccuino", "prepara_crewai", "riassumi",
+    "ricorda", "rispondi", "storia",
+    # Solo per i programmi scritti su una versione passata.
+    "crea_memory",
 ]  # fmt: skip
 
 if __name__ == "__main__":

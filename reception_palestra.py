@@ -20,7 +20,8 @@
 Impostazioni, nell'ambiente o nel file .env:
     MODEL      ollama/qwen2.5:7b, openai/gpt-4.1-mini oppure nessuno (cita i documenti alla lettera)
     EMBEDDER   se manca: nomic-embed-text con Ollama, text-embedding-3-small con OpenAI
-    OLLAMA_HOST, OPENAI_API_KEY, OPENAI_BASE_URL, FINESTRA, ATTESA_MASSIMA, CHROMA_URL, CREWAI_STORAGE_DIR
+    OLLAMA_HOST, OPENAI_API_KEY, OPENAI_BASE_URL, FINESTRA, ATTESA_MASSIMA,
+    CHROMA_URL, CREWAI_STORAGE_DIR
 
 Il codice verifica citazioni, cifre e date, e il modello rilegge il senso. Un errore può sfuggire:
 per questo sotto ogni risposta c'è il testo citato. Le immagini non vengono lette.
@@ -34,18 +35,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import crewai
 
-# Il modello si sceglie con MODEL, nell'ambiente o nel file .env. Senza MODEL e senza una chiave, non ne gira nessuno.
+# Il modello si sceglie con MODEL, nell'ambiente o nel file .env. Senza MODEL e senza una chiave,
+# non ne gira nessuno.
 MODELLO_PREDEFINITO = "openai/gpt-4.1-mini"
 MODELLO = os.getenv("MODEL", MODELLO_PREDEFINITO)
 
 
 def scegli_embedder(modello: str) -> dict[str, Any]:
     """L'embedder segue il modello: con Ollama resta tutto sul tuo computer."""
-    if modello.startswith("ollama/"):
-        nome = impostazione("EMBEDDER", "nomic-embed-text")  # come os.getenv, ma guarda anche nel file .env
-        return {"provider": "ollama", "config": {"model_name": nome, "url": indirizzo("OLLAMA_HOST", 11434)}}
-    nome = impostazione("EMBEDDER", "text-embedding-3-small")
-    return {"provider": "openai", "config": {"model_name": nome, "api_base": indirizzo_di_openai()}}
+    nome = impostazione("EMBEDDER")  # come os.getenv, ma guarda anche nel file .env
+    if modello.startswith("ollama/") or nome.startswith("ollama/"):
+        config = {"model_name": nome or "nomic-embed-text", "url": indirizzo("OLLAMA_HOST", 11434)}
+        return {"provider": "ollama", "config": config}
+    url = indirizzo_dell_embedder(modello)  # OpenAI, oppure il tuo server se il modello gira lì
+    config = {"model_name": nome or "text-embedding-3-small", "api_base": url}
+    return {"provider": "openai", "config": config}
 
 
 ATTIVITA = "palestra"  # per una pizzeria cambia questa parola, e i file in knowledge/
@@ -62,8 +66,9 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
     """La crew del capitolo. Con crea_crew(socio="Anna") ha anche la memoria di Anna."""
     banco = banco or Banco(**opzioni)  # tiene i documenti e il socio
 
-    # Creano sottoclassi di quelle di CrewAI, con gli stessi parametri. In più leggono PDF, Word ed Excel, tagliano per
-    # articolo, tengono separati i soci e si fermano se la knowledge non si carica.
+    # Creano sottoclassi di quelle di CrewAI, con gli stessi parametri. In più leggono PDF, Word ed
+    # Excel, tagliano per articolo, tengono separati i soci e si fermano se la knowledge non si
+    # carica.
     Agent, Crew, Memory, TextFileKnowledgeSource = classi_della_reception(banco)
     from crewai import Process, Task
     from pydantic import BaseModel, Field
@@ -82,7 +87,8 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
     )
 
     class Risposta(BaseModel):
-        frasi: list[str] = Field(min_length=1, max_length=3)  # il guardrail le ritrova nei documenti
+        # Il guardrail le ritrova nei documenti.
+        frasi: list[str] = Field(min_length=1, max_length=3)
         risposta: str  # viene dopo, così il modello la scrive con la regola sotto gli occhi
 
     risposta = Task(
@@ -90,7 +96,8 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
         expected_output=ISTRUZIONI,
         agent=addetto,
         response_model=Risposta,
-        guardrail=banco.guardrail,  # se la risposta dice più della sua fonte, il socio riceve la regola com'è scritta
+        # Se la risposta dice più della sua fonte, il socio riceve la regola com'è scritta.
+        guardrail=banco.guardrail,
     )
 
     crew = Crew(
@@ -105,16 +112,16 @@ def crea_crew(banco: Banco | None = None, **opzioni: Any) -> crewai.Crew:
     return crew
 
 
-def chiedi(crew: crewai.Crew, domanda: str) -> Any:
+def fai_la_domanda(crew: crewai.Crew, domanda: str) -> Any:
     return crew.kickoff(inputs={"domanda": domanda})
 
 
 def main() -> None:
     """Legge le opzioni, crea la crew, le fa ogni domanda e stampa la risposta con la sua fonte."""
-    avvia_la_reception(__doc__, crea_crew, chiedi)
+    avvia_la_reception(__doc__, crea_crew, fai_la_domanda)
 
 
-# region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.
+# region Copiato da attrezzi/ con «python -m attrezzi.incolla»: modifica là, non qui.
 import argparse
 import atexit
 import csv
@@ -124,6 +131,7 @@ import hashlib
 import heapq
 import importlib
 import io
+import ipaddress
 import itertools
 import json
 import logging
@@ -224,281 +232,121 @@ def spiegato(errore: BaseException) -> Errore:
     return Errore(f"Un guasto imprevisto, {errore!r}. {rimedio}.")
 
 
-# ── attrezzi/base/testo.py ──
-# Il testo come lo scrivono e lo salvano le persone.
-
-MAX_BYTE, MAX_TESTO, MAX_FRASE = 50_000_000, 10_000_000, 2_000  # un file, tutto il testo, una domanda
-
-
-Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
+# ── attrezzi/base/privati.py ──
+# Ogni uso di un'API privata di una libreria, con il suo perché.
+# Li prova tutti tests/base/test_private_apis.py.
 
 
-def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati insieme."""
-    if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
-    if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
-        return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
-    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
+def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
+    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un
+    milione.
+    """
+    return dict(foglio._cells)
 
 
-def in_testo(byte: bytes) -> str:
-    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
-    try:
-        return byte.decode()
-    except UnicodeDecodeError:
-        pezzi = re.findall(rb"\s+|\S+", byte)
-        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
+def traduci_argparse(frasi: dict[str, str]) -> None:
+    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
+    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
 
 
-def pulisci(testo: str) -> str:
-    """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
-    testo = re.sub(r"\r\n?|[\v\f\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", testo))
-    testo = re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", testo)
-    return re.sub(r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]", "", testo)
+def limita_attesa(server: ClientAPI, secondi: int) -> None:
+    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
+    cast(Any, server)._server._session.timeout = secondi
 
 
-def uniforma(testo: str) -> str:
-    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non contano."""
-    return " ".join(testo.casefold().replace("’", "'").split())
+def impostazioni_di_chroma() -> chromadb.Settings:
+    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
+    import chromadb
+
+    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
 
 
-def impronta(testo: str) -> str:
-    """Una sigla che cambia solo se cambia il testo."""
-    return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
-
-
-def elenco(titolo: str, voci: Sequence[object]) -> str:
-    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
-    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
-
-
-def frase_valida(testo: str) -> str:
-    """Ripulisce una domanda o un fatto, e rifiuta quelli vuoti o troppo lunghi."""
-    testo = pulisci(testo).strip()
-    if not 0 < len(testo) <= MAX_FRASE:
-        raise ErroreDiUso(f"Il testo ha {len(testo)} caratteri: scrivine da 1 a 2.000.")
-    return testo
-
-
-def conta_token(testo: str) -> int:
-    """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
-    return len(re.findall(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]", testo.encode()))
-
-
-def senza_doppioni(voci: list[str]) -> list[str]:
-    uniche: dict[str, str] = {}
-    for voce in voci:
-        uniche.setdefault(voce.casefold(), voce)
-    return list(uniche.values())
-
-
-# ── attrezzi/base/disco.py ──
-# Leggere e scrivere file senza lasciarne mai uno a metà.
-
-
-def controlla_peso(file: Path, byte: int) -> None:
-    if byte > MAX_BYTE:
-        raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
-
-
-def leggi_file(file: Path) -> str:
-    """Il contenuto di un file di testo, oppure un errore che lo nomina."""
-    try:
-        controlla_peso(file, file.stat().st_size)
-        testo = decodifica(file.read_bytes())
-    except OSError as errore:
-        raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
-    except UnicodeError:
-        testo = "\0"
-    if "\0" in testo:
-        raise Errore(f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8.")
-    return testo
-
-
-def scrivi_file(file: Path, testo: str) -> None:
-    """Scrive accanto e poi scambia i due file: un'interruzione non ne lascia mai uno a metà."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    provvisorio = file.with_name(f".{file.name}.tmp")
-    with provvisorio.open("w", encoding="utf-8") as aperto:
-        aperto.write(testo)
-        aperto.flush()
-        os.fsync(aperto.fileno())
-    provvisorio.replace(file)
-
-
-def elimina(cartella: Path) -> None:
-    """Toglie dal disco una cartella, se c'è."""
-    try:
-        if cartella.exists():
-            shutil.rmtree(cartella)
-    except PermissionError as errore:
-        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
-            raise
-        raise Errore(
-            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
-        ) from errore
-
-
-# ── attrezzi/base/impostazioni.py ──
-# Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
-
-OPENAI = "https://api.openai.com/v1"
-
-
-def casa() -> Path:
-    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in cui ti trovi."""
-    script = Path(__file__).resolve()
-    comando = Path(sys.argv[0]).stem == script.stem.replace("_", "-") != script.stem
-    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
-    return Path.cwd() if comando or libreria else script.parent
-
-
-@cache
-def carica_env() -> None:
-    """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
-    for nome, valore in righe_di_env().items():
-        os.environ.setdefault(nome, valore)
-
-
-def righe_di_env() -> dict[str, str]:
-    if not (file := casa() / ".env").is_file():
-        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
-            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
+def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
+    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
+    if indice._table is None:
         return {}
-    testo = leggi_file(file)
-    for riga in parse_stream(io.StringIO(testo)):
-        if riga.error or (riga.key and riga.value is None):  # saltarla potrebbe far cambiare fornitore
-            numero = riga.original.line + riga.original.string.split(riga.original.string.strip())[0].count("\n")
-            raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
-    return {nome.upper(): valore for nome, valore in dotenv_values(stream=io.StringIO(testo)).items() if valore}
+    tabella = indice._table.to_arrow()
+    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
 
 
-def impostazione(nome: str, predefinita: str = "") -> str:
-    """Il valore di una variabile d'ambiente o di una riga di .env."""
-    carica_env()
-    return senza_virgolette(os.environ.get(nome, "")) or predefinita
+def compatta(indice: LanceDBStorage) -> None:
+    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per
+    una settimana.
+    """
+    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
+        indice._table.optimize(cleanup_older_than=timedelta(0))
 
 
-def senza_virgolette(valore: str) -> str:
-    """Il prompt dei comandi di Windows le lascia nel valore."""
-    return re.sub(r"""^(["'])(.*)\1$""", r"\2", valore.strip()).strip()
+def zittisci_eventi() -> None:
+    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
+    from crewai.events import event_context
+
+    eventi = event_context._default_config
+    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
 
 
-def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
-    """Un'impostazione che deve essere un numero intero."""
-    scritta = impostazione(nome, str(predefinita))
-    if not re.fullmatch(r"[0-9]{1,7}", scritta) or int(scritta) < minimo:
-        raise Errore(f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come {predefinita}.")
-    return int(scritta)
+def usa_memoria(crew: crewai.Crew) -> None:
+    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della
+    crew.
+    """
+    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
 
 
-def dati() -> Path:
-    """La cartella in cui finisce tutto ciò che viene salvato."""
-    return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
+def testo_originale(compito: crewai.Task) -> str:
+    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
+    return compito._original_description or compito.description
 
 
-def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
-    """Completa l'indirizzo di un server («0.0.0.0», «:11434», «::1»...) e lo tiene fuori da ogni proxy."""
-    scritto = scritto or impostazione(variabile)
-    completo = re.sub(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$", r"\1[\2]", scritto)
-    try:
-        url = urlsplit(completo if "://" in completo else f"http://{completo}")
-        porta = url.port or (443 if url.scheme == "https" else porta)
-    except ValueError as errore:
-        raise Errore(f"{variabile}={scritto} non è un indirizzo: scrivi per esempio localhost:{porta}.") from errore
-    host = "127.0.0.1" if url.hostname in (None, "0.0.0.0", "::") else url.hostname
-    senza_proxy(host)
-    percorso = re.sub(r"/(v1|api/embed\w*)$", "", url.path.rstrip("/"))
-    return f"{url.scheme}://{f'[{host}]' if ':' in host else host}:{porta}{percorso}"
+class GanciDellAgente:
+    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
+        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
+        ha_gia_cercato = hasattr(self.crew, "banco")
+        return self.da_cercare or ("" if ha_gia_cercato else task.description)
+
+    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
+        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
+        return self.componi(task, task_prompt)
 
 
-def indirizzo_di_openai() -> str:
-    """OpenAI, o il server compatibile indicato da una delle due variabili che anche CrewAI guarda."""
-    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
+class GanciDellaCrew:
+    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
+        """I modelli piccoli rifiutano gli strumenti della memoria."""
+        return tools
 
-
-def senza_proxy(host: str) -> None:
-    esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
-    if esclusi != "*" and host not in esclusi.split(","):
-        os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
-
-
-# ── attrezzi/base/giorni.py ──
-# I giorni: «domani», «dal lunedì al venerdì», «25/12».
-
-GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
-GIORNI_INGLESI = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MESI = "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre".split()
-TRA_QUANTI_GIORNI = {"oggi|stasera|stamattina|stamani|stanotte|today|tonight": 0, "domani|domattina|tomorrow": 1}
-TRA_QUANTI_GIORNI |= {"dopodomani": 2}
-GIORNO = r"\b(lun|mar|mer|gio|ven|sab|dom)(?:(?:ed|ted|coled|ved|erd)[iìí]['’]?|ato|enica|\.|\b)"
-
-
-def data_a_parole(giorno: date) -> str:
-    return f"{GIORNI[giorno.weekday()]} {giorno.day} {MESI[giorno.month - 1]} {giorno.year}"
-
-
-def date_nominate(testo: str) -> dict[str, date]:
-    """Le parole come «stasera» o «domani», ognuna con la sua data."""
-    return {
-        parola.lower(): date.today() + timedelta(giorni)
-        for modi, giorni in TRA_QUANTI_GIORNI.items()
-        for parola in re.findall(rf"(?i)\b({modi})\b", testo)
-    }
-
-
-def con_i_giorni(testo: str) -> str:
-    """Il testo, con il giorno della settimana al posto di «oggi» e simili."""
-    for parola, giorno in date_nominate(testo).items():
-        testo = re.sub(rf"(?i)\b{parola}\b", GIORNI[giorno.weekday()], testo)
-    return testo
-
-
-def per_esteso(testo: str) -> str:
-    """Scrive tutti i giorni che un intervallo, o una sigla, lascia sottintesi."""
-    sigle = [giorno[:3] for giorno in GIORNI]
-
-    def intervallo(trovato: re.Match[str]) -> str:
-        da, a = (sigle.index((sigla or trovato[1]).lower()) for sigla in trovato.groups())
-        return " ".join(GIORNI[n % 7] for n in range(da, da + (a - da) % 7 + 1))
-
-    if "day" in testo:
-        testo = re.sub(r"(?i)(?<=day )(?:to|through)(?= \w+day)", "a", testo)
-        for inglese, italiano in zip(GIORNI_INGLESI, GIORNI, strict=True):
-            testo = re.sub(rf"(?i)\b{inglese}s?\b", italiano, testo)
-    testo = re.sub(r"(?i)\b(week.?end|fine.?settimana)\b", r"\1 sabato domenica", testo)
-    testo = re.sub(r"(?i)\b(ferial[ei])\b", r"\1 lunedì-venerdì", testo)
-    return re.sub(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)", intervallo, testo)
-
-
-def giorni_in(testo: str) -> set[str]:
-    return set(re.findall("|".join(GIORNI), per_esteso(testo)))
+    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
+        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
 
 
 # ── attrezzi/base/parole.py ──
 # Parole, radici e frasi.
 
 PAROLE_VUOTE = set(
-    """a ad agli ai al all alla alle allo anche c che chi ci coi col come con cosa cui d da dagli dai dal dall
-    dalla dalle dallo degli dei del dell della delle dello di dove e ed era essere fra gli ha hai hanno ho i il
-    in io l la le lei li lo loro lui ma me mi mia mie miei mio ne negli nei nel nell nella nelle nello noi non
-    o per perche piu puo qual quale quali quando quanta quante quanti quanto quel quella quello questa questo
-    se si sia siamo siete sono su sua sue sugli sui sul sull sulla sulle sullo suo suoi te ti tra tu tua tuo
-    un una uno vi voi""".split()
+    """a ad agli ai al all alla alle allo anche c che chi ci coi col come con cosa cui d
+    da dagli dai dal dall dalla dalle dallo degli dei del dell della delle dello di dove
+    e ed era essere fra gli ha hai hanno ho i il in io l la le lei li lo loro lui ma me
+    mi mia mie miei mio ne negli nei nel nell nella nelle nello noi non o per perche piu
+    puo qual quale quali quando quanta quante quanti quanto quel quella quello questa
+    questo se si sia siamo siete sono su sua sue sugli sui sul sull sulla sulle sullo
+    suo suoi te ti tra tu tua tuo un una uno vi voi""".split()
 )
+
+
+SEGNO_DI_ACCENTO = re.compile(r"[\u0300-\u036f]")
+PAROLA = re.compile(r"[^\W_]+")  # «ospite», «45»
 
 
 def parole(testo: str) -> list[str]:
     """Le parole di un testo, in minuscolo e senza accenti."""
-    return re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", testo.casefold())))
+    scomposto = unicodedata.normalize("NFKD", testo.casefold())
+    return PAROLA.findall(SEGNO_DI_ACCENTO.sub("", scomposto))
 
 
 @lru_cache(maxsize=4096)
 def radici(testo: str) -> list[str]:
     """Le parole che contano, ridotte alla radice: «ospite» e «ospiti» diventano uguali."""
     # Uno Stemmer nuovo ogni volta costa poco, e non si può dividere tra due thread.
-    return Stemmer("italian", 0).stemWords([parola for parola in parole(testo) if parola not in PAROLE_VUOTE])
+    che_contano = [parola for parola in parole(testo) if parola not in PAROLE_VUOTE]
+    return Stemmer("italian", 0).stemWords(che_contano)
 
 
 def frasi_di(testo: str) -> list[str]:
@@ -508,133 +356,24 @@ def frasi_di(testo: str) -> list[str]:
     return [frase.strip() for frase in segment("it", testo) if frase.strip()]
 
 
-# Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque frase.
-LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo devi deve devono dovete bisogna serve
-    servono voglio vuoi vorrei fare faccio fai fa fate fanno facciamo avere avete abbiamo sei sara viene vengono vengo
-    venire va vanno vado andare sta sto stare dice dicono dire detto scritto indicato previsto prevede stabilisce
-    costa costano costo prezzo prezzi euro paga pago paghi pagano pagare spendo spendi ora ore orario orari
-    regolamento regola regole documento documenti articolo art secondo risposta no certo esatto vero giusto
-    purtroppo dispiace grazie ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto poco
-    bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi tutto tutta tutti tutte ogni"""
+# Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque
+# frase.
+LEGGERE = """posso puoi possono possiamo potete potrei potrai puo possibile devo devi
+    deve devono dovete bisogna serve servono voglio vuoi vorrei fare faccio fai fa fate
+    fanno facciamo avere avete abbiamo sei sara viene vengono vengo venire va vanno vado
+    andare sta sto stare dice dicono dire detto scritto indicato previsto prevede
+    stabilisce costa costano costo prezzo prezzi euro paga pago paghi pagano pagare
+    spendo spendi ora ore orario orari regolamento regola regole documento documenti
+    articolo art secondo risposta no certo esatto vero giusto purtroppo dispiace grazie
+    ciao solo soltanto pero quindi cioe infatti inoltre oppure gia ancora sempre molto
+    poco bene circa fino nostro nostra nostri nostre vostro vostra tuoi tue qui cosi
+    tutto tutta tutti tutte ogni"""
 
 
 def piene(testo: str) -> set[str]:
     """Le radici delle parole che dicono di che cosa si parla."""
-    return {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1} - set(radici(LEGGERE))
-
-
-# ── attrezzi/base/numeri.py ──
-# Numeri e articoli, in cifre o in lettere.
-
-PICCOLI = "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici"
-DECINE = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta cento"
-ORDINALI = "primo secondo terzo quarto quinto sesto settimo ottavo nono decimo".split()
-ROMANI = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
-PEZZI = {parola: n for n, parola in enumerate(f"{PICCOLI} sedici diciassette diciotto diciannove".split())}
-PEZZI |= {"un": 1, "una": 1, "tré": 3, "trè": 3, "mille": 1000, "mila": 1000}
-for decine, scritta in enumerate(DECINE.split(), start=2):
-    PEZZI[scritta] = PEZZI[scritta[:-1]] = 10 * decine  # «venti», e il «vent» di «ventuno»
-PEZZO = f"(?:{'|'.join(sorted(PEZZI, key=len, reverse=True))})"
-
-CODA = "bis|ter|quater|quinquies|sexies|septies|octies|novies|decies"
-ARTICOLO = re.compile(
-    rf"""(?<![a-z]) art (?:icol[oi]|icles?|t)? (?![a-z]) \.? [ ]*                  # art., articolo, artt.
-    (?: (?:numero|nr?) [.°º ]+ )? (?! un[a ] | secondo[ ](?:cui|il|l[a']) )
-    ( \d+(?!\d) | (?: (?-i:[IVXLC]+) | {PEZZO}+ | {"|".join(ORDINALI)} ) (?![\w'’]) )  # 12, XII, dodici, primo
-    [°º]? (?: [ .-]? ({CODA}) \b )?""",
-    re.IGNORECASE | re.VERBOSE,
-)
-MISURA = r" ?(?:€|%|(?:eur[oi]?|ore|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|volt[ae])\b)"
-# «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa» nessuno.
-VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
-RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
-MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
-    r"\bper ?100\b": "%",
-    r"\bmezzogiorno\b": "12:00",
-    r"\bmezzanotte\b": "24:00",
-    r"(\d) euro e mezzo\b": r"\1,50 euro",
-    r"(\d) e mezz[ao]\b": r"\1:30",
-    r"(\d) e 1 quarto\b": r"\1:15",
-    r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": (
-        lambda ora: f"{int(ora[1]) + 12}{ora[2] or ':00'}"
-    ),
-    r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
-    r"\bmezz['’ a]*ora\b": "30 minuti",
-    r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
-    r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",
-    r"(\d)\.(?=\d{3}\b)": r"\1",  # il punto delle migliaia
-}
-# Parole che sembrano numeri: «un ospite», «se sei socio», «grazie mille». E le sigle delle schede.
-NON_NUMERI = re.compile(
-    rf"(?i)\bun[oa]?\b(?! euro| quarto|['’]ora e mezz)|(^|[.,:] |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
-    r"|grazie mille|(?-i:\bS\d+\b)"
-)
-# «Prezzo (€): ». Dopo una cifra, come in «46 euro: », è invece l'unità di quella cifra.
-COLONNA_DI_PREZZI = r"((?<!\d)(?<!\d )(€|\beuro?\b)|\b(prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $"
-
-
-def valore(parola: str) -> int:
-    """Quanto vale «12», «XII», «primo» o «centoventi»."""
-    if parola.isdecimal():
-        return int(parola[:18])
-    if set(parola) <= ROMANI.keys():
-        cifre = [ROMANI[lettera] for lettera in parola]
-        return sum(-n if n < dopo else n for n, dopo in pairwise([*cifre, 0]))
-    if parola.lower() in ORDINALI:
-        return ORDINALI.index(parola.lower()) + 1
-    migliaia = resto = 0
-    for pezzo in re.findall(f"{PEZZO}(?={PEZZO}*$)", parola.lower()):
-        if (n := PEZZI[pezzo]) == 1000:
-            migliaia, resto = (resto or 1) * n, 0
-        else:
-            resto = (resto or 1) * n if n == 100 else resto + n
-    return migliaia + resto
-
-
-def numero_articolo(trovato: re.Match[str]) -> str:
-    return f"{valore(trovato[1])}-{trovato[2].lower()}" if trovato[2] else str(valore(trovato[1]))
-
-
-def in_cifre(testo: str) -> str:
-    """Riscrive un testo in una forma sola: «l'Articolo tre dice otto» diventa «l'art. 3 dice 8»."""
-    testo = " ".join(re.sub(r"[*_`]", "", testo).split())
-    testo = re.sub(rf"(?i)\b({'|'.join(ORDINALI)}|\d+[°º]) articolo\b(?! \d)", r"articolo \1", testo)
-    testo = ARTICOLO.sub(lambda trovato: f"art. {numero_articolo(trovato)}", testo).lower()
-    testo = re.sub(rf"\b{PEZZO}+(?=euro|\b)", lambda trovato: str(valore(trovato[0])), testo)
-    for modo, cifre in MODI_DI_DIRE.items():
-        testo = re.sub(modo, cifre, testo)
-    return testo
-
-
-def articoli_nominati(testo: str) -> set[str]:
-    """I numeri degli articoli di cui un testo parla, come «3» e «7-bis»."""
-    return {voce for primo, altri in RINVIO.findall(in_cifre(testo)) for voce in re.findall(VOCE, primo + altri)}
-
-
-def numeri(testo: str) -> Iterator[tuple[str, str]]:
-    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si capisce."""
-    testo = RINVIO.sub(" ", in_cifre(testo))
-    for trovato in re.finditer(r"(\d+)(?:([.,:])(\d+))?", testo):
-        prima, dopo = testo[max(0, trovato.start() - 30) : trovato.start()], testo[trovato.end() : trovato.end() + 30]
-        in_colonna = re.search(COLONNA_DI_PREZZI, prima)
-        if re.match(r" ?(€|eur)", dopo) or in_colonna or re.search(r"(?<!\d)(?<!\d )(€|\beuro?) ?$", prima):
-            tipo = "prezzo"
-        elif trovato[2] == ":" or (re.search(r"\b(d?alle|ore) $", prima) and not re.match(MISURA, dopo)):
-            tipo = "orario"
-        else:
-            seguito = re.match(r" ?%| ([a-zà-ù]+)", dopo)
-            tipo = "numero" if seguito and seguito[1] not in PAROLE_VUOTE else ""
-        decimali = (trovato[3] or "").rstrip("0")
-        yield f"{valore(trovato[1])},{decimali:0<2}" if decimali else str(valore(trovato[1])), tipo
-
-
-MINUTI = {"minut": 1, "or": 60, "giorn": 1440, "settiman": 10_080, "mes": 43_200, "ann": 518_400}
-DURATA = re.compile(rf"(?<![\d,.:])(\d{{1,9}})[ '’]({'|'.join(MINUTI)})[aeio]\b")
-
-
-def in_minuti(durata: re.Match[str]) -> int:
-    """Così «3 settimane» e «21 giorni» sono uguali. Un mese vale trenta giorni, e un anno dodici mesi."""
-    return int(durata[1]) * MINUTI[durata[2]]
+    di_lettere = {radice for radice in radici(testo) if radice.isalpha() and len(radice) > 1}
+    return di_lettere - set(radici(LEGGERE))
 
 
 # ── attrezzi/base/terminale.py ──
@@ -642,20 +381,27 @@ def in_minuti(durata: re.Match[str]) -> int:
 
 Voce = TypeVar("Voce")
 
-DA_COMANDO = threading.Event()  # acceso se lo script è stato lanciato, e non importato da un altro programma
+CODICE_DI_CONTROLLO = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # come ESC
+SECONDI_DI_SILENZIO = 10
+ELEMENTI_IN_SILENZIO = 100
+
+# Acceso se lo script è stato lanciato, e non importato da un altro programma.
+DA_COMANDO = threading.Event()
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
 def innocuo(testo: str) -> str:
     """Rende visibili i codici di controllo, che il terminale altrimenti eseguirebbe."""
-    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda codice: f"\\x{ord(codice[0]):02x}", testo)
+    return CODICE_DI_CONTROLLO.sub(lambda codice: f"\\x{ord(codice[0]):02x}", testo)
 
 
 class ConsoleInnocua(Console):
     """Fa lo stesso nei riquadri di CrewAI."""
 
-    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterator[Segment]:
         for pezzo in super().render(renderable, options):
             yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
 
@@ -691,7 +437,9 @@ def conferma(domanda: str) -> bool:
 
 def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
-    return MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
+    return (
+        MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
+    )
 
 
 @contextmanager
@@ -700,42 +448,661 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal) as barra:
+    with Progress(
+        console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal
+    ) as barra:
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 
-def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) -> Iterator[list[Voce]]:
-    """Consegna gli elementi pochi alla volta. Un lavoro lungo mostra l'avanzamento anche in un file di log."""
-    ultimo, decimo = time.monotonic(), max(100, len(elementi) // 10)
-    with avanzamento(motivo, len(elementi)) if barra else nullcontext(lambda **_: None) as aggiorna:
+def a_lotti(
+    elementi: list[Voce], motivo: str, quanti: int, barra: bool = True
+) -> Iterator[list[Voce]]:
+    """Consegna gli elementi pochi alla volta, e mostra l'avanzamento anche in un file di log."""
+    ultimo_avviso = time.monotonic()
+    decimo = max(ELEMENTI_IN_SILENZIO, len(elementi) // 10)
+    senza_barra = nullcontext(lambda **_: None)
+    with avanzamento(motivo, len(elementi)) if barra else senza_barra as aggiorna:
         for inizio in range(0, len(elementi), quanti):
             yield elementi[inizio : inizio + quanti]
             aggiorna(advance=quanti)
+            if barra and MESSAGGI.is_terminal:
+                continue
             fatti = min(inizio + quanti, len(elementi))
-            lungo = (barra and fatti // decimo > inizio // decimo) or time.monotonic() - ultimo > 10
-            if lungo and not (barra and MESSAGGI.is_terminal):
+            un_altro_decimo = barra and fatti // decimo > inizio // decimo
+            if un_altro_decimo or time.monotonic() - ultimo_avviso > SECONDI_DI_SILENZIO:
                 avvisa(f"{motivo}: {fatti} di {len(elementi)}.", "dim")
-                ultimo = time.monotonic()
+                ultimo_avviso = time.monotonic()
+
+
+# ── attrezzi/base/avvio.py ──
+# La vita di uno script: le opzioni, la chat riga per riga, gli errori e l'uscita.
+
+MOSTRA_IL_CURSORE = b"\x1b[?25h"
+
+
+def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
+    """Il lettore delle opzioni, con le frasi di argparse in italiano."""
+    frasi = {
+        "usage: ": "uso: ",
+        "options": "opzioni",
+        "positional arguments": "argomenti",
+        "show this help message and exit": "mostra questo aiuto",
+        "%(prog)s: error: %(message)s\n": "Errore: %(message)s. Vedi «%(prog)s --help».\n",
+        "argument %(argument_name)s: %(message)s": "%(argument_name)s: %(message)s",
+        "unrecognized arguments: %s": "non capisco «%s» (una frase va tra virgolette)",
+        "the following arguments are required: %s": "manca %s",
+        "expected one argument": "manca il valore",
+        "invalid %(type)s value: %(value)r": "%(value)r non è un numero valido",
+        "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
+    }
+    traduci_argparse(frasi)
+    return argparse.ArgumentParser(
+        description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+
+
+def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
+    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il
+    traceback.
+    """
+
+    def interrompi(*_: object) -> None:
+        # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il
+        # modello.
+        if MESSAGGI.is_terminal:
+            os.write(2, MOSTRA_IL_CURSORE)
+        os.write(2, b"\nInterrotto. Quanto era salvato resta salvato.\n")
+        os._exit(130)
+
+    DA_COMANDO.set()
+    signal.signal(signal.SIGINT, interrompi)
+    for flusso in (sys.stdout, sys.stderr):
+        cast(io.TextIOWrapper, flusso).reconfigure(errors="replace")  # per le console non UTF-8
+    opzioni = parser.parse_args()
+    logging.disable(logging.CRITICAL)  # gli errori li spieghiamo noi, una volta sola
+    warnings.simplefilter("ignore")
+    if opzioni.json:  # su stdout deve finire solo il JSON
+        SCHERMO.file = sys.stdout
+        sys.stdout = sys.stderr
+    os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
+    codice = 0
+    try:
+        programma(opzioni)
+    except BrokenPipeError:
+        os._exit(1)
+    except Exception as errore:
+        causa = spiegato(errore)
+        avvisa(f"Errore: {causa}", "red")
+        codice = 2 if isinstance(causa, ErroreDiUso) else 1
+    gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
+    e_il_programma = Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem
+    if "lancedb" in sys.modules and e_il_programma:
+        atexit.register(esci_subito, codice)
+    if codice:
+        sys.exit(codice)
+
+
+def esci_subito(codice: int) -> None:
+    """I thread di LanceDB possono far cadere Python mentre si spegne, a lavoro già finito."""
+    for flusso in (SCHERMO.file, sys.stderr):
+        flusso.flush()
+    os._exit(codice)
+
+
+# ── attrezzi/base/testo.py ──
+# Il testo come lo scrivono e lo salvano le persone.
+
+MAX_BYTE = 50_000_000  # un file
+MAX_TESTO = 10_000_000  # tutti i documenti, in caratteri
+MAX_FRASE = 2_000  # una domanda
+
+A_CAPO = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+SPAZIO_SPECIALE = re.compile(r"[\xa0\u2000-\u200a\u202f]")
+CARATTERE_INVISIBILE = re.compile(
+    r"[\x1a\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
+)
+PAROLA_O_SPAZIO = re.compile(rb"\s+|\S+")
+UN_TOKEN = re.compile(rb" ?[a-z]{1,3}| ?[A-Z]{1,2}|[\s\S]")  # «osp», «ite», «8»
+
+Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di ogni tipo
+
+
+def decodifica(byte: bytes) -> str:
+    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati
+    insieme.
+    """
+    if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
+    if byte.count(0) > len(byte) / 3:  # UTF-16 senza BOM: un byte su due è zero
+        return pulisci(byte.decode("utf-16-le" if byte[0] else "utf-16-be"))
+    return pulisci(in_testo(byte.removeprefix(b"\xef\xbb\xbf")))
+
+
+def in_testo(byte: bytes) -> str:
+    """UTF-8 dove lo è; dove non lo è, Windows-1252, una parola alla volta."""
+    try:
+        return byte.decode()
+    except UnicodeDecodeError:
+        pezzi = PAROLA_O_SPAZIO.findall(byte)
+        return "".join(map(in_testo, pezzi)) if len(pezzi) > 1 else byte.decode("cp1252")
+
+
+def pulisci(testo: str) -> str:
+    """Dà una sola forma ad accenti, spazi e a capo, e toglie i caratteri invisibili."""
+    testo = unicodedata.normalize("NFC", testo)
+    testo = A_CAPO.sub("\n", testo)
+    testo = SPAZIO_SPECIALE.sub(" ", testo)
+    return CARATTERE_INVISIBILE.sub("", testo)
+
+
+def uniforma(testo: str) -> str:
+    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non
+    contano.
+    """
+    return " ".join(testo.casefold().replace("’", "'").split())
+
+
+def impronta(testo: str) -> str:
+    """Una sigla che cambia solo se cambia il testo."""
+    return hashlib.sha256(testo.encode(errors="replace")).hexdigest()[:20]
+
+
+def elenco(titolo: str, voci: Sequence[object]) -> str:
+    """Un elenco puntato sotto il suo titolo; senza voci, niente."""
+    return titolo + "".join(f"\n- {voce}" for voce in voci) + "\n" if voci else ""
+
+
+def frase_valida(testo: str) -> str:
+    """Ripulisce una domanda o un fatto, e rifiuta quelli vuoti o troppo lunghi."""
+    testo = pulisci(testo).strip()
+    if not 0 < len(testo) <= MAX_FRASE:
+        raise ErroreDiUso(f"Il testo ha {len(testo)} caratteri: scrivine da 1 a 2.000.")
+    return testo
+
+
+def conta_token(testo: str) -> int:
+    """Stima i token per eccesso: uno ogni due o tre lettere, uno per ogni altro byte."""
+    return len(UN_TOKEN.findall(testo.encode()))
+
+
+def senza_doppioni(voci: list[str]) -> list[str]:
+    uniche: dict[str, str] = {}
+    for voce in voci:
+        uniche.setdefault(voce.casefold(), voce)
+    return list(uniche.values())
+
+
+# ── attrezzi/base/disco.py ──
+# Leggere e scrivere file senza lasciarne mai uno a metà.
+
+
+def controlla_peso(file: Path, byte: int) -> None:
+    if byte > MAX_BYTE:
+        raise Errore(f"{file} supera il limite di 50 MB: dividilo in più file.")
+
+
+def leggi_file(file: Path) -> str:
+    """Il contenuto di un file di testo, oppure un errore che lo nomina."""
+    try:
+        controlla_peso(file, file.stat().st_size)
+        testo = decodifica(file.read_bytes())
+    except OSError as errore:
+        raise Errore(
+            f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi."
+        ) from errore
+    except UnicodeError:
+        testo = "\0"
+    if "\0" in testo:
+        raise Errore(
+            f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8."
+        )
+    return testo
+
+
+def scrivi_file(file: Path, testo: str) -> None:
+    """Scrive accanto e poi scambia i due file: un'interruzione non ne lascia mai uno a metà."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    provvisorio = file.with_name(f".{file.name}.tmp")
+    with provvisorio.open("w", encoding="utf-8") as aperto:
+        aperto.write(testo)
+        aperto.flush()
+        os.fsync(aperto.fileno())
+    provvisorio.replace(file)
+
+
+def elimina(cartella: Path) -> None:
+    """Toglie dal disco una cartella, se c'è."""
+    try:
+        if cartella.exists():
+            shutil.rmtree(cartella)
+    except PermissionError as errore:
+        # Su Windows un file aperto non si cancella.
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):
+            raise
+        raise Errore(
+            f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."
+        ) from errore
+
+
+# ── attrezzi/base/impostazioni.py ──
+# Le impostazioni, dall'ambiente o da .env, e le cartelle dello script.
+
+COMANDI_INSTALLATI = ("reception-palestra", "reception-web", "memoria-demo")
+MAX_CIFRE = 7
+
+
+def casa() -> Path:
+    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in
+    cui ti trovi.
+    """
+    script = Path(__file__).resolve()
+    comando = Path(sys.argv[0]).stem in COMANDI_INSTALLATI and "-" not in script.stem
+    libreria = script.parent.name.endswith("-packages") or __name__.startswith("attrezzi.")
+    return Path.cwd() if comando or libreria else script.parent
+
+
+@cache
+def carica_env() -> None:
+    """Porta nell'ambiente le righe di .env che l'ambiente non ha già."""
+    for nome, valore in righe_di_env().items():
+        os.environ.setdefault(nome, valore)
+
+
+def righe_di_env() -> dict[str, str]:
+    if not (file := casa() / ".env").is_file():
+        if (casa() / ".env.txt").is_file():  # lo fa il Blocco note
+            raise Errore(f"In {casa()} c'è .env.txt ma non .env: rinominalo in .env.")
+        return {}
+    testo = leggi_file(file)
+    for riga in parse_stream(io.StringIO(testo)):
+        # Saltarla potrebbe far cambiare fornitore.
+        if riga.error or (riga.key and riga.value is None):
+            scritta = riga.original.string  # comincia con le righe vuote che la precedono
+            vuote = scritta.removesuffix(scritta.lstrip()).count("\n")
+            numero = riga.original.line + vuote
+            raise Errore(f"Non capisco la riga {numero} di {file}: scrivila come NOME=valore.")
+    valori = dotenv_values(stream=io.StringIO(testo))
+    return {nome.upper(): valore for nome, valore in valori.items() if valore}
+
+
+def impostazione(nome: str, predefinita: str = "") -> str:
+    """Il valore di una variabile d'ambiente o di una riga di .env."""
+    carica_env()
+    return senza_virgolette(os.environ.get(nome, "")) or predefinita
+
+
+def senza_virgolette(valore: str) -> str:
+    """Il prompt dei comandi di Windows le lascia nel valore."""
+    valore = valore.strip()
+    if len(valore) > 1 and valore[0] == valore[-1] and valore[0] in "\"'":
+        return valore[1:-1].strip()
+    return valore
+
+
+def impostazione_intera(nome: str, predefinita: int, minimo: int, che_cosa: str) -> int:
+    """Un'impostazione che deve essere un numero intero."""
+    scritta = impostazione(nome, str(predefinita))
+    if not scritta.isdecimal() or len(scritta) > MAX_CIFRE or int(scritta) < minimo:
+        raise Errore(
+            f"{nome}={scritta} non va bene: scrivi quanti {che_cosa}, da {minimo} in su, come"
+            f" {predefinita}."
+        )
+    return int(scritta)
+
+
+def dati() -> Path:
+    """La cartella in cui finisce tutto ciò che viene salvato."""
+    return casa() / Path(impostazione("CREWAI_STORAGE_DIR", ".crewai")).expanduser()
+
+
+# ── attrezzi/base/indirizzi.py ──
+# Gli indirizzi dei server. Solo qui si decide se uno sta su questo computer, in casa o fuori.
+
+OPENAI = "https://api.openai.com/v1"
+QUESTO_COMPUTER = "127.0.0.1"
+IPV6_NUDO = re.compile(r"^(\w+://)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)$")  # «::1»
+CODA_DELL_API = re.compile(r"/(v1|api/embed\w*)$")  # in «localhost:11434/v1»
+DOMINI_DI_CASA = (".local", ".lan", ".internal", ".home.arpa", ".localhost")
+
+# I programmi che fanno girare un modello da te: la variabile di CrewAI o di LiteLLM, e l'indirizzo
+# di serie.
+SERVER_PROPRI = {
+    "hosted_vllm": ("VLLM_BASE_URL", "http://localhost:8000/v1"),
+    "lm_studio": ("LM_STUDIO_API_BASE", "http://localhost:1234/v1"),
+    "llamafile": ("LLAMAFILE_API_BASE", "http://localhost:8080/v1"),
+}
+
+
+def host_di(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def su_questo_computer(url: str) -> bool:
+    try:
+        numero = ipaddress.ip_address(host_di(url))
+    except ValueError:
+        return host_di(url) == "localhost"
+    return numero.is_loopback or numero.is_unspecified
+
+
+def nella_tua_rete(url: str) -> bool:
+    """Questo computer, un indirizzo privato, o un nome che su internet non esiste, come «nas»."""
+    host = host_di(url)
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return bool(host) and ("." not in host or host.endswith(DOMINI_DI_CASA))
+
+
+def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
+    """Completa l'indirizzo di un server («0.0.0.0», «:11434»...) e lo tiene fuori da ogni proxy."""
+    scritto = scritto or impostazione(variabile)
+    completo = IPV6_NUDO.sub(r"\1[\2]", scritto)
+    if completo.startswith("https://"):
+        porta_di_serie = 443
+    elif completo.startswith("http://") and variabile == "OLLAMA_HOST":
+        porta_di_serie = 80  # Ollama lo legge come un browser
+    else:
+        porta_di_serie = porta
+    try:
+        url = urlsplit(completo if "://" in completo else f"http://{completo}")
+        porta_scelta = url.port or porta_di_serie
+    except ValueError as errore:
+        rimedio = f"scrivi per esempio localhost:{porta}"
+        raise Errore(f"{variabile}={scritto} non è un indirizzo: {rimedio}.") from errore
+    host = QUESTO_COMPUTER if url.hostname in (None, "0.0.0.0", "::") else str(url.hostname)
+    senza_proxy(host)
+    if ":" in host:
+        host = f"[{host}]"
+    percorso = CODA_DELL_API.sub("", url.path.rstrip("/"))
+    return f"{url.scheme}://{host}:{porta_scelta}{percorso}"
+
+
+def indirizzo_di_openai() -> str:
+    """OpenAI, o il server compatibile indicato da una delle due variabili che anche
+    CrewAI guarda.
+    """
+    return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
+
+
+def indirizzo_del_fornitore(fornitore: str) -> str:
+    """Quello che verrà chiamato.
+
+    Niente, per un servizio che ha il suo e non ne hai scritto un altro.
+    """
+    if fornitore == "ollama":
+        return indirizzo("OLLAMA_HOST", 11434)
+    if fornitore == "openai":
+        return indirizzo_di_openai()
+    variabile, di_serie = SERVER_PROPRI.get(fornitore, (f"{fornitore}_BASE_URL".upper(), ""))
+    return impostazione(variabile) or impostazione(f"{fornitore}_API_BASE".upper(), di_serie)
+
+
+def indirizzo_dell_embedder(modello: str) -> str:
+    """Accanto al modello, se è su un server tuo; se no, o se in EMBEDDER lo chiedi, da OpenAI."""
+    fornitore = modello.partition("/")[0].lower()
+    url = indirizzo_del_fornitore(fornitore)
+    e_tuo = fornitore in SERVER_PROPRI or nella_tua_rete(url)
+    if e_tuo and not impostazione("EMBEDDER").startswith("openai/"):
+        return url
+    return indirizzo_di_openai()
+
+
+def senza_proxy(host: str) -> None:
+    esclusi = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if esclusi != "*" and host not in esclusi.split(","):
+        os.environ["no_proxy"] = f"{esclusi},{host}".lstrip(",")
+
+
+# ── attrezzi/base/giorni.py ──
+# I giorni: «domani», «dal lunedì al venerdì», «25/12».
+
+GIORNI = ("lunedì", "martedì", "mercoledì", "giovedì", "venerdì", "sabato", "domenica")
+GIORNI_INGLESI = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MESI = """gennaio febbraio marzo aprile maggio giugno
+    luglio agosto settembre ottobre novembre dicembre""".split()
+TRA_QUANTI_GIORNI = {
+    **dict.fromkeys("oggi stasera stamattina stamani stanotte today tonight".split(), 0),
+    **dict.fromkeys("domani domattina tomorrow".split(), 1),
+    "dopodomani": 2,
+}
+GIORNO_VICINO = re.compile(rf"(?i)\b(?:{'|'.join(TRA_QUANTI_GIORNI)})\b")  # «domani»
+GIORNO = r"\b(lun|mar|mer|gio|ven|sab|dom)(?:(?:ed|ted|coled|ved|erd)[iìí]['’]?|ato|enica|\.|\b)"
+# «sab.», «lun-ven», «lunedì al venerdì»
+GIORNO_O_INTERVALLO = re.compile(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)")
+GIORNO_INTERO = re.compile("|".join(GIORNI))
+GIORNO_INGLESE = re.compile(rf"(?i)\b({'|'.join(GIORNI_INGLESI)})s?\b")  # «Sundays»
+TRA_DUE_GIORNI_INGLESI = re.compile(r"(?i)(?<=day )(?:to|through)(?= \w+day)")  # «Monday to Friday»
+FINE_SETTIMANA = re.compile(r"(?i)\b(week.?end|fine.?settimana)\b")
+FERIALI = re.compile(r"(?i)\b(ferial[ei])\b")
+
+
+def data_a_parole(giorno: date) -> str:
+    return f"{GIORNI[giorno.weekday()]} {giorno.day} {MESI[giorno.month - 1]} {giorno.year}"
+
+
+def date_nominate(testo: str) -> dict[str, date]:
+    """Le parole come «stasera» o «domani», ognuna con la sua data."""
+    nominate = GIORNO_VICINO.findall(testo.lower())
+    return {parola: date.today() + timedelta(TRA_QUANTI_GIORNI[parola]) for parola in nominate}
+
+
+def con_i_giorni(testo: str) -> str:
+    """Il testo, con il giorno della settimana al posto di «oggi» e simili."""
+    for parola, giorno in date_nominate(testo).items():
+        testo = re.sub(rf"(?i)\b{parola}\b", GIORNI[giorno.weekday()], testo)
+    return testo
+
+
+def per_esteso(testo: str) -> str:
+    """Scrive tutti i giorni che un intervallo, o una sigla, lascia sottintesi."""
+    sigle = [giorno[:3] for giorno in GIORNI]
+
+    def in_italiano(trovato: re.Match[str]) -> str:
+        return GIORNI[GIORNI_INGLESI.index(trovato[1].lower())]
+
+    def intervallo(trovato: re.Match[str]) -> str:
+        primo = sigle.index(trovato[1].lower())
+        ultimo = sigle.index((trovato[2] or trovato[1]).lower())
+        quanti = (ultimo - primo) % 7 + 1
+        return " ".join(GIORNI[(primo + n) % 7] for n in range(quanti))
+
+    if "day" in testo:
+        testo = TRA_DUE_GIORNI_INGLESI.sub("a", testo)
+        testo = GIORNO_INGLESE.sub(in_italiano, testo)
+    testo = FINE_SETTIMANA.sub(r"\1 sabato domenica", testo)
+    testo = FERIALI.sub(r"\1 lunedì-venerdì", testo)
+    return GIORNO_O_INTERVALLO.sub(intervallo, testo)
+
+
+def giorni_in(testo: str) -> set[str]:
+    return set(GIORNO_INTERO.findall(per_esteso(testo)))
+
+
+# ── attrezzi/base/numeri.py ──
+# Numeri e articoli, in cifre o in lettere.
+
+PICCOLI = (
+    "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici"
+    " quindici"
+)
+DECINE = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta cento"
+ORDINALI = "primo secondo terzo quarto quinto sesto settimo ottavo nono decimo".split()
+ROMANI = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
+PEZZI = {
+    parola: n
+    for n, parola in enumerate(f"{PICCOLI} sedici diciassette diciotto diciannove".split())
+}
+PEZZI |= {"un": 1, "una": 1, "tré": 3, "trè": 3, "mille": 1000, "mila": 1000}
+for decine, scritta in enumerate(DECINE.split(), start=2):
+    PEZZI[scritta] = PEZZI[scritta[:-1]] = 10 * decine  # «venti», e il «vent» di «ventuno»
+PEZZO = f"(?:{'|'.join(sorted(PEZZI, key=len, reverse=True))})"
+
+CODA = "bis|ter|quater|quinquies|sexies|septies|octies|novies|decies"
+ARTICOLO = re.compile(
+    rf"""(?<![a-z]) art (?:icol[oi]|icles?|t)? (?![a-z]) \.? [ ]*  # art., articolo, artt.
+    (?: (?:numero|nr?) [.°º ]+ )? (?! un[a ] | secondo[ ](?:cui|il|l[a']) )
+    # 12, XII, dodici, primo
+    ( \d+(?!\d) | (?: (?-i:[IVXLC]+) | {PEZZO}+ | {"|".join(ORDINALI)} ) (?![\w'’]) )
+    [°º]? (?: [ .-]? ({CODA}) \b )?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+MISURA = r" ?(?:€|%|(?:eur[oi]?|ore|minut[oi]|giorn[oi]|settiman[ae]|mes[ei]|ann[oi]|volt[ae])\b)"
+# «art. 3, 4 e 7» nomina tre articoli; «art. 3, 8 euro» uno; «ho comprato un articolo 2 giorni fa»
+# nessuno.
+VOCE = rf"\d+(?:-(?:{CODA}))?\b(?![,:]\d|{MISURA})"
+RINVIO = re.compile(rf"\bart\. ({VOCE})(?:\.\d+)?((?:(?:, |-| ed? | o ){VOCE}(?!\.\d))*)")
+# «mezzogiorno», «le 7 e mezza», «7 di sera», «25/12», «tre quarti d'ora»
+MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"\bper ?100\b": "%",
+    r"\bmezzogiorno\b": "12:00",
+    r"\bmezzanotte\b": "24:00",
+    r"(\d) euro e mezzo\b": r"\1,50 euro",
+    r"(\d) e mezz[ao]\b": r"\1:30",
+    r"(\d) e 1 quarto\b": r"\1:15",
+    r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": lambda ora: (
+        f"{int(ora[1]) + 12}{ora[2] or ':00'}"
+    ),
+    r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
+    r"\bmezz['’ a]*ora\b": "30 minuti",
+    r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
+    r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",
+    r"(\d)\.(?=\d{3}\b)": r"\1",  # «1.200»
+}
+# Parole che sembrano numeri: «un ospite», «se sei socio», «grazie mille». E le sigle delle schede.
+NON_NUMERI = re.compile(
+    r"(?i)\bun[oa]?\b(?! euro| quarto|['’]ora e mezz)|(^|[.,:]"
+    rf" |\b(se|non|tu|che|e|ma|ti|ne|quando) )sei\b(?!{MISURA})"
+    r"|grazie mille|(?-i:\bS\d+\b)"
+)
+# «Prezzo (€): ». Dopo una cifra, come in «46 euro: », è invece l'unità di quella cifra.
+COLONNA_DI_PREZZI = (
+    r"((?<!\d)(?<!\d )(€|\beuro?\b)|\b(prezz[oi]|costo|tariffa|importo)\b)[^:;.\d]*: $"
+)
+
+
+PEZZO_DI_UN_NUMERO = re.compile(f"{PEZZO}(?={PEZZO}*$)")  # «cento» e «venti», in «centoventi»
+NUMERO_IN_LETTERE = re.compile(rf"\b{PEZZO}+(?=euro|\b)")  # «centoventi»
+ORDINALE_E_ARTICOLO = re.compile(  # «terzo articolo»
+    rf"(?i)\b({'|'.join(ORDINALI)}|\d+[°º]) articolo\b(?! \d)"
+)
+NUMERO_IN_CIFRE = re.compile(r"(?P<interi>\d+)(?:(?P<segno>[.,:])(?P<decimali>\d+))?")  # «8,50»
+VALUTA_PRIMA = re.compile(r"(?<!\d)(?<!\d )(€|\beuro?) ?$")  # «€ 8»
+VALUTA_DOPO = re.compile(r" ?(€|eur)")  # «8 euro»
+PRIMA_DI_UN_ORARIO = re.compile(r"\b(d?alle|ore) $")  # «alle 7»
+COSA_CONTATA = re.compile(r" ?%| ([a-zà-ù]+)")  # «3 ingressi», «10%»
+SENZA_GRASSETTO = str.maketrans("", "", "*_`")
+ATTORNO = 30  # i caratteri che si guardano, prima e dopo un numero
+
+
+def valore(parola: str) -> int:
+    """Quanto vale «12», «XII», «primo» o «centoventi»."""
+    if parola.isdecimal():
+        return int(parola[:18])
+    if set(parola) <= ROMANI.keys():
+        cifre = [ROMANI[lettera] for lettera in parola]
+        return sum(-n if n < dopo else n for n, dopo in pairwise([*cifre, 0]))
+    if parola.lower() in ORDINALI:
+        return ORDINALI.index(parola.lower()) + 1
+    migliaia = resto = 0
+    for pezzo in PEZZO_DI_UN_NUMERO.findall(parola.lower()):
+        n = PEZZI[pezzo]
+        if n == 1000:
+            migliaia = (resto or 1) * n
+            resto = 0
+        elif n == 100:
+            resto = (resto or 1) * n
+        else:
+            resto += n
+    return migliaia + resto
+
+
+def numero_articolo(trovato: re.Match[str]) -> str:
+    return f"{valore(trovato[1])}-{trovato[2].lower()}" if trovato[2] else str(valore(trovato[1]))
+
+
+def in_cifre(testo: str) -> str:
+    """Riscrive un testo in una forma sola: «l'Articolo tre dice otto» diventa «l'art. 3 dice 8»."""
+    testo = " ".join(testo.translate(SENZA_GRASSETTO).split())
+    testo = ORDINALE_E_ARTICOLO.sub(r"articolo \1", testo)
+    testo = ARTICOLO.sub(lambda trovato: f"art. {numero_articolo(trovato)}", testo).lower()
+    testo = NUMERO_IN_LETTERE.sub(lambda trovato: str(valore(trovato[0])), testo)
+    for modo, cifre in MODI_DI_DIRE.items():
+        testo = re.sub(modo, cifre, testo)
+    return testo
+
+
+def articoli_nominati(testo: str) -> set[str]:
+    """I numeri degli articoli di cui un testo parla, come «3» e «7-bis»."""
+    nominati = set()
+    for primo, altri in RINVIO.findall(in_cifre(testo)):
+        nominati.update(re.findall(VOCE, primo + altri))
+    return nominati
+
+
+def numeri(testo: str) -> Iterator[tuple[str, str]]:
+    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si
+    capisce.
+    """
+    testo = RINVIO.sub(" ", in_cifre(testo))
+    for trovato in NUMERO_IN_CIFRE.finditer(testo):
+        numero = str(valore(trovato["interi"]))
+        if decimali := (trovato["decimali"] or "").rstrip("0"):
+            numero += f",{decimali:0<2}"
+        yield numero, che_cosa_misura(trovato)
+
+
+def che_cosa_misura(trovato: re.Match[str]) -> str:
+    prima = trovato.string[max(0, trovato.start() - ATTORNO) : trovato.start()]
+    dopo = trovato.string[trovato.end() : trovato.end() + ATTORNO]
+    if VALUTA_DOPO.match(dopo) or VALUTA_PRIMA.search(prima) or re.search(COLONNA_DI_PREZZI, prima):
+        return "prezzo"
+    if trovato["segno"] == ":" or (PRIMA_DI_UN_ORARIO.search(prima) and not re.match(MISURA, dopo)):
+        return "orario"
+    cosa = COSA_CONTATA.match(dopo)
+    return "numero" if cosa and cosa[1] not in PAROLE_VUOTE else ""
+
+
+MINUTI = {"minut": 1, "or": 60, "giorn": 1440, "settiman": 10_080, "mes": 43_200, "ann": 518_400}
+DURATA = re.compile(rf"(?<![\d,.:])(\d{{1,9}})[ '’]({'|'.join(MINUTI)})[aeio]\b")
+
+
+def in_minuti(durata: re.Match[str]) -> int:
+    """Così «3 settimane» e «21 giorni» sono uguali.
+
+    Un mese vale trenta giorni, e un anno dodici mesi.
+    """
+    return int(durata[1]) * MINUTI[durata[2]]
 
 
 # ── attrezzi/base/lucchetti.py ──
 # Fare a turno, tra processi e tra thread.
 
+TRA_DUE_TENTATIVI = 0.02  # in secondi
+TENTATIVI_SU_WINDOWS = 20
+TENTATIVI_IN_SILENZIO = 250
+
 
 class Lucchetto:
-    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+    """Fa entrare uno alla volta; chi è dentro può rientrare.
 
-    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno
+    quello.
     """
 
     def __init__(self, file: Path) -> None:
-        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.file = file
+        self.turno = threading.RLock()
+        self.ingressi = 0
         self.aperto: io.TextIOWrapper | None = None
 
     def acquire(self) -> None:
         self.turno.acquire()
         try:
-            self.aperto = self.aperto if self.ingressi else self.prendi()
+            if not self.ingressi:
+                self.aperto = self.prendi()
         except BaseException:
             self.turno.release()
             raise
@@ -750,19 +1117,21 @@ class Lucchetto:
                 aperto = self.file.open("a")
             except OSError as errore:
                 if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
-                        time.sleep(0.02)
+                    # Là vuol dire anche che un altro lo sta togliendo.
+                    if os.name == "nt" and tentativo < TENTATIVI_SU_WINDOWS:
+                        time.sleep(TRA_DUE_TENTATIVI)
                         continue
                     return None  # in sola lettura non serve, e una scrittura fallirà da sé
                 raise
             with suppress(portalocker.LockException, FileNotFoundError):
                 portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
-                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                # Chi è uscito può averlo tolto.
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):
                     break
             aperto.close()
-            if tentativo == 250:
+            if tentativo == TENTATIVI_IN_SILENZIO:
                 avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
-            time.sleep(0.02)
+            time.sleep(TRA_DUE_TENTATIVI)
         return aperto
 
     def release(self) -> None:
@@ -791,86 +1160,9 @@ def lucchetto(nome: str) -> Lucchetto:
     return LUCCHETTI.setdefault(file, Lucchetto(file))
 
 
-# ── attrezzi/base/privati.py ──
-# Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py.
-
-
-def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
-    return dict(foglio._cells)
-
-
-def traduci_argparse(frasi: dict[str, str]) -> None:
-    """argparse passa ogni frase a gettext, ma Python non ne distribuisce la traduzione."""
-    vars(argparse)["_"] = lambda frase: frasi.get(frase, frase)
-
-
-def limita_attesa(server: ClientAPI, secondi: int) -> None:
-    """Da solo, il client di Chroma aspetterebbe un server per sempre."""
-    cast(Any, server)._server._session.timeout = secondi
-
-
-def impostazioni_di_chroma() -> chromadb.Settings:
-    """Senza _env_file=None Chroma rilegge ./.env, e si ferma se non è UTF-8."""
-    import chromadb
-
-    return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
-
-
-def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
-    """Il vettore di ogni ricordo. list_records li convertirebbe in liste, un numero alla volta."""
-    if indice._table is None:
-        return {}
-    tabella = indice._table.to_arrow()
-    return dict(zip(tabella["id"].to_pylist(), tabella["vector"].to_numpy(), strict=True))
-
-
-def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
-    if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
-        indice._table.optimize(cleanup_older_than=timedelta(0))
-
-
-def zittisci_eventi() -> None:
-    """Dopo ogni nostro errore CrewAI stamperebbe un avviso sugli eventi rimasti aperti."""
-    from crewai.events import event_context
-
-    eventi = event_context._default_config
-    eventi.mismatch_behavior = eventi.empty_pop_behavior = event_context.MismatchBehavior.SILENT
-
-
-def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
-    crew._memory = None if isinstance(crew.memory, bool) else crew.memory
-
-
-def testo_originale(compito: crewai.Task) -> str:
-    """Dopo il primo kickoff, in description i segnaposto non ci sono più."""
-    return compito._original_description or compito.description
-
-
-class GanciDellAgente:
-    def _get_knowledge_search_query(self: Any, task_prompt: str, task: crewai.Task) -> str:
-        """CrewAI spenderebbe una chiamata per far riscrivere la domanda al modello."""
-        ha_gia_cercato = hasattr(self.crew, "banco")
-        return self.da_cercare or ("" if ha_gia_cercato else task.description)
-
-    def _retrieve_memory_context(self: Any, task: crewai.Task, task_prompt: str) -> str:
-        """Qui CrewAI nasconderebbe i guasti, e metterebbe i ricordi dopo la domanda."""
-        return self.componi(task, task_prompt)
-
-
-class GanciDellaCrew:
-    def _add_memory_tools(self, tools: list[BaseTool], memory: object) -> list[BaseTool]:
-        """I modelli piccoli rifiutano gli strumenti della memoria."""
-        return tools
-
-    def _store_execution_log(self, *argomenti: object, **opzioni: object) -> None:
-        """CrewAI copierebbe il prompt, ricordi compresi, in un database comune a tutti."""
-
-
 # ── attrezzi/base/testa.py ──
-# Ciò che gli attrezzi chiedono alla testa dello script. È scritto solo là, dove lo si legge e lo si cambia.
+# Ciò che gli attrezzi chiedono alla testa dello script.
+# È scritto solo là, dove lo si legge e lo si cambia.
 
 
 class Testa(Protocol):
@@ -884,32 +1176,51 @@ class Testa(Protocol):
 
 
 def testa() -> Testa:
-    """In uno script, testa e piede hanno gli stessi nomi globali. Importato da solo, un modulo non ha una testa."""
+    """In uno script, testa e piede hanno gli stessi nomi globali.
+
+    Importato da solo, un modulo non ha una testa.
+    """
     return cast(Testa, SimpleNamespace(**globals()))
 
 
 # ── attrezzi/base/convenevoli.py ──
-# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da ricordare.
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da
+# ricordare.
 
 CONVENEVOLI = {
     "aiuto": "aiuto aiutami aiutarmi help",
-    "grazie": "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay perfetto capito",
-    "congedo": "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see",
-    "saluto": "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate",
+    "grazie": (
+        "grazie ringrazio thanks thank gentile gentilissimo gentilissima gentilissimi ok okay"
+        " perfetto capito"
+    ),
+    "congedo": (
+        "arrivederci arrivederla buonanotte presto vediamo serata giornata feste bye goodbye see"
+    ),
+    "saluto": (
+        "ciao salve buongiorno buonasera buondi buon buona ehi hey hi hello scusa scusi scusate"
+    ),
 }
-RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera lavoro va stai state favore dopo
-    domani bene prossima chiaro d accordo infinite serve bisogno puoi there you a lot very much good morning tomorrow"""
+RIEMPITIVI = """tutti tutto mille tante tanto molto ancora buone pomeriggio giorno sera
+    lavoro va stai state favore dopo domani bene prossima chiaro d accordo infinite
+    serve bisogno puoi there you a lot very much good morning tomorrow"""
+
+
+CHIEDONO_QUALCOSA = {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
+MOMENTI = set("domani dopo sera serata giorno giornata pomeriggio presto feste".split())
 
 
 def convenevole(messaggio: str) -> str:
-    """Che tipo di convenevole è il messaggio; niente, se dice anche altro."""
+    """Che tipo di convenevole è il messaggio; niente, se ha anche una sola parola in più."""
     dette = set(parole(messaggio))
     tipi = [tipo for tipo, voci in CONVENEVOLI.items() if dette & set(voci.split())]
-    altre = dette - set(" ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()) - PAROLE_VUOTE
-    chiede = dette & {"quando", "quanto", "dove", "quale", "quali", "non", "siete"}
-    if "?" in messaggio and dette & set("domani dopo sera serata giorno giornata pomeriggio presto feste".split()):
-        return ""  # «ok, e in serata?»
-    return tipi[0] if tipi and not altre and (not chiede or tipi[0] == "aiuto" or "grazie" in dette) else ""
+    di_cortesia = " ".join([*CONVENEVOLI.values(), RIEMPITIVI]).split()
+    if not tipi or dette.difference(di_cortesia, PAROLE_VUOTE):
+        return ""
+    if "?" in messaggio and dette & MOMENTI:  # «ok, e in serata?»
+        return ""
+    if dette & CHIEDONO_QUALCOSA and tipi[0] != "aiuto" and "grazie" not in dette:
+        return ""
+    return tipi[0]
 
 
 # ── attrezzi/base/dizionario.py ──
@@ -928,53 +1239,6 @@ def esiste(parola: str) -> bool:
     import simplemma
 
     return simplemma.is_known(parola.lower(), ("it", "en"), low_memory=True)
-
-
-# ── attrezzi/base/punteggi.py ──
-# La ricerca per parole, e come si unisce a quella per significato.
-
-
-class IndiceParole:
-    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
-
-    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
-        self.testi = list(testi)
-        conteggi = [Counter(radici(testo)) for testo in self.testi]
-        self.quanti = len(conteggi)
-        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
-        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
-        for i, conteggio in enumerate(conteggi):
-            # Un testo lungo ha più parole solo perché è lungo.
-            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
-            for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
-
-    def cerca(self, domanda: str) -> dict[int, float]:
-        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
-        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
-        totale = sum(map(self.rarita, trovate))
-        punteggi: dict[int, float] = defaultdict(float)
-        for testi in trovate:
-            quota = self.rarita(testi) / totale
-            for i, frequenza in testi.items():
-                punteggi[i] += quota * frequenza
-        return punteggi
-
-    def rarita(self, testi: Sized) -> float:
-        """Quanto pesa una parola che compare in questi testi."""
-        return math.log((self.quanti + 1) / (len(testi) + 0.5))
-
-
-def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
-    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
-    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
-    for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
-    massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
 
 
 # ── attrezzi/base/chat.py ──
@@ -1042,68 +1306,61 @@ def riga_fallita(riga: str, causa: Errore) -> Json:
     return risposta_fissa(riga, str(causa)) | {"esito": "non_trovato", "errore": str(causa)}
 
 
-# ── attrezzi/base/avvio.py ──
-# La vita di uno script: le opzioni, la chat riga per riga, gli errori e l'uscita.
+# ── attrezzi/base/punteggi.py ──
+# La ricerca per parole, e come si unisce a quella per significato.
+
+PESO_DELLE_PAROLE = 0.7
+PESO_DEL_SIGNIFICATO = 0.3
+ESPONENTE_DELLE_PAROLE = 1.5  # toglie peso a una parola sola in comune, che spesso è un caso
+SATURAZIONE = 1.2  # il «k1» di BM25: ripetere una parola conta sempre meno
+IN_CLASSIFICA = 100
 
 
-def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
-    """Il lettore delle opzioni, con le frasi di argparse in italiano."""
-    frasi = {
-        "usage: ": "uso: ",
-        "options": "opzioni",
-        "positional arguments": "argomenti",
-        "show this help message and exit": "mostra questo aiuto",
-        "%(prog)s: error: %(message)s\n": "Errore: %(message)s. Vedi «%(prog)s --help».\n",
-        "argument %(argument_name)s: %(message)s": "%(argument_name)s: %(message)s",
-        "unrecognized arguments: %s": "non capisco «%s» (una frase va tra virgolette)",
-        "the following arguments are required: %s": "manca %s",
-        "expected one argument": "manca il valore",
-        "invalid %(type)s value: %(value)r": "%(value)r non è un numero valido",
-        "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
-    }
-    traduci_argparse(frasi)
-    return argparse.ArgumentParser(description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter)
+class IndiceParole:
+    """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
+
+    def __init__(self, testi: Iterable[str], peso_della_lunghezza: float = 0.75) -> None:
+        self.testi = list(testi)
+        conteggi = [Counter(radici(testo)) for testo in self.testi]
+        self.quanti = len(conteggi)
+        media = sum(conteggio.total() for conteggio in conteggi) / max(1, self.quanti) or 1
+        self.dove: dict[str, dict[int, float]] = defaultdict(dict)
+        for i, conteggio in enumerate(conteggi):
+            # Un testo lungo ha più parole solo perché è lungo.
+            freno = SATURAZIONE * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
+            for radice, volte in conteggio.items():
+                self.dove[radice][i] = (SATURAZIONE + 1) * volte / (volte + freno)
+
+    def cerca(self, domanda: str) -> dict[int, float]:
+        """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
+        trovate = [self.dove.get(radice, {}) for radice in sorted(set(radici(domanda)))]
+        totale = sum(map(self.rarita, trovate))
+        punteggi: dict[int, float] = defaultdict(float)
+        for testi in trovate:
+            quota = self.rarita(testi) / totale
+            for i, frequenza in testi.items():
+                punteggi[i] += quota * frequenza
+        return punteggi
+
+    def rarita(self, testi: Sized) -> float:
+        """Quanto pesa una parola che compare in questi testi."""
+        return math.log((self.quanti + 1) / (len(testi) + 0.5))
 
 
-def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
-    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il traceback."""
-
-    def interrompi(*_: object) -> None:
-        # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il modello.
-        os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
-        os._exit(130)
-
-    DA_COMANDO.set()
-    signal.signal(signal.SIGINT, interrompi)
-    for flusso in (sys.stdout, sys.stderr):
-        cast(io.TextIOWrapper, flusso).reconfigure(errors="replace")  # per le console non UTF-8
-    opzioni = parser.parse_args()
-    logging.disable(logging.CRITICAL)  # gli errori li spieghiamo noi, una volta sola
-    warnings.simplefilter("ignore")
-    if opzioni.json:  # su stdout deve finire solo il JSON
-        SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
-    os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
-    codice = 0
-    try:
-        programma(opzioni)
-    except BrokenPipeError:
-        os._exit(1)
-    except Exception as errore:
-        causa = spiegato(errore)
-        avvisa(f"Errore: {causa}", "red")
-        codice = 2 if isinstance(causa, ErroreDiUso) else 1
-    gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
-    if "lancedb" in sys.modules and Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem:
-        atexit.register(esci_subito, codice)
-    if codice:
-        sys.exit(codice)
-
-
-def esci_subito(codice: int) -> None:
-    """I thread di LanceDB possono far cadere Python mentre si spegne, a lavoro già finito."""
-    for flusso in (SCHERMO.file, sys.stderr):
-        flusso.flush()
-    os._exit(codice)
+def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
+    """I testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
+    punteggi: dict[int, float] = defaultdict(float)
+    for i, punteggio in per_parole.items():
+        punteggi[i] = PESO_DELLE_PAROLE * punteggio**ESPONENTE_DELLE_PAROLE
+    # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
+    lontano = min(per_significato.values(), default=0)
+    vicino = max(per_significato.values(), default=0)
+    for i, somiglianza in per_significato.items():
+        distanza = (vicino - somiglianza) / (vicino - lontano or 1)
+        punteggi[i] += PESO_DEL_SIGNIFICATO * (1 - distanza)
+    massimo = max([1, *punteggi.values()])
+    migliori = sorted(punteggi, key=lambda i: -punteggi[i])[:IN_CLASSIFICA]
+    return {i: punteggi[i] / massimo for i in migliori}
 
 
 # ── attrezzi/modelli/avvio_crewai.py ──
@@ -1119,14 +1376,19 @@ def prepara_crewai() -> None:
         CREWAI_DISABLE_VERSION_CHECK="true",
         CREWAI_TRACING_ENABLED="false",
     )
-    with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
-        scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
+    # Senza questo file, CrewAI propone il tracing e aspetta venti secondi.
+    with lucchetto("crewai"):
+        scrivi_file(
+            dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}'
+        )
     svuota_kickoff()
-    if __name__ not in sys.modules:  # uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi
+    # Uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi.
+    if __name__ not in sys.modules:
         vars(sys.modules.setdefault(__name__, ModuleType(__name__))).update(globals())
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
-        importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
+        # Altrimenti lo importerebbe, più piano, la prima domanda.
+        importa_modulo("openai.resources")
     from crewai.events.event_listener import EventListener
 
     # Tacciono i riquadri di Memory.
@@ -1138,7 +1400,9 @@ def prepara_crewai() -> None:
 
 @cache
 def importa_modulo(modulo: str) -> ModuleType:
-    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si fermerebbero."""
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si
+    fermerebbero.
+    """
     import dotenv.main
 
     originale = dotenv.main.DotEnv.dict
@@ -1160,8 +1424,13 @@ def svuota_kickoff() -> None:
         return
     try:
         with closing(sqlite3.connect(file, timeout=30)) as db:
-            if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'latest_kickoff_task_outputs'").fetchall():
-                db.executescript("DELETE FROM latest_kickoff_task_outputs; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            if db.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'latest_kickoff_task_outputs'"
+            ).fetchall():
+                db.executescript(
+                    "DELETE FROM latest_kickoff_task_outputs; VACUUM; PRAGMA"
+                    " wal_checkpoint(TRUNCATE)"
+                )
     except sqlite3.OperationalError:
         raise
     except sqlite3.DatabaseError:  # rovinato: CrewAI lo rifà
@@ -1169,64 +1438,207 @@ def svuota_kickoff() -> None:
 
 
 # ── attrezzi/modelli/diagnosi.py ──
-# Da un'eccezione alla sua causa, e a un rimedio che possa funzionare.
+# Da un'eccezione a ciò che ha detto il server, e a un rimedio che possa funzionare.
+
+PACCHETTO_DI_CREWAI = re.compile(r"crewai\[[\w-]+\]")  # «crewai[anthropic]»
+NOME_DI_UNA_CHIAVE = re.compile(r"[A-Z_]+_API_KEY")  # «DEEPSEEK_API_KEY»
+LUNGHEZZA_DEL_MESSAGGIO = 300
+RIAVVIA_OLLAMA = "Riavvia Ollama (ollama serve) e riprova."
+
+# Per gli errori che hanno lo stesso codice: un pezzo del messaggio del server, e il suo rimedio.
+RIMEDI = {
+    ("context length", "context size", "context window"): (
+        "Scrivi in FINESTRA quanti token regge davvero il modello."
+    ),
+    ("system memory", "out of memory", "to allocate"): (
+        "Chiudi altri programmi, o scegli un modello più piccolo."
+    ),
+    ("support tools", "support embeddings"): (
+        "Scegli in MODEL o in EMBEDDER un modello che lo sappia fare."
+    ),
+    (" nan",): "Scrivi quel testo con altre parole, o scegli un altro EMBEDDER.",
+    ("do embedding request", "runner process", "runner has"): (
+        f"Il modello si è fermato. {RIAVVIA_OLLAMA} Se succede ancora, scegline un altro."
+    ),
+    ("proxy",): "Correggi o togli HTTP_PROXY, HTTPS_PROXY e ALL_PROXY.",
+}
 
 
 def codice_http(errore: BaseException) -> int:
-    catena = (errore, errore.__cause__)
-    return next((codice for e in catena if (codice := getattr(getattr(e, "response", e), "status_code", 0))), 0)
+    for anello in (errore, errore.__cause__):
+        risposta = getattr(anello, "response", anello)
+        if codice := getattr(risposta, "status_code", 0):
+            return codice
+    return 0
 
 
-def diagnosi_di(errore: BaseException, testo: str, nome: str, server: str, fornitore: str) -> str:
-    codice, locale = codice_http(errore), fornitore == "ollama"
-    if extra := re.search(r"crewai\[[\w-]+\]", testo):
-        return f"Per {fornitore} manca un pacchetto. Lancia lo script con: uv run --with '{extra[0]}' ..."
-    if codice in (401, 403) and locale:
-        return f"{server} rifiuta la richiesta: controlla che OLLAMA_HOST porti proprio al tuo Ollama."
-    if codice in (401, 403) or "_API_KEY" in testo:
-        chiave = (re.findall(r"[A-Z]+_API_KEY", testo) or [f"{fornitore}_api_key"])[0]
-        return f"{server}: la chiave manca o è sbagliata. Correggi {chiave.upper()} in .env."
+def parole_del_server(errore: BaseException) -> str:
+    """Il messaggio che sta nella sua risposta; se non ha risposto, quello dell'eccezione."""
+    messaggio: Any = str(errore) or type(errore).__name__
+    for anello in (errore.__cause__, errore):
+        with suppress(AttributeError, KeyError, TypeError, ValueError, RuntimeError):
+            risposta = vars(anello)["response"]
+            messaggio = risposta.text or messaggio
+            messaggio = risposta.json()["error"]
+            messaggio = messaggio["message"]
+    return " ".join(str(messaggio).split())[:LUNGHEZZA_DEL_MESSAGGIO]
+
+
+def diagnosi_di(
+    errore: BaseException, testo: str, nome: str, server: str, fornitore: str, url: str = ""
+) -> str:
+    """La nostra ipotesi, e sempre le parole del server: se l'ipotesi è sbagliata,
+    restano quelle.
+    """
+    detto = parole_del_server(errore)
+    codice = codice_http(errore)
+    testo = f"{testo} {detto}"
+    if codice:
+        ipotesi = per_il_codice(codice, testo, nome, server, fornitore, url)
+    else:
+        ipotesi = senza_risposta(testo, server, fornitore)
+    if not ipotesi:
+        ipotesi = f"{server} ha dato un errore con {nome}. {rimedio_per(codice, detto, fornitore)}"
+    return f"{ipotesi} (Dice: «{detto}»)"
+
+
+def per_il_codice(codice: int, testo: str, nome: str, server: str, fornitore: str, url: str) -> str:
+    ollama = fornitore == "ollama"
+    if codice in (401, 403) and ollama:
+        return f"{server} rifiuta la richiesta: controlla che OLLAMA_HOST porti al tuo Ollama."
+    if codice == 401:
+        return chiave_sbagliata(testo, server, fornitore)
+    if codice == 403:
+        return (
+            f"{server} non ti permette di usare {nome}: abilitalo per il tuo progetto, o cambialo."
+        )
     if "insufficient_quota" in testo or codice == 402:
-        return f"{server}: il credito è finito. Ricaricalo, oppure scegli in MODEL un modello di Ollama."
+        return f"{server}: il credito è finito. Ricaricalo, o scegli in MODEL un modello di Ollama."
     if codice == 429:
         return f"{server} ha ricevuto troppe richieste: aspetta un minuto e riprova."
+    if codice == 404 and ollama:
+        return f"{server} non ha il modello {nome}. Scaricalo con: ollama pull {nome}"
+    if codice == 404 and url and "/v1" not in url:
+        variabile = "OPENAI_BASE_URL" if fornitore == "openai" else "il suo indirizzo"
+        return f"{server} non trova la pagina. Di solito {variabile} finisce con /v1: aggiungilo."
     if codice == 404:
-        rimedio = f"Scaricalo con: ollama pull {nome}" if locale else "Controlla MODEL ed EMBEDDER in .env."
-        return f"{server} non ha il modello {nome}. {rimedio}"
-    if not codice and re.search("timeout|timed out", testo, re.I):
-        return f"{server} non risponde in tempo: riprova o, se è solo lento, alza ATTESA_MASSIMA in .env."
-    if not codice and re.search("connect|ReadError|ProtocolError", testo, re.I):
-        rimedio = "Avvialo con: ollama serve" if locale else "Controlla la rete e OPENAI_BASE_URL."
-        return f"Non riesco a raggiungere {server.replace('Il server', 'il server')}. {rimedio}"
-    rimedi = {
-        r"context.(length|size|window)": "Scrivi in FINESTRA quanti token regge davvero il modello.",
-        r"more system memory|out of memory": "Chiudi altri programmi, o scegli un modello più piccolo.",
-        r"support (tools|embeddings)": "Scegli in MODEL o in EMBEDDER un modello che lo sappia fare.",
-        r"\bNaN\b": "Scrivi quel testo con altre parole, o scegli un altro EMBEDDER.",
-    }
-    rimedio = "Riavvia Ollama (ollama serve) e riprova." if locale else "Riprova tra poco."
+        return f"{server} non ha il modello {nome}. Controlla MODEL ed EMBEDDER in .env."
+    return ""
+
+
+def senza_risposta(testo: str, server: str, fornitore: str) -> str:
+    minuscolo = testo.lower()
+    if pacchetto := PACCHETTO_DI_CREWAI.search(testo):
+        comando = f"uv run --with '{pacchetto[0]}' ..."
+        return f"Per {fornitore} manca un pacchetto. Lancia lo script con: {comando}"
+    if "_API_KEY" in testo:
+        return chiave_sbagliata(testo, server, fornitore)
+    if "timeout" in minuscolo or "timed out" in minuscolo:
+        return (
+            f"{server} non risponde in tempo: riprova o, se è lento, alza ATTESA_MASSIMA in .env."
+        )
+    if any(indizio in minuscolo for indizio in ("connect", "readerror", "protocolerror")):
+        chi = server.replace("Il server", "il server")
+        if fornitore == "ollama":
+            return f"Non riesco a raggiungere {chi}. Avvialo con: ollama serve"
+        return f"Non riesco a raggiungere {chi}. Controlla la rete e il suo indirizzo, in .env."
+    return ""
+
+
+def chiave_sbagliata(testo: str, server: str, fornitore: str) -> str:
+    nominata = NOME_DI_UNA_CHIAVE.search(testo)
+    chiave = nominata[0] if nominata else nome_della_chiave(fornitore)
+    return f"{server}: la chiave manca o è sbagliata. Correggi {chiave} in .env."
+
+
+def nome_della_chiave(fornitore: str) -> str:
+    return f"{fornitore.removeprefix('hosted_')}_API_KEY".upper()
+
+
+def rimedio_per(codice: int, detto: str, fornitore: str) -> str:
+    semplice = detto.lower().replace("-", " ").replace("_", " ")
+    for indizi, rimedio in RIMEDI.items():
+        if any(indizio in semplice for indizio in indizi):
+            return rimedio
     if 400 <= codice < 500 or codice == 501:  # la stessa richiesta avrebbe la stessa risposta
-        rimedio = "Controlla MODEL ed EMBEDDER in .env, o scegli un altro modello."
-    rimedio = next((r for indizio, r in rimedi.items() if re.search(indizio, testo, re.I)), rimedio)
-    return f"{server} ha dato un errore con {nome}: {' '.join(str(errore).split())[:200]}. {rimedio}"
+        return "Controlla MODEL ed EMBEDDER in .env, o scegli un altro modello."
+    return RIAVVIA_OLLAMA if fornitore == "ollama" else "Riprova tra poco."
 
 
 # ── attrezzi/modelli/chat.py ──
-# Una chiamata di chat come i server la trattano davvero: schemi ignorati, rifiuti, ragionamenti.
+# Una chiamata di chat come i server la trattano davvero: schemi ignorati,
+# rifiuti, ragionamenti.
 
+# Nel messaggio di un errore: «response_format type is unavailable», «content_filter».
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
-RAGIONAMENTO = r"(?s)<think>.*?(</think>|\Z)"
+TESTO_FILTRATO = re.compile("content_(filter|policy)|invalid_prompt")
+CODICI_DI_UNO_SCHEMA_RIFIUTATO = (400, 422, 500, 501)
+
+
+def senza_ragionamento(testo: str) -> str:
+    """Alcuni modelli non scrivono il <think> che lo apre; uno interrotto non scrive quello che lo
+    chiude.
+    """
+    dopo_la_chiusura = testo.rpartition("</think>")[2]
+    return dopo_la_chiusura.partition("<think>")[0]
 
 
 def oggetto_json(testo: str) -> Json:
     """L'ultimo oggetto JSON di una risposta, anche se è tra ``` o viene dopo un ragionamento."""
-    testo, fine = re.sub(RAGIONAMENTO, "", testo), 0
+    testo = senza_ragionamento(testo)
+    lettore = json.JSONDecoder(strict=False)
     trovato: Json = {}
-    for graffa in re.finditer(r"\{", testo):
+    inizio = testo.find("{")
+    while inizio >= 0:
+        fine = inizio + 1
         with suppress(ValueError, RecursionError):
-            if graffa.start() >= fine:
-                trovato, fine = json.JSONDecoder(strict=False).raw_decode(testo, graffa.start())
+            trovato, fine = lettore.raw_decode(testo, inizio)
+        inizio = testo.find("{", fine)
     return trovato
+
+
+def scelte_per(chat: Any) -> dict[str, Any]:
+    """I parametri di una chiamata."""
+    modello = chat.modello
+    altri = chat.interno.additional_params | chat.additional_params
+    # Il ragionamento consumerebbe i token della risposta; gpt-oss accetta solo di ridurlo.
+    if modello.ragiona_sempre and (modello.locale or modello.come_openai):
+        altri["reasoning_effort"] = "low"
+    elif modello.ragiona:
+        altri["reasoning_effort"] = "none"
+    massimo = modello.max_risposta if modello.locale else None
+    scelte = {"temperature": chat.temperature, "max_tokens": chat.max_tokens or massimo}
+    return scelte | {"additional_params": altri}
+
+
+def chiama_il_server(
+    chat: Any, argomenti: tuple[Any, ...], forma: type[pydantic.BaseModel] | None
+) -> object:
+    """Se il server rifiuta lo schema gli chiede un JSON qualunque, e poi un testo qualunque."""
+    from crewai.llms.providers.openai.completion import OpenAICompletion
+    from crewai.utilities.pydantic_schema_utils import generate_model_description
+    from pydantic import ValidationError
+
+    scelte = scelte_per(chat)
+    if not isinstance(chat.interno, OpenAICompletion):
+        with suppress(ValidationError):
+            return chat.interno.model_copy(update=scelte).call(*argomenti, forma)
+        return ""
+    formati = [generate_model_description(forma), {"type": "json_object"}] if forma else []
+    scelte["response_format"] = next(iter(formati[chat.formati_rifiutati :]), None)
+    try:
+        return chat.interno.model_copy(update=scelte).call(*argomenti)
+    except Exception as errore:
+        codice = codice_http(errore)
+        if codice == 400 and TESTO_FILTRATO.search(str(errore)):
+            return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
+        per_lo_schema = codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO and SCHEMA_RIFIUTATO.search(
+            str(errore)
+        )
+        if not (scelte["response_format"] and per_lo_schema):
+            raise
+    chat.formati_rifiutati += 1
+    return chiama_il_server(chat, argomenti, forma)
 
 
 @cache
@@ -1240,14 +1652,12 @@ def classe_testo() -> type[pydantic.RootModel[str]]:
 @cache
 def classe_chat() -> Callable[..., crewai.BaseLLM]:
     from crewai import BaseLLM
-    from crewai.llms.providers.openai.completion import OpenAICompletion
-    from crewai.utilities.pydantic_schema_utils import generate_model_description
     from pydantic import Field, ValidationError
 
     class Chat(BaseLLM):
         """Passa ogni chiamata all'LLM di CrewAI, e ne traduce i guasti."""
 
-        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM: ogni fornitore ha la sua classe
+        interno: Any = Field(exclude=True, repr=False)  # un BaseLLM: ogni fornitore ha il suo
         modello: Any = Field(exclude=True, repr=False)  # un Modello, che importa questo modulo
         formati_rifiutati: int = 0
 
@@ -1264,36 +1674,18 @@ def classe_chat() -> Callable[..., crewai.BaseLLM]:
             self.modello.verifica()
             argomenti = (messages, tools, callbacks, available_functions, from_task, from_agent)
             with self.modello.guasti(self.model):
-                risposta = self.chiama(argomenti, response_model)
-            if response_model and isinstance(risposta, str):
+                risposta = chiama_il_server(self, argomenti, response_model)
+            if not isinstance(risposta, str):
+                return risposta
+            risposta = senza_ragionamento(risposta).strip()
+            if response_model:
                 with suppress(ValidationError):
                     return response_model.model_validate(oggetto_json(risposta))
-            if isinstance(risposta, str) and isinstance(from_agent, GanciDellAgente):
-                return classe_testo()(risposta) if tools or self.supports_function_calling() else risposta
+            if isinstance(from_agent, GanciDellAgente) and (
+                tools or self.supports_function_calling()
+            ):
+                return classe_testo()(risposta)
             return risposta
-
-        def chiama(self, argomenti: tuple[Any, ...], forma: type[pydantic.BaseModel] | None) -> object:
-            modello, extra = self.modello, dict(self.additional_params)
-            if modello.ragiona or (modello.ragiona_sempre and modello.fornitore in ("ollama", "openai")):
-                # Il ragionamento consumerebbe i token della risposta; gpt-oss accetta solo di ridurlo.
-                extra["reasoning_effort"] = "low" if modello.ragiona_sempre else "none"
-            scelte = {"temperature": self.temperature, "additional_params": self.interno.additional_params | extra}
-            scelte["max_tokens"] = self.max_tokens or (modello.max_risposta if modello.locale else None)
-            if not isinstance(self.interno, OpenAICompletion):
-                with suppress(ValidationError):
-                    return self.interno.model_copy(update=scelte).call(*argomenti, forma)
-                return ""
-            formati = [generate_model_description(forma), {"type": "json_object"}] if forma else []
-            formato = [*formati[self.formati_rifiutati :], None][0]
-            try:
-                return self.interno.model_copy(update=scelte | {"response_format": formato}).call(*argomenti)
-            except Exception as errore:
-                if codice_http(errore) == 400 and re.search("content_(filter|policy)|invalid_prompt", str(errore)):
-                    return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
-                if formato and codice_http(errore) in (400, 422, 500, 501) and SCHEMA_RIFIUTATO.search(str(errore)):
-                    self.formati_rifiutati += 1
-                    return self.chiama(argomenti, forma)
-                raise
 
         def supports_function_calling(self) -> bool:
             return self.interno.supports_function_calling()
@@ -1307,6 +1699,12 @@ def classe_chat() -> Callable[..., crewai.BaseLLM]:
 # ── attrezzi/modelli/server.py ──
 # Un server di modelli: dov'è, che cosa sa fare, e che cosa dire quando si guasta.
 
+ATTESA_DI_UN_CONTROLLO = 10  # in secondi
+SE_NON_SA_FARLO = {
+    "embedding": "non è un embedder: scrivi in .env, per esempio, EMBEDDER=embeddinggemma",
+    "completion": "non è un modello di chat: scrivi in .env, per esempio, MODEL=ollama/qwen2.5:7b",
+}
+
 
 class Guasto(Errore):
     """Un errore del server di modelli, con il suo codice HTTP se ne ha dato uno."""
@@ -1316,55 +1714,107 @@ class Guasto(Errore):
 
 class Server:
     def __init__(self, fornitore: str, url: str = "") -> None:
-        self.fornitore, self.locale = fornitore, fornitore == "ollama"
+        self.fornitore = fornitore
+        self.locale = fornitore == "ollama"
+        self.come_openai = fornitore == "openai" or fornitore in SERVER_PROPRI
         self.attesa = impostazione_intera("ATTESA_MASSIMA", 300, 1, "secondi")
         if self.locale:
             self.url = indirizzo("OLLAMA_HOST", 11434, url)
         else:
-            self.url = url or indirizzo_di_openai()
-            if not re.match(r"https?://[^/]", self.url):
-                raise Errore(
-                    f"{self.url} non è un indirizzo: in OPENAI_BASE_URL scrivilo come http://localhost:8080/v1"
-                )
-        self.host = urlsplit(self.url).hostname or ""
-        self.in_casa = self.locale or (fornitore == "openai" and self.host in ("localhost", "127.0.0.1", "::1"))
+            url = url or indirizzo_del_fornitore(fornitore)
+            self.url = url.replace("://0.0.0.0", f"://{QUESTO_COMPUTER}")
+        if self.url and not (self.url.startswith(("http://", "https://")) and host_di(self.url)):
+            dove = "in OPENAI_BASE_URL " if fornitore == "openai" else ""
+            raise Errore(
+                f"{self.url} non è un indirizzo: {dove}scrivilo come http://localhost:8080/v1"
+            )
+        self.host = host_di(self.url)
+        self.in_casa = self.locale or nella_tua_rete(self.url)
         if self.in_casa:
             senza_proxy(self.host)
-        self.di_openai = fornitore == "openai" and self.host == urlsplit(OPENAI).hostname
+        self.di_openai = fornitore == "openai" and self.host == host_di(OPENAI)
+
+    @property
+    def destinatario(self) -> str:
+        """A chi vanno i testi. A nessuno, se restano su questo computer."""
+        if su_questo_computer(self.url):
+            return ""
+        return "OpenAI" if self.di_openai else self.host or self.fornitore
 
     def chiave(self) -> str:
-        """La chiave di OpenAI. Un server tuo può farne a meno."""
-        if not (chiave := impostazione("OPENAI_API_KEY")) and self.di_openai:
-            raise Errore("Manca la chiave di OpenAI, che serve anche all'embedder: scrivi OPENAI_API_KEY in .env.")
+        """Quella di OpenAI va solo a OpenAI, o dove porta OPENAI_BASE_URL.
+
+        Un server tuo ne fa a meno.
+        """
+        for fornitore in SERVER_PROPRI:
+            suo = indirizzo_del_fornitore(fornitore).replace("://0.0.0.0", f"://{QUESTO_COMPUTER}")
+            if self.url == suo and (
+                self.fornitore == fornitore or suo != indirizzo_del_fornitore("openai")
+            ):
+                return impostazione(nome_della_chiave(fornitore), "nessuna")
+        chiave = impostazione("OPENAI_API_KEY")
+        if self.di_openai and not chiave:
+            raise Errore(
+                "Manca la chiave di OpenAI, che serve anche all'embedder: "
+                "scrivi OPENAI_API_KEY in .env."
+            )
         return chiave or "nessuna"
 
     def rifiuta_il_cloud(self, nome: str, remoto: bool = False) -> None:
         """Ollama inoltra al suo cloud i nomi che finiscono così, e non sempre lo dichiara."""
-        if self.in_casa and (remoto or re.search(r"(?i)[:-]cloud$", nome) or self.host.endswith("ollama.com")):
-            raise Errore(f"{nome} gira nel cloud, e i dati uscirebbero dal computer: scegli un modello locale.")
+        remoto |= nome.lower().endswith((":cloud", "-cloud")) or self.host.endswith("ollama.com")
+        if self.in_casa and remoto:
+            raise Errore(
+                f"{nome} gira nel cloud, e i dati uscirebbero dal computer: "
+                "scegli un modello locale."
+            )
 
     @contextmanager
     def collegamento(self, nome: str) -> Iterator[httpx.Client]:
         import httpx
 
         cifrato = self.url.startswith("https")  # se no, caricare i certificati è tempo perso
-        with self.guasti(nome), httpx.Client(base_url=self.url, timeout=min(10, self.attesa), verify=cifrato) as server:
+        attesa = min(ATTESA_DI_UN_CONTROLLO, self.attesa)
+        with (
+            self.guasti(nome),
+            httpx.Client(base_url=self.url, timeout=attesa, verify=cifrato) as server,
+        ):
             yield server
 
+    def controlla_modello(self, nome: str, richiesta: str) -> list[str]:
+        """Le capacità di un modello, se il server è un Ollama: con qualunque nome lo si chiami."""
+        self.rifiuta_il_cloud(nome)
+        if not self.in_casa:
+            return []
+        with self.collegamento(nome) as server:
+            if self.locale:
+                return self.capacita(server, nome, richiesta)
+            radice = self.url.rstrip("/").removesuffix("/v1")
+            risposta = server.post(f"{radice}/api/show", json={"model": nome})
+        # Un altro programma può rispondere qualunque cosa.
+        with suppress(ValueError, AttributeError):
+            if risposta.is_success:
+                return self.leggi_scheda(risposta.json(), nome, richiesta)
+        return []
+
     def capacita(self, server: httpx.Client, nome: str, richiesta: str) -> list[str]:
-        """Chiede a Ollama che cosa sa fare un modello e di che famiglia è, e offre di scaricarlo se manca."""
+        """Chiede a Ollama che cosa sa fare un modello, e offre di scaricarlo se manca."""
         risposta = server.post("/api/show", json={"model": nome})
         if risposta.status_code == 404 and conferma(f"A Ollama manca {nome}. Lo scarico?"):
             self.scarica(nome)
             risposta = server.post("/api/show", json={"model": nome})
         with self.guasti(nome):
             scheda = risposta.raise_for_status().json()
+        return self.leggi_scheda(scheda, nome, richiesta)
+
+    def leggi_scheda(self, scheda: Json, nome: str, richiesta: str) -> list[str]:
+        """Le capacità del modello, seguite dalla sua famiglia."""
         self.rifiuta_il_cloud(nome, bool(scheda.get("remote_host")))
-        if richiesta not in (capacita := scheda.get("capabilities", [richiesta])):
-            if richiesta == "embedding":
-                raise Errore(f"{nome} non è un embedder: scrivi in .env, per esempio, EMBEDDER=embeddinggemma")
-            raise Errore(f"{nome} non è un modello di chat: scrivi in .env, per esempio, MODEL=ollama/qwen2.5:7b")
-        return [*capacita, str((scheda.get("details") or {}).get("family"))]
+        capacita = scheda.get("capabilities", [richiesta])
+        if richiesta not in capacita:
+            raise Errore(f"{nome} {SE_NON_SA_FARLO[richiesta]}")
+        dettagli = scheda.get("details") or {}
+        return [*capacita, str(dettagli.get("family"))]
 
     def scarica(self, nome: str) -> None:
         """Fa «ollama pull», con la barra di avanzamento."""
@@ -1375,7 +1825,8 @@ class Server:
                 for passo in ollama.Client(self.url, timeout=self.attesa).pull(nome, stream=True):
                     aggiorna(total=passo.total, completed=passo.completed)
         except ollama.ResponseError as errore:
-            raise Errore(f"Non ho potuto scaricare {nome} ({errore.error}). Riprova: ollama pull {nome}") from errore
+            rimedio = f"Riprova: ollama pull {nome}"
+            raise Errore(f"Non ho potuto scaricare {nome} ({errore.error}). {rimedio}") from errore
 
     @contextmanager
     def guasti(self, nome: str) -> Iterator[None]:
@@ -1390,14 +1841,20 @@ class Server:
             raise guasto from errore
 
     def diagnosi(self, causa: BaseException, errore: BaseException, nome: str) -> str:
-        """Sceglie il messaggio adatto a un guasto."""
-        proprio = f"Il server {self.url}" if self.fornitore == "openai" else self.fornitore
-        server = f"Ollama ({self.url})" if self.locale else "OpenAI" if self.di_openai else proprio
-        return diagnosi_di(errore, f"{errore!r} {causa!r}", nome, server, self.fornitore)
+        if self.locale:
+            server = f"Ollama ({self.url})"
+        elif self.di_openai or not self.url:
+            server = self.destinatario
+        else:
+            server = f"Il server {self.url}"
+        return diagnosi_di(errore, f"{errore!r} {causa!r}", nome, server, self.fornitore, self.url)
 
 
 # ── attrezzi/modelli/embedder.py ──
-# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto passi in silenzio.
+# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto
+# passi muto.
+
+Vettori = list[list[float]]
 
 PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un documento
     "nomic-embed": ("search_query: ", "search_document: "),
@@ -1405,6 +1862,9 @@ PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un 
     "mxbai-embed": ("Represent this sentence for searching relevant passages: ", ""),
     "multilingual-e5": ("query: ", "passage: "),
 }
+SE_E_TROPPO_LUNGO = ("context length", "context size", "too large to process")
+TROPPO_CORTO_DA_DIVIDERE = 50
+EMBEDDER_DI_ESEMPIO = '{"provider": "ollama", "config": {"model_name": "embeddinggemma"}}'
 
 
 class TestoRifiutato(Guasto):
@@ -1414,14 +1874,22 @@ class TestoRifiutato(Guasto):
 class Embedder(Server):
     def __init__(self, specifica: Mapping[str, Any]) -> None:
         if not isinstance(specifica, Mapping) or "provider" not in specifica:
-            raise Errore('Scrivi l\'embedder come {"provider": "ollama", "config": {"model_name": "embeddinggemma"}}.')
-        self.specifica, self.config = specifica, specifica.get("config", {})
-        super().__init__(specifica["provider"], self.config.get("url") or self.config.get("api_base") or "")
-        self.nome = re.sub("^(ollama|openai)/", "", self.config.get("model_name", ""))
+            raise Errore(f"Scrivi l'embedder come {EMBEDDER_DI_ESEMPIO}.")
+        self.specifica = specifica
+        self.config = specifica.get("config", {})
+        url = self.config.get("url") or self.config.get("api_base") or ""
+        super().__init__(specifica["provider"], url)
+        self.nome = (
+            self.config.get("model_name", "").removeprefix("ollama/").removeprefix("openai/")
+        )
         if not self.nome and self.fornitore in ("ollama", "openai"):
-            raise Errore('Nell\'embedder manca il nome del modello: va in "config", alla voce "model_name".')
+            dove = 'va in "config", alla voce "model_name"'
+            raise Errore(f"Nell'embedder manca il nome del modello: {dove}.")
         self.firma = ""  # lo identifica, dopo verifica(): vettori di firme diverse non si mescolano
-        self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
+        self.vettore = lru_cache(maxsize=16)(self.vettore_della_domanda)
+
+    def vettore_della_domanda(self, domanda: str) -> list[float]:
+        return self.vettori([domanda], domande=True)[0]
 
     def chiave(self) -> str:
         return self.config.get("api_key") or super().chiave()
@@ -1429,57 +1897,87 @@ class Embedder(Server):
     def verifica(self) -> None:
         if self.firma:
             return
-        self.rifiuta_il_cloud(self.nome)
+        self.controlla_modello(self.nome, "embedding")
         if self.locale:
             with self.collegamento(self.nome) as server:
-                self.capacita(server, self.nome, "embedding")
-                versioni = {nome_intero(m["name"]): m.get("digest") for m in server.get("/api/tags").json()["models"]}
-            self.firma = impronta(f"{nome_intero(self.nome)} {versioni.get(nome_intero(self.nome))}")
+                modelli = server.get("/api/tags").json()["models"]
+            versioni = {nome_intero(modello["name"]): modello.get("digest") for modello in modelli}
+            nome = nome_intero(self.nome)
+            self.firma = impronta(f"{nome} {versioni.get(nome)}")
         elif self.fornitore == "openai":
             self.chiave()
             self.firma = impronta(f"{self.url}{self.nome}{self.config.get('dimensions') or ''}")
         else:
             self.firma = impronta(repr(self.specifica))
 
-    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
+    def prefisso(self, domande: bool) -> str:
+        for famiglia, (per_le_domande, per_i_documenti) in PREFISSI.items():
+            if famiglia in self.nome.lower():
+                return per_le_domande if domande else per_i_documenti
+        return ""
+
+    def vettori(self, testi: list[str], domande: bool = False) -> Vettori:
         """L'embedding di ogni testo: la lista di numeri che ne rappresenta il significato."""
-        prefissi = next((p for nome, p in PREFISSI.items() if nome in self.nome.lower()), ("", ""))
         try:
             with self.guasti(self.nome):
-                vettori = self.chiama([prefissi[0 if domande else 1] + testo for testo in testi])
+                vettori = self.chiama([self.prefisso(domande) + testo for testo in testi])
                 if len(vettori) != len(testi) or not all(vettori):
                     raise ValueError("mancano dei vettori")
                 if not all(math.isfinite(sum(vettore)) for vettore in vettori):
                     raise ValueError("un vettore contiene NaN")
         except Guasto as guasto:
-            if "NaN" in (causa := str(guasto.__cause__)):
+            causa = str(guasto.__cause__)
+            if "NaN" in causa:
                 raise TestoRifiutato(str(guasto)) from guasto
-            if not re.search("context (length|size)|too large to process", causa) or max(map(len, testi)) < 50:
+            troppo_lungo = any(indizio in causa for indizio in SE_E_TROPPO_LUNGO)
+            if not troppo_lungo or max(map(len, testi)) < TROPPO_CORTO_DA_DIVIDERE:
                 raise
-            # Un testo è troppo lungo per l'embedder: invece di troncarlo, si fa la media delle sue metà.
-            meta = [self.vettori([t[: len(t) // 2], t[len(t) // 2 :]], domande) for t in testi]
-            vettori = [[(x + y) / 2 for x, y in zip(*coppia, strict=True)] for coppia in meta]
+            return [self.media_delle_meta(testo, domande) for testo in testi]
         return vettori
 
+    def media_delle_meta(self, testo: str, domande: bool) -> list[float]:
+        """Per un testo troppo lungo, che così non va troncato."""
+        meta = len(testo) // 2
+        prima, seconda = self.vettori([testo[:meta], testo[meta:]], domande)
+        return [(x + y) / 2 for x, y in zip(prima, seconda, strict=True)]
+
     @cached_property
-    def chiama(self) -> Callable[[list[str]], list[list[float]]]:
+    def chiama(self) -> Callable[[list[str]], Vettori]:
         """La chiamata all'embedder, con la libreria del suo fornitore."""
         if self.locale:
-            import ollama
-
-            locale = ollama.Client(self.url, timeout=self.attesa / 2)
-            return lambda testi: list(map(list, locale.embed(self.nome, testi, truncate=False).embeddings))
+            return self.con_ollama()
         if self.fornitore == "openai":
-            import openai
-
-            remoto = openai.OpenAI(api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1)
-            crea = partial(remoto.embeddings.create, dimensions=self.config.get("dimensions") or openai.omit)
-            return lambda testi: [dato.embedding for dato in crea(model=self.nome, input=testi).data]
+            return self.con_openai()
         prepara_crewai()
         from crewai.rag.embeddings.factory import build_embedder
 
         altro = build_embedder(dict(self.specifica))
         return lambda testi: [list(map(float, vettore)) for vettore in altro(testi)]
+
+    def con_ollama(self) -> Callable[[list[str]], Vettori]:
+        import ollama
+
+        server = ollama.Client(self.url, timeout=self.attesa / 2)
+
+        def chiama(testi: list[str]) -> Vettori:
+            risposta = server.embed(self.nome, testi, truncate=False)
+            return [list(vettore) for vettore in risposta.embeddings]
+
+        return chiama
+
+    def con_openai(self) -> Callable[[list[str]], Vettori]:
+        import openai
+
+        server = openai.OpenAI(
+            api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1
+        )
+        dimensioni = self.config.get("dimensions") or openai.omit
+
+        def chiama(testi: list[str]) -> Vettori:
+            risposta = server.embeddings.create(model=self.nome, input=testi, dimensions=dimensioni)
+            return [dato.embedding for dato in risposta.data]
+
+        return chiama
 
 
 def nome_intero(nome: str) -> str:
@@ -1493,11 +1991,15 @@ def nome_intero(nome: str) -> str:
 
 
 class DalleImpostazioni(str):
-    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale quello nuovo."""
+    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale
+    quello nuovo.
+    """
 
 
 def con_il_file_env(modello: str) -> str:
-    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo script."""
+    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo
+    script.
+    """
     predefinito = testa().MODELLO_PREDEFINITO
     if modello != os.getenv("MODEL", predefinito):  # nella testa c'è un nome, e vale quello
         return modello
@@ -1519,9 +2021,30 @@ def modello_scelto(scelta: str = "") -> str:
 # ── attrezzi/modelli/modello.py ──
 # Il modello di chat scelto da MODEL, con il suo embedder.
 
-FINESTRA, MAX_RISPOSTA = 4096, 600  # in token: oltre la finestra, molti server tagliano il prompt senza dirlo
-PER_RAGIONARE = 900  # i token in più per un modello che non sa farne a meno
-SENZA_MODELLO = "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+# In token. Oltre la finestra, molti server tagliano il prompt senza dirlo.
+FINESTRA = 4096
+FINESTRA_DI_OPENAI = 30_900
+FINESTRA_MINIMA = 2048
+MAX_RISPOSTA = 600
+PER_RAGIONARE = 900  # in più, per un modello che non sa farne a meno
+PER_CREWAI = 300  # le frasi che aggiunge lui
+
+NOME_DI_OPENAI = re.compile(r"(?i)gpt-\d[^:/]*")  # «gpt-4.1-mini»; «gpt-oss» è di Ollama
+SENZA_TEMPERATURA = re.compile(r"gpt-\d|o\d")  # «gpt-5» e «o3» la rifiutano
+SENZA_MODELLO = (
+    "Senza modello cerco per parole. Per accenderlo scrivi MODEL=ollama/qwen2.5:7b nel file .env."
+)
+
+
+def fornitore_e_nome(scelta: str) -> tuple[str, str]:
+    if NOME_DI_OPENAI.fullmatch(scelta):
+        return "openai", scelta.lower()
+    fornitore, barra, nome = scelta.partition("/")
+    if not (fornitore and nome):
+        esempio = "qwen2.5:7b" if barra else scelta
+        rimedio = f"Per Ollama scrivi MODEL=ollama/{esempio}"
+        raise Errore(f"MODEL={scelta} non dice dove gira il modello. {rimedio}")
+    return fornitore.lower().removesuffix("_chat"), nome
 
 
 class Modello(Server):
@@ -1531,58 +2054,78 @@ class Modello(Server):
         scelta = modello_scelto(scelta)
         self.acceso = scelta.lower() != "nessuno"
         if not self.acceso:
-            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM: questo non viene mai chiamato
-        elif scelta.lower().startswith("gpt-") and ":" not in scelta and "/" not in scelta:
-            scelta = f"openai/{scelta.lower()}"
-        fornitore, _, self.nome = scelta.partition("/")
-        if not (fornitore and self.nome):
-            esempio = f"ollama/{scelta.strip('/') if '/' not in scelta else 'qwen2.5:7b'}"
-            raise Errore(f"MODEL={scelta} non dice dove gira il modello. Per Ollama scrivi MODEL={esempio}")
-        super().__init__(fornitore.lower().removesuffix("_chat"))
+            scelta = "ollama/nessuno"  # un Agent vuole comunque un LLM, che non viene mai chiamato
+        fornitore, self.nome = fornitore_e_nome(scelta)
+        super().__init__(fornitore)
         self.scelta = f"{self.fornitore}/{self.nome}"
         self.per_vettori = Embedder(embedder or testa().scegli_embedder(self.scelta))
-        self.embedder, self.vettore = self.per_vettori.nome, self.per_vettori.vettore
-        grande = self.di_openai or not self.acceso
-        self.finestra = impostazione_intera("FINESTRA", 30_900 if grande else FINESTRA, 2048, "token")
-        self.firma, self.ragiona = "", False
+        self.embedder = self.per_vettori.nome
+        self.vettore = self.per_vettori.vettore
+        finestra = FINESTRA_DI_OPENAI if self.di_openai or not self.acceso else FINESTRA
+        self.finestra = impostazione_intera("FINESTRA", finestra, FINESTRA_MINIMA, "token")
+        self.firma = ""
+        self.ragiona = False
         self.ragiona_sempre = "gpt-oss" in self.nome.lower()
         self.varianti: dict[str, Modello] = {}
+        if DA_COMANDO.is_set() and self.in_casa and self.per_vettori.in_casa:
+            # Così httpx non prova nemmeno a capire un proxy che non serve.
+            os.environ["no_proxy"] = "*"
 
     @property
     def max_risposta(self) -> int:
-        return MAX_RISPOSTA + min(PER_RAGIONARE, self.finestra // 5) * self.ragiona_sempre
+        if self.ragiona_sempre:
+            return MAX_RISPOSTA + min(PER_RAGIONARE, self.finestra // 5)
+        return MAX_RISPOSTA
 
     @property
     def spazio(self) -> int:
-        """I token che restano a noi, tolti quelli della risposta e delle frasi che aggiunge CrewAI."""
-        return self.finestra - self.max_risposta - 300
+        """I token che restano a noi."""
+        return self.finestra - self.max_risposta - PER_CREWAI
 
     def con_embedder(self, specifica: Mapping[str, Any] | None) -> Modello:
-        """Lo stesso modello con un altro embedder. Con None resta il suo, e non diventa quello di OpenAI."""
+        """Lo stesso modello con un altro embedder.
+
+        Con None resta il suo, e non quello di OpenAI.
+        """
         if not self.acceso or specifica is None or specifica == self.per_vettori.specifica:
             return self
         if repr(specifica) not in self.varianti:
-            self.varianti[repr(specifica)] = altro = Modello(self.scelta, specifica)
-            if self.locale and not altro.per_vettori.in_casa:
-                avvisa(f"L'embedder scelto è di {altro.per_vettori.fornitore}: i testi possono uscire dal computer.")
+            self.varianti[repr(specifica)] = Modello(self.scelta, specifica)
         return self.varianti[repr(specifica)]
+
+    def cosa_esce(self) -> list[str]:
+        """Che cosa lascia questo computer, e per andare dove."""
+        avvisi = []
+        if self.acceso and self.destinatario:
+            cosa = "domande, brani dei documenti e ricordi"
+            avvisi.append(f"Escono dal computer, verso {self.destinatario} (il modello): {cosa}.")
+        if self.acceso and self.per_vettori.destinatario:
+            cosa = "documenti interi, domande e ricordi"
+            avvisi.append(
+                f"Escono dal computer, verso {self.per_vettori.destinatario} (l'embedder): {cosa}."
+            )
+        return avvisi
 
     def verifica(self) -> None:
         """Controlla i modelli prima di cominciare: dopo, CrewAI nasconderebbe il guasto."""
         if self.firma or not self.acceso:
             return
-        self.rifiuta_il_cloud(self.nome)
         self.per_vettori.rifiuta_il_cloud(self.embedder)
-        if self.locale:
-            with self.collegamento(self.nome) as server:
-                capacita = self.capacita(server, self.nome, "completion")
-            self.ragiona = "thinking" in capacita
-            self.ragiona_sempre |= "gptoss" in capacita
+        capacita = self.controlla_modello(self.nome, "completion")
+        self.ragiona = "thinking" in capacita
+        self.ragiona_sempre |= "gptoss" in capacita
+        if not (self.locale or self.come_openai):
+            assert self.llm  # se gli manca un pacchetto o la chiave, i documenti non devono partire
         self.per_vettori.verifica()
+        for avviso in self.cosa_esce():
+            avvisa_una_volta(avviso)
         self.firma = self.per_vettori.firma
 
     def scalda(self) -> None:
-        """Fa caricare il modello a Ollama mentre noi importiamo CrewAI. Un guasto si vedrà alla domanda."""
+        """Fa caricare il modello a Ollama mentre importiamo CrewAI.
+
+        Un guasto si vedrà alla domanda.
+        """
 
         def carica_modello() -> None:
             with suppress(Errore), self.collegamento(self.nome) as server:
@@ -1595,25 +2138,38 @@ class Modello(Server):
     def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
         return self.per_vettori.vettori(testi, domande)
 
+    @property
+    def chiama_embedder(self) -> Callable[[list[str]], list[list[float]]]:
+        return self.per_vettori.chiama
+
     @cached_property
     def llm(self) -> crewai.BaseLLM:
         """Il modello di chat, come lo vuole CrewAI."""
         prepara_crewai()
         from crewai import LLM
 
-        scelte: dict[str, Any] = {"timeout": self.attesa / 2, "max_retries": 1}
-        if self.in_casa:  # riprovare raddoppierebbe solo l'attesa
-            scelte = {"timeout": self.attesa, "max_retries": 0}
-        if self.fornitore == "gemini":  # ignora timeout, e conta in millisecondi
-            scelte = {"client_params": {"http_options": {"timeout": self.attesa * 1000}}}
+        scelte = self.quanto_aspettare()
+        if self.url:
+            scelte["base_url"] = self.url
         with self.guasti(self.nome):
-            if self.fornitore in ("ollama", "openai"):
-                chiave = "ollama" if self.locale else self.chiave()
-                interno = LLM(model=self.nome, provider=self.fornitore, base_url=self.url, api_key=chiave, **scelte)
+            if self.locale:
+                interno = LLM(model=self.nome, provider="ollama", api_key="ollama", **scelte)
+            elif self.come_openai:
+                interno = LLM(model=self.nome, provider="openai", api_key=self.chiave(), **scelte)
             else:
                 interno = LLM(model=self.scelta, **scelte)
-        proprio = self.locale or (self.in_casa and not re.match(r"gpt-\d|o\d", self.nome))  # gpt-5 la rifiuta
-        return classe_chat()(model=self.nome, temperature=0 if proprio else None, interno=interno, modello=self)
+        a_zero = self.locale or (self.in_casa and not SENZA_TEMPERATURA.match(self.nome))
+        temperatura = 0 if a_zero else None
+        return classe_chat()(
+            model=self.nome, temperature=temperatura, interno=interno, modello=self
+        )
+
+    def quanto_aspettare(self) -> dict[str, Any]:
+        if self.fornitore == "gemini":  # ignora timeout, e conta in millisecondi
+            return {"client_params": {"http_options": {"timeout": self.attesa * 1000}}}
+        if self.in_casa:  # riprovare raddoppierebbe solo l'attesa
+            return {"timeout": self.attesa, "max_retries": 0}
+        return {"timeout": self.attesa / 2, "max_retries": 1}
 
 
 # ── attrezzi/modelli/squadra.py ──
@@ -1623,7 +2179,9 @@ class Modello(Server):
 def importa_crewai(
     modello: Modello,
 ) -> tuple[Callable[..., crewai.Agent], type[crewai.Task], Callable[..., crewai.Crew]]:
-    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per ogni modello."""
+    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per
+    ogni modello.
+    """
     prepara_crewai()
     from crewai import Task
 
@@ -1633,7 +2191,8 @@ def importa_crewai(
 def sul_modello(classe: Callable[..., Voce], modello: Modello) -> Callable[..., Voce]:
     """La classe, per la quale MODELLO e il suo embedder vogliono dire `modello`.
 
-    Di solito è lo stesso, con i nostri controlli; ma un programma può averne passato un altro al banco.
+    Di solito è lo stesso, con i nostri controlli; ma un programma può averne passato un altro al
+    banco.
     """
 
     def crea(**parametri: Any) -> Voce:
@@ -1646,45 +2205,67 @@ def sul_modello(classe: Callable[..., Voce], modello: Modello) -> Callable[..., 
     return crea
 
 
+def parametri_sicuri(valori: dict[str, Any]) -> dict[str, Any]:
+    valori = dict(valori)
+    llm = valori.get("llm") or ""
+    if isinstance(llm, str):
+        valori["llm"] = Modello(llm).llm
+    if valori.get("memory") is True:
+        valori["memory"] = None
+    return valori
+
+
+def riordina_il_prompt(esecutore: Any, compito: crewai.Task | None) -> None:
+    """Prima ciò che non cambia mai, che il server tiene in cache; per ultima la domanda."""
+    from crewai.utilities.prompts import SystemPromptResult
+
+    if not esecutore.tools:  # altrimenti questi due segnaposto sparirebbero dal testo
+        esecutore.tools_names = "{tool_names}"
+        esecutore.tools_description = "{tools}"
+    prompt = esecutore.prompt
+    if compito and isinstance(prompt, SystemPromptResult):
+        fisso = f"{prompt.system}\n\n{compito.expected_output}"
+        esecutore.prompt = SystemPromptResult(system=fisso, user="{input}", prompt=prompt.prompt)
+
+
 @cache
 def classe_agent() -> Callable[..., crewai.Agent]:
     prepara_crewai()
     import crewai
-    from crewai.utilities.prompts import SystemPromptResult
     from openai import LengthFinishReasonError
     from pydantic import ValidationError, model_validator
 
     class Agent(GanciDellAgente, crewai.Agent):
         max_retry_limit: int = 0
         respect_context_window: bool = False
-        da_cercare: str = ""  # che cosa cercare nella knowledge, se non l'ha già fatto il banco; di serie, il compito
+        # Che cosa cercare nella knowledge, se non l'ha già fatto il banco; di serie, il compito.
+        da_cercare: str = ""
         ricordi: str = ""  # un testo da mettere davanti a ogni compito
 
         @model_validator(mode="before")
         @classmethod
         def mai_openai_di_nascosto(cls, valori: dict[str, Any]) -> dict[str, Any]:
-            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria della crew."""
-            if isinstance(valori, dict) and isinstance(nome := valori.get("llm") or "", str):
-                valori = valori | {"llm": Modello(nome).llm}
-            return valori | {"memory": None} if isinstance(valori, dict) and valori.get("memory") is True else valori
+            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria
+            della crew.
+            """
+            return parametri_sicuri(valori) if isinstance(valori, dict) else valori
 
         def set_knowledge(self, crew_embedder: Any = None) -> None:
             if not getattr(self.crew, "banco", None):  # alla reception ci ha già pensato la crew
                 super().set_knowledge(crew_embedder)
 
-        def create_agent_executor(self, tools: list[BaseTool] | None = None, task: crewai.Task | None = None) -> None:
+        def create_agent_executor(
+            self, tools: list[BaseTool] | None = None, task: crewai.Task | None = None
+        ) -> None:
             super().create_agent_executor(tools, task)
-            esecutore: Any = self.agent_executor
-            if not esecutore.tools:  # altrimenti questi due segnaposto sparirebbero dal testo
-                esecutore.tools_names, esecutore.tools_description = "{tool_names}", "{tools}"
-            if task and isinstance(esecutore.prompt, SystemPromptResult):
-                # Prima ciò che non cambia mai, che il server tiene in cache; per ultima la domanda.
-                fisso = f"{esecutore.prompt.system}\n\n{task.expected_output}"
-                esecutore.prompt = SystemPromptResult(system=fisso, user="{input}", prompt=esecutore.prompt.prompt)
+            riordina_il_prompt(self.agent_executor, task)
 
         def componi(self, compito: crewai.Task, testo: str) -> str:
-            if self.use_system_prompt and not (self.system_template or self.prompt_template or compito.markdown):
-                testo = testo.replace(compito.prompt(), compito.description, 1)  # senza expected_output, già detto
+            if self.use_system_prompt and not (
+                self.system_template or self.prompt_template or compito.markdown
+            ):
+                # Senza expected_output, già detto.
+                testo = testo.replace(compito.prompt(), compito.description, 1)
             dalla_crew = getattr(self.crew, "appunti", {}).get(self.role, "")
             return "\n".join(filter(None, [self.ricordi, dalla_crew, testo]))
 
@@ -1697,7 +2278,8 @@ def classe_agent() -> Callable[..., crewai.Agent]:
                 try:
                     risposta = super().execute_task(task, context, tools)
                 except (ValidationError, LengthFinishReasonError):
-                    return "{}"  # una risposta fuori schema non è un guasto: la respinge il guardrail
+                    # Una risposta fuori schema non è un guasto: la respinge il guardrail.
+                    return "{}"
             return risposta.root or " " if isinstance(risposta, classe_testo()) else risposta
 
     return Agent
@@ -1711,32 +2293,47 @@ def classe_crew() -> type[crewai.Crew]:
 
     class Crew(GanciDellaCrew, crewai.Crew):
         tracing: bool | None = False
-        # Agenti e compiti cambiano a ogni kickoff, quindi se ne fa uno alla volta: anche con le copie della crew.
+        # Agenti e compiti cambiano a ogni kickoff, quindi se ne fa uno alla volta: anche con le
+        # copie della crew.
         turno: Any = Field(default_factory=threading.RLock, exclude=True)
-        appunti: dict[str, str] = Field(default_factory=dict, exclude=True)  # per ogni ruolo, che cosa ha davanti
+        # Per ogni ruolo, che cosa ha davanti.
+        appunti: dict[str, str] = Field(default_factory=dict, exclude=True)
 
-        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+        def kickoff(
+            self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any
+        ) -> Any:
             with self.turno:
                 try:
-                    # CrewAI lascia aperti alcuni eventi, e al centesimo si ferma: in una copia del contesto
-                    # se ne vanno con il kickoff.
+                    # CrewAI lascia aperti alcuni eventi, e al centesimo si ferma: in una copia del
+                    # contesto se ne vanno con il kickoff.
                     return copy_context().run(super().kickoff, inputs, *argomenti, **opzioni)
                 finally:
                     self.appunti.clear()
 
-        async def akickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> Any:
+        async def akickoff(
+            self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any
+        ) -> Any:
             import asyncio
 
             return await asyncio.to_thread(self.kickoff, inputs, *argomenti, **opzioni)
 
         def copy(self) -> crewai.Crew:  # type: ignore[override]
-            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe gli embedding."""
-            agenti = {id(agente): agente.model_copy(update={"agent_executor": None}) for agente in self.agents}
-            compiti = {id(c): c.model_copy(update={"agent": agenti.get(id(c.agent), c.agent)}) for c in self.tasks}
+            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe
+            gli embedding.
+            """
+            agenti = {}
+            for agente in self.agents:
+                agenti[id(agente)] = agente.model_copy(update={"agent_executor": None})
+            compiti = {}
+            for compito in self.tasks:
+                suo_agente = agenti.get(id(compito.agent), compito.agent)
+                compiti[id(compito)] = compito.model_copy(update={"agent": suo_agente})
             for compito in compiti.values():
                 if isinstance(compito.context, list):
                     compito.context = [compiti.get(id(altro), altro) for altro in compito.context]
-            return self.model_copy(update={"agents": list(agenti.values()), "tasks": list(compiti.values())})
+            return self.model_copy(
+                update={"agents": list(agenti.values()), "tasks": list(compiti.values())}
+            )
 
         def reset_memories(self, command_type: str) -> None:
             super().reset_memories(command_type)
@@ -1751,11 +2348,14 @@ def classe_crew() -> type[crewai.Crew]:
 PAROLE_DEL_SI = ("yes", "si")
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
-RICHIESTA_RIFIUTATA = (400, 422)  # non tutti i server danno le probabilità: resta la chiamata normale
+# Non tutti i server danno le probabilità: resta la chiamata normale.
+RICHIESTA_RIFIUTATA = (400, 422)
 
 
 def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0
+    oppure 1.
+    """
     quota = si_se_si_capisce(modello, richiesta)
     return NON_SI_CAPISCE if quota is None else quota
 
@@ -1766,12 +2366,15 @@ def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
         quota = quota_del_si(prime_parole(modello, richiesta))
         if quota is not None:
             return quota
-    risposta = re.sub(RAGIONAMENTO, "", str(modello.llm.call(richiesta)))
+    risposta = senza_ragionamento(str(modello.llm.call(richiesta)))
     return quota_del_si({risposta: 1.0})
 
 
 def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
-    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità. L'LLM di CrewAI non le dà."""
+    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità.
+
+    L'LLM di CrewAI non le dà.
+    """
     corpo: Json = {
         "model": modello.nome,
         "messages": [{"role": "user", "content": richiesta}],
@@ -1821,7 +2424,9 @@ class Quiz(NamedTuple):
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
-    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di ogni testo."""
+    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di
+    ogni testo.
+    """
     detto = risposta_al_quiz(modello, quiz, testo)
     if detto is None or detto == senza_modello:
         return senza_modello
@@ -1841,7 +2446,8 @@ def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
 
 
 # ── attrezzi/documenti/excel_formati.py ──
-# Una cella di Excel come la mostra il suo formato: arrotondata, con la valuta e gli zeri davanti.
+# Una cella di Excel come la mostra il suo formato: arrotondata, con la valuta e gli
+# zeri davanti.
 
 SEZIONE_DEL_FORMATO = re.compile(r'(?:"[^"]*"|\\.|[^;])+')  # «0.00;-0.00;"gratis"» ne ha tre
 PEZZO_DEL_FORMATO = re.compile(  # «[$€-410] #,##0.00»
@@ -1938,21 +2544,29 @@ def data_in_excel(data: datetime, formato: str) -> str:
 # ── attrezzi/documenti/office.py ──
 # Ciò che hanno in comune Word ed Excel: un archivio zip di file XML.
 
+INIZIO_DI_UN_VECCHIO_FILE = b"\xd0\xcf\x11\xe0"  # lo ha anche uno protetto da password
 PUNTI_PER_EMU = 1 / 12_700  # l'unità di misura dei disegni di Office
 
 
-def parti_di(file: Path) -> dict[str, bytes]:
+def parti_di(file: Path | io.BytesIO) -> dict[str, bytes]:
     """I file contenuti nell'archivio, per nome."""
+    if isinstance(file, Path):
+        rifiuta_se_protetto(file)
+    with zipfile.ZipFile(file) as archivio:
+        if sum(voce.file_size for voce in archivio.infolist()) > MAX_BYTE:
+            raise Errore(
+                f"{file} supera, una volta aperto, il limite di 50 MB: dividilo in più file."
+            )
+        return {nome: archivio.read(nome) for nome in archivio.namelist()}
+
+
+def rifiuta_se_protetto(file: Path) -> None:
     with file.open("rb") as aperto:
-        if aperto.read(4) == b"\xd0\xcf\x11\xe0":
+        if aperto.read(len(INIZIO_DI_UN_VECCHIO_FILE)) == INIZIO_DI_UN_VECCHIO_FILE:
             raise Errore(
                 f"{file} è protetto da password, o è in un vecchio formato: "
                 f"aprilo e salvalo come {file.suffix.lower()}, senza password."
             )
-    with zipfile.ZipFile(file) as archivio:
-        if sum(voce.file_size for voce in archivio.infolist()) > MAX_BYTE:
-            raise Errore(f"{file} supera, una volta aperto, il limite di 50 MB: dividilo in più file.")
-        return {nome: archivio.read(nome) for nome in archivio.namelist()}
 
 
 # ── attrezzi/documenti/schede.py ──
@@ -1960,6 +2574,12 @@ def parti_di(file: Path) -> dict[str, bytes]:
 
 # «Pagina 2 di 7», «- 2 -»
 NUMERO_DI_PAGINA = re.compile(r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*")
+FINISCE_CON_UN_INTERO = re.compile(r"(?<![\d,.:])\d+$|\d\.\d{3}$")  # «costa 12», «1.200»
+FINISCE_CON_UN_ORA = re.compile(r"(?i)(alle|ore) [0-9]+$")  # «alle 18»
+DUE_CIFRE = re.compile(r"\d\d(?!\d)")
+APICI = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+AREA_DI_UN_LOGO = 24_000  # in punti quadrati, cioè circa 30 cm²
+LATO_DI_UN_FREGIO = 50
 
 
 class Riga(NamedTuple):
@@ -1993,16 +2613,23 @@ class Scheda(NamedTuple):
     @property
     def fonte(self) -> str:
         posti = {"art.": self.articolo, "pag.": self.pagina, "riga": self.riga}
-        return ", ".join([self.file, *self.titoli, *(f"{nome} {posto}" for nome, posto in posti.items() if posto)])
+        noti = [f"{nome} {posto}" for nome, posto in posti.items() if posto]
+        return ", ".join([self.file, *self.titoli, *noti])
 
     @property
     def da_indicizzare(self) -> str:
-        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene dal «listino»."""
+        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene
+        dal «listino».
+        """
         titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
-        return self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
+        return (
+            self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
+        )
 
     def in_json(self) -> Json:
-        return {nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")}
+        return {
+            nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")
+        }
 
 
 class Letto(NamedTuple):
@@ -2015,21 +2642,31 @@ class Letto(NamedTuple):
     avvisi: list[str]
 
 
-def figura(larghezza: float, altezza: float, pagina: int | None = None, dove: str = "") -> list[Riga]:
-    """L'avviso per un'immagine che potrebbe contenere un listino. Le misure sono in punti: un logo resta sotto."""
-    avviso = f"c'è un'immagine{dove}, che non leggo. Se contiene prezzi, orari o regole, ricopiali come testo."
-    return [Riga("", pagina, avviso=avviso)] if larghezza * altezza > 24_000 and min(larghezza, altezza) > 50 else []
+def figura(
+    larghezza: float, altezza: float, pagina: int | None = None, dove: str = ""
+) -> list[Riga]:
+    """L'avviso per un'immagine che potrebbe contenere un listino.
+
+    Le misure sono in punti: un logo resta sotto.
+    """
+    avviso = (
+        f"c'è un'immagine{dove}, che non leggo. Se contiene prezzi, orari o regole, ricopiali come"
+        " testo."
+    )
+    grande = larghezza * altezza > AREA_DI_UN_LOGO and min(larghezza, altezza) > LATO_DI_UN_FREGIO
+    return [Riga("", pagina, avviso=avviso)] if grande else []
 
 
 def in_apice(prima: str, testo: str) -> str:
-    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre restano apici."""
-    if re.search(r"(?<![\d,.:])\d+$|\d\.\d{3}$", prima) and re.match(r"\d\d(?!\d)", testo):
-        return f"{':' if re.search(r'(?i)(alle|ore) [0-9]+$', prima) else ','}{testo}"
-    return (
-        testo
-        if prima.endswith(",") or testo[:1] in ",.:"
-        else testo.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    )
+    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre
+    restano apici.
+    """
+    if FINISCE_CON_UN_INTERO.search(prima) and DUE_CIFRE.match(testo):
+        segno = ":" if FINISCE_CON_UN_ORA.search(prima) else ","
+        return segno + testo
+    if prima.endswith(",") or testo[:1] in ",.:":
+        return testo
+    return testo.translate(APICI)
 
 
 # ── attrezzi/documenti/colonne.py ──
@@ -2144,7 +2781,11 @@ def da_tabella(
     piene = {}
     for numero, riga in enumerate(tabella, start=1):
         if riga is not None:
-            celle = {c: " ".join(cella.split()) for c, cella in enumerate(riga) if cella and cella.strip()}
+            celle = {
+                c: " ".join(cella.split())
+                for c, cella in enumerate(riga)
+                if cella and cella.strip()
+            }
             if celle:
                 piene[len(numeri)] = celle
             numeri.append(numero)
@@ -2153,7 +2794,9 @@ def da_tabella(
             yield letta._replace(pagina=pagina, riga=numeri[posto])
 
 
-def righe_della_tabella(tabella: dict[int, Celle], titolo: str, intestata: bool) -> Iterator[tuple[int, Riga]]:
+def righe_della_tabella(
+    tabella: dict[int, Celle], titolo: str, intestata: bool
+) -> Iterator[tuple[int, Riga]]:
     inizio, colonne = trova_colonne(list(tabella.values())) if intestata else (0, {})
     titoli = [titolo] if titolo else []
     gruppo = ""
@@ -2191,7 +2834,9 @@ def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
 
 
 def separa_tabelle(righe: dict[int, Celle]) -> Iterator[dict[int, Celle]]:
-    """Un foglio può avere più tabelle, una sotto l'altra, divise da una riga vuota o da un titolo."""
+    """Un foglio può avere più tabelle, una sotto l'altra, divise da una riga vuota o da
+    un titolo.
+    """
     tabella: dict[int, Celle] = {}
     titoli: dict[int, Celle] = {}  # non si sa ancora di quale tabella sono
     for n, celle in righe.items():
@@ -2252,10 +2897,7 @@ def disegni_in(xml: bytes) -> Iterator[Riga]:
 def righe_visibili(foglio: Worksheet, formule: Worksheet, file: Path) -> Iterator[list[str] | None]:
     """Al posto di una riga nascosta c'è None, così le altre conservano il loro numero."""
     righe_nascoste = {n for n, riga in foglio.row_dimensions.items() if riga.hidden}
-    colonne_nascoste: set[int] = set()
-    for gruppo in foglio.column_dimensions.values():
-        if gruppo.hidden:
-            colonne_nascoste.update(range(gruppo.min, gruppo.max + 1))
+    colonne_nascoste = colonne_nascoste_in(foglio)
 
     valori = {}
     for (riga, colonna), cella in celle_usate(foglio).items():
@@ -2279,6 +2921,14 @@ def righe_visibili(foglio: Worksheet, formule: Worksheet, file: Path) -> Iterato
             yield [valori.get((riga, colonna), "") for colonna in colonne]
         else:
             yield []
+
+
+def colonne_nascoste_in(foglio: Worksheet) -> set[int]:
+    nascoste: set[int] = set()
+    for gruppo in foglio.column_dimensions.values():
+        if gruppo.hidden:
+            nascoste.update(range(gruppo.min, gruppo.max + 1))
+    return nascoste
 
 
 def per_openpyxl(xml: bytes) -> bytes:
@@ -2353,7 +3003,9 @@ def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
     trovate: list[Pezzo] = []
     resto = voce.text
     for riquadro in voce.words or []:
-        pezzo = Pezzo(riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height)
+        pezzo = Pezzo(
+            riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height
+        )
         if trovate and resto.startswith(riquadro.text):
             trovate[-1] = trovate[-1].con(pezzo, "")
         else:
@@ -2365,7 +3017,9 @@ def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
 
 
 def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
-    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è unito."""
+    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è
+    unito.
+    """
     intere = set(riscontro.split())
     in_ordine = f" {' '.join(riscontro.split())} "
     unite = []
@@ -2381,7 +3035,8 @@ def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
             spaziata = spaziata.con(briciola, " ")
             corte = len(fin_qui.testo) <= LETTERE_DI_UNA_BRICIOLA * quante
             if corte and fin_qui.testo in intere and f" {spaziata.testo} " not in in_ordine:
-                parola, usate = fin_qui, quante
+                parola = fin_qui
+                usate = quante
         unite.append(parola)
         inizio += usate
     return unite
@@ -2413,7 +3068,11 @@ def accostati(parole: list[Pezzo]) -> Linea:
             continue  # è stampata due volte, per sembrare in grassetto
         if abs(distanza) < STESSA_PAROLA:
             linea[-1] = linea[-1].con(parola, "")
-        elif distanza < SPAZIO_TRA_COLONNE or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo) and not linea[1:]:
+        elif (
+            distanza < SPAZIO_TRA_COLONNE
+            or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo)
+            and not linea[1:]
+        ):
             linea[-1] = linea[-1].con(parola, " ")
         else:
             linea.append(parola)
@@ -2435,7 +3094,9 @@ def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
 
 
 def ricomposto(testo: str) -> str:
-    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa a parte."""
+    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa
+    a parte.
+    """
 
     def accentata(trovato: re.Match[str]) -> str:
         vocale = (trovato[2] or trovato[3]).replace("ı", "i")
@@ -2473,7 +3134,9 @@ def raddrizza(file: Path) -> bytes:
     copia = io.BytesIO()
     with closing(pdf):
         if len(pdf) > MAX_PAGINE:
-            raise Errore(f"{file} ha {len(pdf)} pagine, e il limite è 5.000: tieni quelle che servono.")
+            raise Errore(
+                f"{file} ha {len(pdf)} pagine, e il limite è 5.000: tieni quelle che servono."
+            )
         for pagina in pdf:
             testo = pagina.get_textpage()
             versi: Counter[int] = Counter()
@@ -2495,11 +3158,16 @@ def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
 
 
 def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
-    return [riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", "")) for o in oggetti]
+    return [
+        riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", ""))
+        for o in oggetti
+    ]
 
 
 def testo_nel_file(pagina: Page) -> str:
-    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che sembrano."""
+    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che
+    sembrano.
+    """
     con_gli_spazi = any(carattere["text"] == " " for carattere in pagina.chars)
     salto = SALTO if con_gli_spazi else SPAZIO_NON_SCRITTO
     testo = [carattere["text"] for carattere in pagina.chars[:1]]
@@ -2623,12 +3291,16 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
                     riga[n] = testo
             griglia.append(riga)
         area = riquadro(pagina, tabella.bbox)
-        tutte_in_celle = sum(map(len, dentro.values())) == sum(area.contiene(*p.centro) for p in pezzi)
+        tutte_in_celle = sum(map(len, dentro.values())) == sum(
+            area.contiene(*p.centro) for p in pezzi
+        )
         if tutte_in_celle and ha_righe_vere(griglia):
             yield TabellaPdf(area, griglia)
 
 
-def testi_della_cella(parole: list[Pezzo], colonne: list[int], bordi: list[float]) -> list[tuple[int, str]]:
+def testi_della_cella(
+    parole: list[Pezzo], colonne: list[int], bordi: list[float]
+) -> list[tuple[int, str]]:
     """Se ha un valore sopra ogni colonna non è una cella unita: le mancano solo i bordi."""
     if not colonne:
         return []
@@ -2674,12 +3346,15 @@ def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
             break
         righe.append(linea)
     colonne = in_colonne(righe)
-    con_cifre = [c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)]
+    con_cifre = [
+        c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)
+    ]
     in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
     if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
         return 0, []
     inizi = [colonna[0].sinistra for colonna in colonne[1:]]
-    for sotto in linee[len(righe) : len(righe) + 1]:  # una cella andata a capo resterebbe senza riga
+    # Una cella andata a capo resterebbe senza riga.
+    for sotto in linee[len(righe) : len(righe) + 1]:
         vicina = sotto[0].alto - righe[-1][0].basso < sotto[0].altezza / 2
         if vicina and (sotto[0].testo[0].islower() or sotto[0].testo[0] == "("):
             return 0, []
@@ -2718,7 +3393,9 @@ def blocchi_di(pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
         blocchi: list[TabellaPdf | list[Pezzo]] = []
         quante, griglia = tabella_da(linee)
         if quante:
-            blocchi.append(TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia))
+            blocchi.append(
+                TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia)
+            )
         else:
             quante, colonne = prosa_in_colonne(linee)
             blocchi += colonne
@@ -2738,12 +3415,16 @@ def sembra_una_tabella(pezzi: list[Pezzo]) -> bool:
 
 
 # ── attrezzi/documenti/pdf_pagine.py ──
-# Ciò che di un PDF si capisce solo guardando più pagine: margini, loghi, tabelle lunghe, sommario.
+# Ciò che di un PDF si capisce solo guardando più pagine: margini, loghi, tabelle
+# lunghe, sommario.
 
-SOLO_IMMAGINE = "c'è solo un'immagine, che non leggo. Se è una scansione, passala a un programma OCR."
+SOLO_IMMAGINE = (
+    "c'è solo un'immagine, che non leggo. Se è una scansione, passala a un programma OCR."
+)
 MARGINE = 0.15  # in parti della pagina
 LARGHEZZA_DI_UN_LOGO = 1 / 3
-VOCE_DI_SOMMARIO = re.compile(r"(?P<titolo>.*[^\W\d_].*?)[ .…;_]+(?P<pagina>\d{1,4})")  # «Quote ... 2»
+# «Quote ... 2»
+VOCE_DI_SOMMARIO = re.compile(r"(?P<titolo>.*[^\W\d_].*?)[ .…;_]+(?P<pagina>\d{1,4})")
 MIN_VOCI = 3
 PAGINE_DI_SCARTO = 2  # la copertina spesso non è contata
 
@@ -2756,7 +3437,9 @@ class Pagine:
         self.senza_testo: list[int] = []
 
     def senza_margini(self, pezzi: list[Pezzo], pagina: int) -> list[Pezzo]:
-        """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in un'altra pagina."""
+        """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in
+        un'altra pagina.
+        """
         linee = in_linee(pezzi)
         for linea in linee[:1] + linee[1:][-1:]:
             for voce in linea:
@@ -2789,7 +3472,9 @@ class Pagine:
             in_testa = all(pezzo.basso > posto.alto for pezzo in pezzi)
             if not (stretta and in_testa):
                 contenuto = hash(immagine["stream"].get_rawdata() or immagine["stream"].get_data())
-                self.immagini[contenuto] += figura(immagine["width"], immagine["height"], pagina.page_number)
+                self.immagini[contenuto] += figura(
+                    immagine["width"], immagine["height"], pagina.page_number
+                )
 
     def avvisi_sulle_immagini(self) -> Iterator[Riga]:
         """La stessa immagine su più pagine è un logo o uno sfondo, e non ne merita uno."""
@@ -2801,7 +3486,9 @@ class Pagine:
 
 
 def senza_sommario(righe: list[Riga]) -> list[Riga]:
-    """Toglie le voci del sommario: quelle il cui titolo si ritrova davvero alla pagina che indicano."""
+    """Toglie le voci del sommario: quelle il cui titolo si ritrova davvero alla pagina che
+    indicano.
+    """
     testi: dict[int, str] = defaultdict(str)
     for riga in righe:
         testi[riga.pagina or 0] += "".join(parole(riga.testo))
@@ -2824,8 +3511,12 @@ def senza_sommario(righe: list[Riga]) -> list[Riga]:
 # ── attrezzi/documenti/pdf.py ──
 # Il lettore dei PDF: prima di tutto il testo, e un controllo che non se ne perda.
 
-TABELLA_DUBBIA = "non sono sicuro di una tabella. Controllala con --letti, oppure salvala in Excel o in CSV."
-PAGINA_DUBBIA = "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
+TABELLA_DUBBIA = (
+    "non sono sicuro di una tabella. Controllala con --letti, oppure salvala in Excel o in CSV."
+)
+PAGINA_DUBBIA = (
+    "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
+)
 PAGINE_PER_VOLTA = 10
 CARATTERE_IGNOTO = re.compile("[\ufffd\ue000-\uf000]")
 MAX_IGNOTI = 3
@@ -2911,7 +3602,8 @@ def come_tabella(celle: list[list[str]], pagina: int) -> Iterator[Riga]:
 
 def come_testo(pezzi: list[Pezzo], pagina: int) -> Iterator[Riga]:
     testo = testo_pdf(pezzi)
-    if testo.endswith((".", "!", "?")):  # se no la frase continua, nella colonna o nella pagina dopo
+    # Se no la frase continua, nella colonna o nella pagina dopo.
+    if testo.endswith((".", "!", "?")):
         testo += "\n"
     for riga in testo.split("\n"):
         yield Riga(riga, pagina)
@@ -2948,30 +3640,187 @@ def e_illeggibile(pagina: Page, letta: liteparse.ParsedPage) -> bool:
     return bool(letta.complexity and letta.complexity.is_garbled)
 
 
+# ── attrezzi/documenti/testuali.py ──
+# I lettori dei file di testo: txt, Markdown e JSON.
+
+BLOCCO_DI_CODICE = re.compile(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?")
+COMMENTO_O_BARRATO = re.compile(r"(?s:<!--.*?-->)|~~[^~\n]+~~ ?")  # «<!-- nota -->», «~~15~~»
+IMMAGINE_DI_MARKDOWN = re.compile(r"!\[[^\]\n]*\]\(([^)\n]*)\)")  # «![prezzi](listino.png)»
+# Con «===» sotto.
+TITOLO_SOTTOLINEATO = re.compile(r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$")
+BARRA = re.compile(r"(?<!\\)\|")  # tra due celle
+
+
+def testo_di(file: Path) -> str:
+    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e
+    tabelle.
+    """
+    testo = leggi_file(file)
+    if len(testo) > MAX_TESTO:
+        raise Errore(f"{file} supera i 10 milioni di caratteri: tieni solo ciò che serve.")
+    return testo
+
+
+def da_testo(file: Path) -> Iterator[Riga]:
+    """Testo e Markdown."""
+    pezzi = BLOCCO_DI_CODICE.split(testo_di(file))  # prosa, segno del blocco, codice, prosa...
+    for prosa, codice in zip(pezzi[::3], [*pezzi[2::3], ""], strict=True):
+        yield from da_prosa(prosa.removesuffix("\n"))
+        for riga in codice.splitlines():
+            yield Riga(f"> {riga}")  # così un # non diventa un titolo
+
+
+def da_prosa(testo: str) -> Iterator[Riga]:
+    def con_i_cancelletti(titolo: re.Match[str]) -> str:
+        segni = "#" if titolo[2] == "=" else "##"
+        return f"{segni} {titolo[1]}"
+
+    testo = COMMENTO_O_BARRATO.sub("", testo)
+    for immagine in IMMAGINE_DI_MARKDOWN.findall(testo):
+        yield from figura(math.inf, math.inf, dove=f" ({immagine[:60]})")  # non ha le misure
+    testo = TITOLO_SOTTOLINEATO.sub(con_i_cancelletti, testo)
+    for con_barre, gruppo in groupby(testo.split("\n"), key=lambda riga: "|" in riga):
+        righe = list(gruppo)
+        if con_barre and len(righe) > 2 and not righe[1].strip("-|: "):
+            del righe[1]  # «|---|---|»
+            yield from da_tabella([BARRA.split(riga.strip().removeprefix("|")) for riga in righe])
+        else:
+            for riga in righe:
+                e_una_linea = not riga.strip("-=_* ")
+                yield Riga("" if e_una_linea else riga)
+
+
+def da_json(file: Path) -> Iterator[Riga]:
+    """JSON: ogni oggetto di una lista vale come una riga di tabella."""
+    contenuto = json.loads(testo_di(file), parse_float=str)
+    for n, testo in enumerate(voci_del_json(contenuto, []), start=1):
+        yield Riga(testo, riga=n)
+
+
+def voci_del_json(nodo: object, percorso: list[str]) -> Iterator[str]:
+    if isinstance(nodo, dict):
+        annidato = any(isinstance(valore, dict | list) for valore in nodo.values())
+        if annidato or not percorso:
+            for nome, valore in nodo.items():
+                yield from voci_del_json(valore, [*percorso, nome])
+            return
+    for voce in nodo if isinstance(nodo, list) else [nodo]:
+        if voce is not None:
+            yield ": ".join([*percorso, json_in_linea(voce)])
+
+
+def json_in_linea(nodo: object) -> str:
+    if isinstance(nodo, dict):
+        piene = {nome: valore for nome, valore in nodo.items() if valore not in (None, "")}
+        return "; ".join(f"{nome}: {json_in_linea(valore)}" for nome, valore in piene.items())
+    if isinstance(nodo, list):
+        return f"({', '.join(map(json_in_linea, nodo))})"
+    if isinstance(nodo, bool):
+        return "sì" if nodo else "no"
+    return str(nodo)
+
+
+# ── attrezzi/documenti/separati.py ──
+# Il lettore dei file CSV.
+
+RIGA_DI_SERVIZIO = re.compile(r'(?im)\A"?sep=."?$|^```\w*$')  # «sep=;», «```csv»
+PESO_DEI_SEPARATORI = {";": 2, "\t": 2, "|": 2, ",": 1}  # la virgola può essere dei decimali
+CARATTERI_DI_CAMPIONE = 100_000
+RIGHE_DI_CAMPIONE = 200
+
+
+def da_csv(file: Path) -> Iterator[Riga]:
+    testo = RIGA_DI_SERVIZIO.sub("", testo_di(file))
+    separatore = separatore_di(testo)
+    righe = list(celle_csv(file, testo, separatore))
+    # Con la virgola, «Telo,2,50» si leggerebbe 2 euro: nessuna riga può superare l'intestazione.
+    colonne = max((len(riga) for riga in righe if not any(map(str.isdigit, riga))), default=0)
+    for n, riga in enumerate(righe, start=1):
+        if separatore == "," and colonne > 1 and any(riga[colonne:]):
+            rimedio = "salva il file con il punto e virgola"
+            raise Errore(f"In {file} la riga {n} ha troppe virgole: {rimedio}.")
+    yield from da_tabella(righe)
+
+
+def separatore_di(testo: str) -> str:
+    """Quello che dà a più righe lo stesso numero di colonne."""
+    campione = testo[:CARATTERI_DI_CAMPIONE].split("\n")[:RIGHE_DI_CAMPIONE]
+    voti = {}
+    for separatore, peso in PESO_DEI_SEPARATORI.items():
+        larghezze = [len(next(csv.reader([riga], delimiter=separatore), [])) for riga in campione]
+        volte = Counter(larghezza for larghezza in larghezze if larghezza > 1)
+        voti[separatore] = peso * max(volte.values(), default=0)
+    return max(voti, key=lambda separatore: voti[separatore])
+
+
+def celle_csv(file: Path, testo: str, separatore: str) -> Iterator[list[str]]:
+    """Le celle di ogni riga. Le virgolette che non racchiudono una cella intera sono testo."""
+    righe = testo.splitlines(keepends=True)
+    n = 0
+    while n < len(righe):
+        seguenti = (righe[i] for i in range(n, len(righe)))
+        lettore = csv.reader(seguenti, delimiter=separatore, skipinitialspace=True, strict=True)
+        try:
+            celle = next(lettore)
+        except csv.Error as errore:
+            if "end of data" in str(errore):
+                rimedio = f"alla riga {n + 1} chiudi le virgolette, o toglile"
+                raise Errore(f"{file} è rovinato: {rimedio}.") from errore
+            celle = None
+        lette = righe[n : n + lettore.line_num]
+        if celle is None or sono_righe_intere(lette, len(celle), separatore):
+            yield celle_di_una_riga(righe[n], separatore)
+            n += 1
+        else:
+            yield celle
+            n += len(lette)
+
+
+def sono_righe_intere(lette: list[str], colonne: int, separatore: str) -> bool:
+    """Due virgolette spaiate su righe diverse sembrerebbero una cella sola, che va a capo."""
+    tutte_complete = all(riga.count(separatore) == colonne - 1 for riga in lette)
+    return len(lette) > 1 and colonne > 1 and tutte_complete
+
+
+def celle_di_una_riga(riga: str, separatore: str) -> list[str]:
+    if riga.count('"') % 2:
+        return riga.split(separatore)
+    return next(csv.reader([riga], delimiter=separatore, skipinitialspace=True))
+
+
 # ── attrezzi/documenti/struttura.py ──
 # La struttura di un documento: titoli, sezioni e paragrafi.
 
-TITOLETTO = r"#.*|[^\d.!?;]{1,50}"
-PUNTO = re.compile(r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))")
+TITOLETTO = re.compile(r"#.*|[^\d.!?;]{1,50}")  # «Orari estivi»
+PUNTO = re.compile(  # «3. », «3) », «Regola 3»
+    r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))"
+)
+TITOLO_DI_MARKDOWN = re.compile(r"#{1,6}(?= +\S.{0,119}$)")  # «## Orari»
+SEGNI_DEL_TITOLO = re.compile(r"^#{1,6} +")
+# «CAPO II»
+TITOLO_DI_LEGGE = re.compile(r"(?i:titolo|capo|sezione|parte) ([IVX]+|\d+)\b[^.]{0,80}")
+NOME_DELL_ARTICOLO = re.compile(r"[\W_]*[^.!?\d]{1,60}(\.|$)")  # « - Ospiti.»
+SOTTO_OGNI_TITOLO = 9  # il livello di un articolo
 
 
 def livello(riga: Riga) -> int:
     """Quanti # ha un titolo (uno per «TITOLO II» e simili); zero se la riga non è un titolo."""
-    if segni := re.match(r"#{1,6}(?= +\S.{0,119}$)", riga.testo):
+    if segni := TITOLO_DI_MARKDOWN.match(riga.testo):
         return len(segni[0])
-    return 1 if re.fullmatch(r"(?i:titolo|capo|sezione|parte) ([IVX]+|\d+)\b[^.]{0,80}", riga.testo.strip()) else 0
+    return 1 if TITOLO_DI_LEGGE.fullmatch(riga.testo.strip()) else 0
 
 
 def senza_segni(testo: str) -> str:
-    return re.sub(r"^#{1,6} +", "", testo).rstrip()
+    return SEGNI_DEL_TITOLO.sub("", testo).rstrip()
 
 
 def intestazione(riga: Riga) -> str:
     """Il titolo, o «Art. 3 - Ospiti.», da ripetere su ogni pezzo della sezione."""
     testo = senza_segni(riga.testo).strip()
-    if riga.articolo and (numero := ARTICOLO.search(testo) or PUNTO.match(testo)):
-        nome = re.match(r"[\W_]*[^.!?\d]{1,60}(\.|$)", testo[numero.end() :])
-        return testo[: numero.end() + (nome.end() if nome else 0)].strip()
+    numero = riga.articolo and (ARTICOLO.search(testo) or PUNTO.match(testo))
+    if numero:
+        nome = NOME_DELL_ARTICOLO.match(testo, numero.end())
+        return testo[: (nome or numero).end()].strip()
     return testo if livello(riga) else ""
 
 
@@ -2981,7 +3830,8 @@ def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
     sezione = [Riga("")]
     for riga in righe:
         if riga.articolo or livello(riga):
-            apertura, profondita = sezione[0], livello(riga) or 9
+            apertura = sezione[0]
+            profondita = livello(riga) or SOTTO_OGNI_TITOLO
             vuota = not any(altra.testo.strip() for altra in islice(sezione, 1, None))
             contiene = 0 < livello(apertura) < profondita
             # Un sottotitolo fa parte del suo articolo, come il nome scritto sotto un «Art. 3» nudo.
@@ -2990,7 +3840,8 @@ def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
                 if apertura.articolo or not (vuota and contiene):
                     yield " › ".join(titoli.values()), sezione
                 titoli = {n: titolo for n, titolo in titoli.items() if n < profondita}
-                titoli |= {} if riga.articolo else {profondita: intestazione(riga)}
+                if not riga.articolo:
+                    titoli[profondita] = intestazione(riga)
                 sezione = []
         sezione.append(riga)
     yield " › ".join(titoli.values()), sezione
@@ -3006,7 +3857,7 @@ def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
             continue
         if stacco:
             ultima = blocchi[-1][-1].testo.strip()
-            titoletto = len(blocchi[-1]) == 1 and re.fullmatch(TITOLETTO, ultima)
+            titoletto = len(blocchi[-1]) == 1 and TITOLETTO.fullmatch(ultima)
             continua = ultima.endswith(":") or (ultima[-1] not in ".!?" and testo[0].islower())
             solo_un_prezzo = not any(carattere.isalpha() for carattere in testo)
             if not (titoletto or continua or solo_un_prezzo):
@@ -3025,73 +3876,143 @@ PRIMA_DI_UN_RINVIO = re.compile(
     r"|(a|da|de|ne|su)(l|i|gli)|gli|il|in|con|per|(?-i:a|da|di|e|o))\b:?)\s*$"
 )
 DOPO_UN_RINVIO = re.compile(r"[,;]| +(de[il]\b|dell|comma\b|co\.|lett\.|c\.[cp]\.|[eo] )")
-VOCE_DI_INDICE = re.compile(r"(\.{4}|…|\t) *\d+$")
+VOCE_DI_INDICE = re.compile(r"(\.{4}|…|\t) *\d+$")  # «Quote ...... 2»
+SEGUE_UN_TITOLO = re.compile(r"[ .:–—-]+[A-ZÀ-Ù(]")  # « - Pause»
+SEGUE_UN_TRATTINO = re.compile(r"[*_]* *[-–—:]")  # «** -»
+SEGUE_UNA_PAROLA = re.compile(r" +\w")
+SEGUE_UNA_MINUSCOLA = re.compile(r" +[a-zà-ù]")
+ART_SENZA_NUMERO = re.compile(r"(?i)[#*_ ]*art(\.|icolo)?( n\.)? *")  # «Art.», solo sulla riga
+SEGNI_DI_MARKDOWN = "#*_ \t"
+DA_GUARDARE_PRIMA = 40  # in caratteri
+DA_GUARDARE_DOPO = 200
+LUNGHEZZA_DI_UNA_VOCE = 80
 
 
 def segna_articoli(righe: list[Riga]) -> list[Riga]:
     """Dà il numero alle righe che aprono un articolo, e va a capo se uno comincia a metà riga."""
-    a_capo = {numero_articolo(trovato) for riga in righe if (trovato := ARTICOLO.match(riga.testo.lstrip("#*_ \t")))}
-    segnate, ultimo, sopra = [], "0", ""
+    a_capo = set()
     for riga in righe:
-        inizio, articolo = 0, None
+        if trovato := ARTICOLO.match(riga.testo.lstrip(SEGNI_DI_MARKDOWN)):
+            a_capo.add(numero_articolo(trovato))
+    segnate = []
+    ultimo = "0"
+    sopra = ""  # la fine della riga di prima
+    for riga in righe:
+        inizio = 0
+        articolo = None
         for trovato in () if riga.riga else ARTICOLO.finditer(riga.testo):
             numero = numero_articolo(trovato)
-            if numero != ultimo and apre_articolo(trovato, sopra, ultimo, numero in a_capo):
-                if re.search(r"[^\W_]", davanti := riga.testo[inizio : trovato.start()]):
-                    segnate.append(riga._replace(testo=davanti, articolo=articolo))
-                    inizio = trovato.start()
-                articolo = ultimo = numero
+            if numero == ultimo or not apre_articolo(trovato, sopra, ultimo, numero in a_capo):
+                continue
+            davanti = riga.testo[inizio : trovato.start()]
+            if any(carattere.isalnum() for carattere in davanti):
+                segnate.append(riga._replace(testo=davanti, articolo=articolo))
+                inizio = trovato.start()
+            articolo = ultimo = numero
         segnate.append(riga._replace(testo=riga.testo[inizio:], articolo=articolo))
-        sopra = "" if livello(riga) or riga.riga else riga.testo.strip()[-40:]
+        sopra = "" if livello(riga) or riga.riga else riga.testo.strip()[-DA_GUARDARE_PRIMA:]
     return segnate
 
 
 def apre_articolo(trovato: re.Match[str], sopra: str, ultimo: str, esiste_a_capo: bool) -> bool:
     """Distingue «Art. 4 - Pause» da «vedi art. 4», guardando che cosa c'è intorno."""
-    riga = trovato.string
-    prima, dopo = riga[max(0, trovato.start() - 40) : trovato.start()], riga[trovato.end() : trovato.end() + 200]
-    if in_testa := not prima.strip("#*_ \t"):
+    prima = trovato.string[max(0, trovato.start() - DA_GUARDARE_PRIMA) : trovato.start()]
+    dopo = trovato.string[trovato.end() : trovato.end() + DA_GUARDARE_DOPO]
+    in_testa = not prima.strip(SEGNI_DI_MARKDOWN)
+    if in_testa:
         prima = "" if "#" in prima else sopra
-    if PRIMA_DI_UN_RINVIO.search(prima) or DOPO_UN_RINVIO.match(dopo) or VOCE_DI_INDICE.search(dopo[:80]):
+    e_un_rinvio = PRIMA_DI_UN_RINVIO.search(prima) or DOPO_UN_RINVIO.match(dopo)
+    if e_un_rinvio or VOCE_DI_INDICE.search(dopo[:LUNGHEZZA_DI_UNA_VOCE]):
         return False
-    maiuscolo, atteso = trovato[0][0] == "A", valore(trovato[1]) - int(ultimo.split("-")[0]) in (0, 1)
+
+    maiuscolo = trovato[0][0] == "A"
+    atteso = valore(trovato[1]) - int(ultimo.split("-")[0]) in (0, 1)
     if not in_testa:  # a metà riga servono tutti gli indizi
-        return maiuscolo and atteso and not esiste_a_capo and bool(re.match(r"[ .:–—-]+[A-ZÀ-Ù(]", dopo))
-    if re.match(r"[*_]* *[-–—:]", dopo):
+        return maiuscolo and atteso and not esiste_a_capo and bool(SEGUE_UN_TITOLO.match(dopo))
+    if SEGUE_UN_TRATTINO.match(dopo):
         return True
     if prima[-1:].islower() and not maiuscolo:  # continua la frase della riga sopra
         return False
-    return atteso or not re.match(r" +\w" if prima else r" +[a-zà-ù]", dopo)
+    continua_una_frase = SEGUE_UNA_PAROLA if prima else SEGUE_UNA_MINUSCOLA
+    return atteso or not continua_una_frase.match(dopo)
+
+
+def ricongiungi(righe: list[Riga]) -> list[Riga]:
+    """Riporta accanto ad «Art.» il numero finito sulla riga dopo."""
+    unite: list[Riga] = []
+    sospeso = None  # la posizione di un «Art.» rimasto solo
+    for riga in righe:
+        testo = riga.testo.strip()
+        if sospeso is not None and ARTICOLO.match(f"Art. {testo}"):
+            sopra = unite[sospeso]
+            unite[sospeso:] = [sopra._replace(testo=f"{sopra.testo.rstrip()} {testo}")]
+        else:
+            unite.append(riga)
+        if testo:
+            sospeso = len(unite) - 1 if ART_SENZA_NUMERO.fullmatch(riga.testo) else None
+    return unite
+
+
+# ── attrezzi/documenti/punti.py ──
+# I punti 1., 2., 3., che in un documento senza «Art.» possono valere come articoli.
 
 
 def segna_punti(righe: list[Riga]) -> list[Riga]:
-    """Senza «Art.», valgono come articoli i punti 1., 2., 3., se sono loro a reggere il documento."""
-    punti = {}
-    for i, riga in enumerate(righe):
-        punto = PUNTO.match(riga.testo)
-        if punto and not riga.riga and not VOCE_DI_INDICE.search(riga.testo[-80:]):
-            punti[i] = punto
-    # Un elenco interno ha un altro segno o un altro rientro, oppure riparte da 1.
-    segni = {i: re.sub(r"\d", "", punto[0]) for i, punto in punti.items()}
-    segno = min(segni.values(), key=lambda segno: "#" not in segno, default="")
-    numerati = {i: int(punto[1] or punto[2]) for i, punto in punti.items() if segni[i] == segno}
-    rimasti, articoli, ultimo, interno, a_parte = Counter(numerati.values()), {}, 0, 0, 0
-    titoli = set()
-    for i, n in numerati.items():
-        rimasti[n] -= 1
-        if ultimo and n == 1 and (a_parte := titolo_sopra(righe, i)):  # come le note in fondo: un altro conto
-            titoli.add(a_parte)
-            interno = 1
-        elif ultimo and n == interno + 1 and (n <= ultimo or rimasti[n] or a_parte):
-            interno = n
-        elif n > ultimo and (ultimo or n == 1):
-            articoli[i], ultimo, interno, a_parte = str(n), n, 0, 0
+    """Valgono come articoli solo se sono loro a reggere il documento."""
+    segno, numerati = punti_principali(righe)
+    articoli, titoli = in_progressione(righe, numerati)
     if len(articoli) < 2 or not ("#" in segno or reggono(righe, numerati)):
         return righe
-    return [
-        riga._replace(testo=f"# {senza_segni(riga.testo)}") if i in titoli else riga._replace(articolo=articoli.get(i))
-        for i, riga in enumerate(righe)
-    ]
+    segnate = []
+    for i, riga in enumerate(righe):
+        if i in titoli:
+            segnate.append(riga._replace(testo=f"# {senza_segni(riga.testo)}"))
+        else:
+            segnate.append(riga._replace(articolo=articoli.get(i)))
+    return segnate
+
+
+def punti_principali(righe: list[Riga]) -> tuple[str, dict[int, int]]:
+    """Il segno dei punti più esterni, e il numero di ognuno.
+
+    Un elenco interno ha un altro segno.
+    """
+    per_segno: dict[str, dict[int, int]] = {}
+    for i, riga in enumerate(righe):
+        punto = PUNTO.match(riga.testo)
+        if not punto or riga.riga or VOCE_DI_INDICE.search(riga.testo[-LUNGHEZZA_DI_UNA_VOCE:]):
+            continue
+        segno = "".join(carattere for carattere in punto[0] if not carattere.isdigit())
+        per_segno.setdefault(segno, {})[i] = int(punto[1] or punto[2])
+    segno = min(per_segno, key=lambda segno: "#" not in segno, default="")
+    return segno, per_segno.get(segno, {})
+
+
+def in_progressione(righe: list[Riga], numerati: dict[int, int]) -> tuple[dict[int, str], set[int]]:
+    """I punti che proseguono il conto, e i titoletti sotto cui ne comincia un altro, come
+    le note.
+    """
+    rimasti = Counter(numerati.values())
+    articoli = {}
+    titoli = set()
+    ultimo = 0
+    interno = 0  # a che punto è un elenco che è ripartito da 1
+    suo_titolo = 0
+    for i, n in numerati.items():
+        rimasti[n] -= 1
+        riparte = ultimo and n == 1
+        if riparte:
+            suo_titolo = titolo_sopra(righe, i)
+        if riparte and suo_titolo:
+            titoli.add(suo_titolo)
+            interno = 1
+        elif ultimo and n == interno + 1 and (n <= ultimo or rimasti[n] or suo_titolo):
+            interno = n
+        elif n > ultimo and (ultimo or n == 1):
+            articoli[i] = str(n)
+            ultimo = n
+            interno = suo_titolo = 0
+    return articoli, titoli
 
 
 def titolo_sopra(righe: list[Riga], i: int) -> int:
@@ -3099,32 +4020,23 @@ def titolo_sopra(righe: list[Riga], i: int) -> int:
     sopra = next((j for j in range(i - 1, 0, -1) if righe[j].testo.strip()), 0)
     testo = righe[sopra].testo.strip()
     staccato = not righe[sopra - 1].testo.strip() and not testo.endswith(":")
-    return sopra if re.fullmatch(TITOLETTO, testo) and (staccato or re.match(r"(?i)not[ae]\b", testo)) else 0
+    sono_note = parole(testo)[:1] in (["nota"], ["note"])
+    return sopra if TITOLETTO.fullmatch(testo) and (staccato or sono_note) else 0
 
 
 def reggono(righe: list[Riga], punti: dict[int, int]) -> bool:
-    """Vero se i punti coprono gran parte del testo, e non sono l'elenco di una sezione tra tante."""
-    primo, ultimo = min(punti), max(punti)
-    if titoli := [i for i in range(primo, len(righe)) if livello(righe[i])]:
-        if next((n for i, n in punti.items() if i > titoli[0]), 1) == 1:  # dopo un titolo il conto non prosegue
+    """Vero se i punti coprono gran parte del testo, e non sono l'elenco di una sezione
+    tra tante.
+    """
+    primo = min(punti)
+    titoli = [i for i in range(primo, len(righe)) if livello(righe[i])]
+    if titoli:
+        dopo_il_titolo = next((n for i, n in punti.items() if i > titoli[0]), 1)
+        if dopo_il_titolo == 1:  # il conto non prosegue
             return False
-    fine = next((i for i in range(ultimo, len(righe)) if not righe[i].testo.strip()), len(righe))
-    return sum(len(riga.testo) for riga in righe[primo:fine]) >= sum(len(riga.testo) for riga in righe) / 2
-
-
-def ricongiungi(righe: list[Riga]) -> list[Riga]:
-    """Riporta accanto ad «Art.» il numero finito sulla riga dopo."""
-    unite: list[Riga] = []
-    sospeso = 0  # la posizione, da 1, di un «Art.» rimasto solo
-    for riga in righe:
-        if sospeso and ARTICOLO.match(f"Art. {riga.testo.strip()}"):
-            sopra = unite[sospeso - 1]
-            unite[sospeso - 1 :] = [sopra._replace(testo=f"{sopra.testo.rstrip()} {riga.testo.strip()}")]
-        else:
-            unite.append(riga)
-        if riga.testo.strip():
-            sospeso = len(unite) if re.fullmatch(r"(?i)[#*_ ]*art(\.|icolo)?( n\.)? *", riga.testo) else 0
-    return unite
+    vuote = (i for i in range(max(punti), len(righe)) if not righe[i].testo.strip())
+    coperti = sum(len(riga.testo) for riga in righe[primo : next(vuote, len(righe))])
+    return coperti >= sum(len(riga.testo) for riga in righe) / 2
 
 
 # ── attrezzi/documenti/taglia.py ──
@@ -3141,22 +4053,29 @@ PAUSE = [
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
-    """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una per paragrafo."""
+    """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una
+    per paragrafo.
+    """
     righe = segna_articoli(ricongiungi([riga for riga in righe if not riga.avviso]))
     if not any(riga.articolo for riga in righe):
         righe = segna_punti(righe)
-    ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1  # un titolo solo è quello del documento
+    # Un titolo solo è quello del documento.
+    ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1
     schede = []
     for titolo, sezione in sezioni(righe):
-        articolo, testa = sezione[0].articolo, intestazione(sezione[0])
-        prosa, tabella = [riga for riga in sezione if not riga.riga], [[riga] for riga in sezione if riga.riga]
+        articolo = sezione[0].articolo
+        testa = intestazione(sezione[0])
+        prosa = [riga for riga in sezione if not riga.riga]
+        tabella = [[riga] for riga in sezione if riga.riga]
         blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
         for blocco in blocchi + tabella:
             for testo, riga in spezza(blocco):
                 if testo == testa and tabella:
                     continue  # da sola non dice niente, ed è già su ogni riga della tabella
-                testo = testo if testo.startswith(testa) else f"{testa}\n{testo}"
-                schede.append(Scheda(file, articolo, testo, riga.tabella or titolo, riga.pagina, riga.riga))
+                if not testo.startswith(testa):
+                    testo = f"{testa}\n{testo}"
+                suo_titolo = riga.tabella or titolo
+                schede.append(Scheda(file, articolo, testo, suo_titolo, riga.pagina, riga.riga))
     return schede
 
 
@@ -3183,109 +4102,12 @@ def ultima_pausa(testo: str, da: int, a: int) -> int:
     return a
 
 
-# ── attrezzi/documenti/testuali.py ──
-# I lettori dei file di testo: txt, Markdown, CSV e JSON.
-
-
-def testo_di(file: Path) -> str:
-    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e tabelle."""
-    testo = leggi_file(file)
-    if len(testo) > MAX_TESTO:
-        raise Errore(f"{file} supera i 10 milioni di caratteri: tieni solo ciò che serve.")
-    return testo
-
-
-def da_testo(file: Path) -> Iterator[Riga]:
-    """Testo e Markdown."""
-    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", testo_di(file))
-    for prosa, codice in zip(pezzi[::3], [*pezzi[2::3], ""], strict=True):
-        yield from da_prosa(prosa.removesuffix("\n"))
-        yield from (Riga(f"> {riga}") for riga in codice.splitlines())  # così un # non diventa un titolo
-
-
-def da_prosa(testo: str) -> Iterator[Riga]:
-    testo = re.sub(r"(?s:<!--.*?-->)|~~[^~\n]+~~ ?", "", testo)  # i commenti e il testo barrato
-    for immagine in re.findall(r"!\[[^\]\n]*\]\(([^)\n]*)\)", testo):
-        yield from figura(math.inf, math.inf, dove=f" ({immagine[:60]})")  # le misure non si conoscono
-    sottolineato = r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$"  # un titolo con === o --- sotto
-    testo = re.sub(sottolineato, lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}", testo)
-    for con_barre, gruppo in groupby(testo.split("\n"), key=lambda riga: "|" in riga):
-        righe = list(gruppo)
-        if con_barre and len(righe) > 2 and re.fullmatch(r"[-|: ]+", righe[1]):
-            yield from da_tabella(
-                [re.split(r"(?<!\\)\|", riga.strip().removeprefix("|")) for riga in righe[:1] + righe[2:]]
-            )
-        else:
-            yield from (Riga("" if re.fullmatch(r"[-=_* ]*", riga) else riga) for riga in righe)
-
-
-def da_csv(file: Path) -> Iterator[Riga]:
-    """CSV: il separatore è quello che dà a più righe lo stesso numero di colonne."""
-    testo = re.sub(r'(?im)\A"?sep=."?$|^```\w*$', "", testo_di(file))
-
-    def regolarita(separatore: str) -> int:
-        righe = (next(csv.reader([riga], delimiter=separatore), []) for riga in testo[:100_000].split("\n")[:200])
-        return max(Counter(len(riga) for riga in righe if len(riga) > 1).values(), default=0)
-
-    # Il bonus evita di scambiare le virgole dei decimali per separatori.
-    separatore = max(";\t|,", key=lambda s: regolarita(s) * (1 if s == "," else 2))
-    righe = list(celle_csv(file, testo, separatore))
-    # Con la virgola, «Telo,2,50» si leggerebbe come 2 euro: nessuna riga può superare l'intestazione.
-    colonne = max((len(riga) for riga in righe if not any(map(str.isdigit, riga))), default=0)
-    for n, riga in enumerate(righe, start=1):
-        if separatore == "," and colonne > 1 and any(riga[colonne:]):
-            raise Errore(f"In {file} la riga {n} ha troppe virgole: salva il file con il punto e virgola.")
-    yield from da_tabella(righe)
-
-
-def celle_csv(file: Path, testo: str, separatore: str) -> Iterator[list[str]]:
-    """Le celle di ogni riga. Le virgolette che non racchiudono una cella intera sono testo."""
-    righe, n = testo.splitlines(keepends=True), 0
-    while n < len(righe):
-        seguenti = (righe[i] for i in range(n, len(righe)))
-        lettore = csv.reader(seguenti, delimiter=separatore, skipinitialspace=True, strict=True)
-        try:
-            celle = next(lettore)
-        except csv.Error as errore:
-            if "end of data" in str(errore):
-                raise Errore(f"{file} è rovinato: alla riga {n + 1} chiudi le virgolette, o toglile.") from errore
-            celle = None
-        lette = righe[n : n + lettore.line_num]
-        # Due virgolette spaiate su righe diverse sembrerebbero una cella sola, che va a capo.
-        spaiate = len(lette) > 1 and all(riga.count(separatore) == len(celle or []) - 1 > 0 for riga in lette)
-        if celle is None or spaiate:
-            celle, lette = next(csv.reader(lette[:1], delimiter=separatore, skipinitialspace=True)), lette[:1]
-            celle = lette[0].split(separatore) if lette[0].count('"') % 2 else celle
-        yield celle
-        n += len(lette)
-
-
-def da_json(file: Path) -> Iterator[Riga]:
-    """JSON: ogni oggetto di una lista vale come una riga di tabella."""
-
-    def in_linea(nodo: object) -> str:
-        if isinstance(nodo, dict):
-            return "; ".join(f"{nome}: {in_linea(v)}" for nome, v in nodo.items() if v not in (None, ""))
-        if isinstance(nodo, list):
-            return f"({', '.join(map(in_linea, nodo))})"
-        return ("sì" if nodo else "no") if isinstance(nodo, bool) else str(nodo)
-
-    def visita(nodo: object, percorso: list[str]) -> Iterator[str]:
-        if isinstance(nodo, dict) and (not percorso or any(isinstance(v, dict | list) for v in nodo.values())):
-            for nome, valore in nodo.items():
-                yield from visita(valore, [*percorso, nome])
-        else:
-            for voce in nodo if isinstance(nodo, list) else [nodo]:
-                yield from [": ".join([*percorso, in_linea(voce)])] if voce is not None else []
-
-    for n, testo in enumerate(visita(json.loads(testo_di(file), parse_float=str), []), start=1):
-        yield Riga(testo, riga=n)
-
-
 # ── attrezzi/documenti/web_nascosti.py ──
 # Ciò che di una pagina web non è il suo testo: menu, programmi, parti nascoste o barrate.
 
-NON_SONO_TESTO = set("head script style noscript template svg canvas nav menu select textarea del s strike".split())
+NON_SONO_TESTO = set(
+    "head script style noscript template svg canvas nav menu select textarea del s strike".split()
+)
 RUOLI_DI_CONTORNO = {"navigation", "menu", "menubar", "search", "dialog", "alertdialog"}
 STILE_CHE_NASCONDE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|line-through")
 REGOLA_DI_STILE = re.compile(r"([^{}]{1,500})\{([^{}]*)\}")  # «.vecchio { display: none }»
@@ -3299,7 +4121,9 @@ VOCI_DI_UN_MENU = 3
 def togli_il_contorno(pagina: HtmlElement) -> None:
     nascosti = nascosti_dallo_stile(" ".join(pagina.xpath("//style/text()")))
     for elemento in list(pagina.iterdescendants()):
-        if not (elemento.tag in NON_SONO_TESTO or e_nascosto(elemento, nascosti) or e_contorno(elemento)):
+        if not (
+            elemento.tag in NON_SONO_TESTO or e_nascosto(elemento, nascosti) or e_contorno(elemento)
+        ):
             continue
         if elemento.tag in ("td", "th"):  # deve tenere il posto della sua colonna
             elemento.clear(keep_tail=True)
@@ -3308,14 +4132,18 @@ def togli_il_contorno(pagina: HtmlElement) -> None:
 
 
 def nascosti_dallo_stile(stile: str) -> set[str]:
-    """Le classi e gli id che una regola nasconde, e nessun'altra mostra: come fa un pannello da aprire."""
+    """Le classi e gli id che una regola nasconde, e nessun'altra mostra: come fa un pannello da
+    aprire.
+    """
     stile = COMMENTO_DI_STILE.sub("", stile)
     nascosti: set[str] = set()
     for selettori, regola in REGOLA_DI_STILE.findall(REGOLE_PER_UNO_SCHERMO.sub("", stile)):
         if STILE_CHE_NASCONDE.search(regola):
             nascosti.update(selettore.strip() for selettore in selettori.split(","))
     for selettori, regola in REGOLA_DI_STILE.findall(stile):
-        if ("display" in regola or "visibility" in regola) and not STILE_CHE_NASCONDE.search(regola):
+        if ("display" in regola or "visibility" in regola) and not STILE_CHE_NASCONDE.search(
+            regola
+        ):
             nascosti.difference_update(CLASSE_O_ID.findall(selettori))
     return nascosti
 
@@ -3360,7 +4188,9 @@ def da_html(file: Path) -> Iterator[Riga]:
     """HTML: titoli, paragrafi, elenchi e tabelle, senza menu né parti nascoste."""
     from lxml import html
 
-    lettore = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    lettore = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
     pagina = html.document_fromstring(f"{leggi_file(file)}<p>".encode(), lettore)
     togli_il_contorno(pagina)
     yield from righe_html(pagina)
@@ -3447,7 +4277,9 @@ def testo_html(elemento: HtmlElement, prima: str = "") -> str:
         return in_apice(prima, testo)
     # Due elementi attaccati, come una voce e il suo prezzo, di solito li separa lo stile.
     vicino = elemento.getprevious()
-    attaccato = elemento.tag == "span" and vicino is not None and not vicino.tail and elemento.get("class")
+    attaccato = (
+        elemento.tag == "span" and vicino is not None and not vicino.tail and elemento.get("class")
+    )
     return f" {testo}" if attaccato or elemento.tag in BLOCCHI_HTML else testo
 
 
@@ -3482,7 +4314,7 @@ MAX_STILI = 20  # uno stile può discendere da sé stesso
 
 
 class StiliDiWord:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path | io.BytesIO) -> None:
         from lxml import etree
 
         # I collegamenti tra le parti non servono, così uno rotto non fa danni.
@@ -3573,7 +4405,16 @@ INVISIBILE = """self::*[ancestor::w:del or ancestor::w:moveFrom or ancestor::w:t
 SPENTO = ("", "0", "false")
 SEGNI_DI_WORD = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 CASELLE_IN_SIMBOLI = {
-    "Wingdings": {"FE": "☒", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "A8": "☐", "6F": "☐", "71": "☐"},
+    "Wingdings": {
+        "FE": "☒",
+        "FD": "☒",
+        "78": "☒",
+        "FC": "✓",
+        "FB": "✗",
+        "A8": "☐",
+        "6F": "☐",
+        "71": "☐",
+    },
     "Wingdings 2": {"52": "☒", "53": "☒", "54": "☒", "50": "✓", "4F": "✗", "A3": "☐", "2A": "☐"},
 }
 EQUAZIONI = {"f": "{num}/{den}", "sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "rad": "{deg}√{e}"}
@@ -3592,7 +4433,9 @@ def equazione(elemento: Elemento) -> str:
     if nome in EQUAZIONI:
         termini = dict.fromkeys(["num", "den", "e", "sup", "sub", "deg"], "")
         for parte, testo in parti:
-            termini[parte] = testo if testo.replace(",", "").isalnum() or not testo else f"({testo})"
+            termini[parte] = (
+                testo if testo.replace(",", "").isalnum() or not testo else f"({testo})"
+            )
         return EQUAZIONI[nome].format_map(termini)
     testo = ""
     for parte, suo in parti:
@@ -3667,7 +4510,9 @@ class TestoDiWord(StiliDiWord):
 
 STILE_DI_TITOLO = re.compile(r"(?i)title|heading ([1-5])")  # «heading 2»
 MISURA_IN_PUNTI = re.compile(r"(?:width|height):([\d.]+)pt")  # «width:120pt»
-IMMAGINE_O_GRAFICO = ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"
+IMMAGINE_O_GRAFICO = (
+    ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"
+)
 SALTI_DI_PAGINA = ("w:lastRenderedPageBreak", "w:br[@w:type = 'page']")
 
 
@@ -3743,7 +4588,8 @@ class Word(TestoDiWord):
             celle = [""] * int(self.valore(riga, "w:trPr/w:gridBefore/@w:val") or 0)
             for cella in self.figli(riga, "tc"):
                 if righe and self.trova(cella, "w:tcPr/w:vMerge[not(@w:val = 'restart')]"):
-                    testo = "".join(righe[-1][len(celle) : len(celle) + 1])  # quello della cella sopra
+                    # Quello della cella sopra.
+                    testo = "".join(righe[-1][len(celle) : len(celle) + 1])
                 else:
                     testo = self.paragrafi(cella)
                 celle += [testo] * int(self.valore(cella, "w:tcPr/w:gridSpan/@w:val") or 1)
@@ -3767,37 +4613,52 @@ LETTORI: dict[str, Callable[[Path], Iterator[Riga]]] = {
     ".htm": da_html,
 }
 
+UN_FILE_ALLA_VOLTA = threading.RLock()  # PDFium non si può usare da due thread insieme
+
 COME_SALVARLO = {
     ".doc .odt .rtf .pages": "aprilo e scegli «Salva con nome», in formato Word (.docx)",
     ".xls .xlsm .ods .numbers": "aprilo e scegli «Salva con nome», in formato Excel (.xlsx)",
     ".mht .mhtml .webarchive": "aprilo nel browser e salvalo come «Pagina web, solo HTML»",
     ".ppt .pptx .odp .key": "aprilo ed esportalo in PDF",
-    ".jpg .jpeg .png .gif .webp .heic .tif .tiff .bmp": "se l'immagine contiene del testo, ricopialo in un file .txt",
+    ".jpg .jpeg .png .gif .webp .heic .tif .tiff .bmp": (
+        "se l'immagine contiene del testo, ricopialo in un file .txt"
+    ),
 }
 
 
 def leggi_documento(file: Path, nome: str, massimo: int = MAX_TESTO) -> Letto:
     """Le schede, le tabelle e gli avvisi di un file."""
-    nome, tipo = pulisci(nome), file.suffix.lower()
+    nome = pulisci(nome)
+    tipo = file.suffix.lower()
     if tipo not in LETTORI:
         come = next((come for tipi, come in COME_SALVARLO.items() if tipo in tipi.split()), "")
-        return Letto(nome, 0, [], [], [f"Salto {nome}: {come or 'leggo solo ' + ' '.join(LETTORI)}."])
-    righe = leggi_righe(file, massimo)
+        return Letto(
+            nome, 0, [], [], [f"Salto {nome}: {come or 'leggo solo ' + ' '.join(LETTORI)}."]
+        )
+    with UN_FILE_ALLA_VOLTA:
+        righe = leggi_righe(file, massimo)
     caratteri = sum(len(riga.testo) + 1 for riga in righe) - 1
     schede = taglia(nome, righe) if caratteri <= massimo else []
     avvisi = avvisi_di(nome, righe)
     tabelle = tabelle_di(righe)
     if avvisi and not schede and tipo == ".docx":
-        raise ErroreNeiDocumenti(f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale.")
+        raise ErroreNeiDocumenti(
+            f"{file} contiene solo immagini: passale a un programma OCR o usa l'originale."
+        )
     if not (schede or avvisi):
-        avvisi = [f"In {nome} non ho trovato testo: controlla di averlo salvato, oppure toglilo dalla cartella."]
+        avvisi = [
+            f"In {nome} non ho trovato testo: controlla di averlo salvato, oppure toglilo dalla"
+            " cartella."
+        ]
     return Letto(nome, caratteri, schede, tabelle, avvisi)
 
 
 def avvisi_di(nome: str, righe: list[Riga]) -> list[str]:
     """Ogni avviso una volta sola, con tutte le sue pagine."""
     pagine_di: dict[str, list[str]] = {}
-    for avviso, pagina in dict.fromkeys((riga.avviso, riga.pagina) for riga in righe if riga.avviso):
+    for avviso, pagina in dict.fromkeys(
+        (riga.avviso, riga.pagina) for riga in righe if riga.avviso
+    ):
         pagine = pagine_di.setdefault(avviso, [])
         if pagina:
             pagine.append(str(pagina))
@@ -3822,15 +4683,21 @@ def tabelle_di(righe: list[Riga]) -> list[dict[str, object]]:
 
 
 def leggi_righe(file: Path, massimo: int) -> list[Riga]:
-    """Le righe di un file, fermandosi appena superano `massimo` caratteri. Un file illeggibile ferma tutto."""
+    """Le righe di un file, fermandosi appena superano `massimo` caratteri.
+
+    Un file illeggibile ferma tutto.
+    """
     righe = []
     try:
         if not file.is_file():
-            raise Errore(f"{file} non porta a un file: sistema il collegamento o toglilo dalla cartella.")
+            raise Errore(
+                f"{file} non porta a un file: sistema il collegamento o toglilo dalla cartella."
+            )
         controlla_peso(file, file.stat().st_size)
         for riga in LETTORI[file.suffix.lower()](file):
             righe.append(riga._replace(testo=pulisci(riga.testo), tabella=pulisci(riga.tabella)))
-            if (massimo := massimo - len(righe[-1].testo) - 1) < -1:
+            massimo -= len(righe[-1].testo) + 1
+            if massimo < -1:
                 break
     except Exception as errore:
         raise ErroreNeiDocumenti(causa_di(file, errore)) from errore
@@ -3842,11 +4709,13 @@ def causa_di(file: Path, errore: Exception) -> str:
         return str(errore)
     if isinstance(errore, OSError):
         return (
-            f"Non riesco ad aprire {file} ({errore.strerror}): chiudilo negli altri programmi e controlla i permessi."
+            f"Non riesco ad aprire {file} ({errore.strerror}): chiudilo negli altri programmi e"
+            " controlla i permessi."
         )
     if isinstance(errore, json.JSONDecodeError):
         return (
-            f"{file} è rovinato: alla riga {errore.lineno}, colonna {errore.colno}, il JSON non è valido. Correggilo."
+            f"{file} è rovinato: alla riga {errore.lineno}, colonna {errore.colno}, il JSON non è"
+            " valido. Correggilo."
         )
     causa = str(errore)[:100] or type(errore).__name__
     if not file.stat().st_size:
@@ -3859,13 +4728,22 @@ def causa_di(file: Path, errore: Exception) -> str:
 # ── attrezzi/documenti/frasi.py ──
 # Le frasi di una scheda, e i loro pezzi.
 
-# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45 euro».
+# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45
+# euro».
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
 RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
 PALLINO = r"(?:^|\n)\s*[-*•] "
 NUMERO_DI_ELENCO = r"\d{1,3}(?:\.\d{1,2})*[.)]\s+(?=\D)"  # «4. », «2.1) »
 VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
-UNA_PAROLA = r"[^\W\d_]{2}"
+FINE_DI_UN_BLOCCO = re.compile(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}")
+NUMERO_IN_TESTA = re.compile(f"^{NUMERO_DI_ELENCO}")
+UNA_PAROLA = re.compile(r"[^\W\d_]{2}")
+COMINCIA_CON_ART = re.compile(r"(?i)\W*art")  # «**Art. 3»
+TITOLO_IN_MAIUSCOLO = re.compile(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+")  # «2. ORARI»
+FINE_DI_UNA_PROPOSIZIONE = re.compile(  # «, », « ma », « e 8 euro»
+    r"(?i)[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s"
+    r"|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
+)
 RIGA_CORTA = 0.6  # rispetto alla più lunga: una riga che finisce prima è andata a capo apposta
 
 
@@ -3874,37 +4752,45 @@ def frasi_della_scheda(scheda: Scheda) -> list[str]:
     if scheda.riga:
         return [scheda.testo]
     frasi = []
-    for blocco in re.split(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}", senza_titolo(scheda)):
+    for blocco in FINE_DI_UN_BLOCCO.split(senza_titolo(scheda)):
         for capoverso in capoversi(blocco):
             frasi += frasi_come_scritte(capoverso)
-    return [frase for frase in frasi if re.search(UNA_PAROLA, frase)] or [scheda.testo]
+    return [frase for frase in frasi if UNA_PAROLA.search(frase)] or [scheda.testo]
 
 
 def senza_titolo(scheda: Scheda) -> str:
     """Il testo di una scheda, tolti «Art. 3 - Ospiti.» e il titolo che la apre."""
-    prima_riga = scheda.testo.split("\n")[0]
-    titolo = "".join(scheda.titoli[-1:])
     testo = scheda.testo
-    if scheda.articolo and re.match(r"(?i)\W*art", prima_riga):
+    prima_riga = testo.split("\n")[0]
+    titolo = "".join(scheda.titoli[-1:])
+    if scheda.articolo and COMINCIA_CON_ART.match(prima_riga):
         titolo = intestazione(Riga(prima_riga, articolo=scheda.articolo))
-    if re.match(rf"{re.escape(titolo)}(\n|(?<=\.) )", testo) and not continua_a_capo(testo, titolo):
+    if si_apre_con(testo, titolo):
         testo = testo[len(titolo) :].lstrip()
     elif scheda.articolo and (numero := ARTICOLO.match(testo)):
         testo = testo[numero.end() :].lstrip(" .:-–\n")
     prima_riga, _, resto = testo.partition("\n")
-    in_maiuscolo = prima_riga.isupper() and re.fullmatch(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+", prima_riga)
+    in_maiuscolo = prima_riga.isupper() and TITOLO_IN_MAIUSCOLO.fullmatch(prima_riga)
     if in_maiuscolo and resto and not resto.isupper() and not resto[0].islower():
         return resto
     return testo
 
 
-def continua_a_capo(testo: str, titolo: str) -> bool:
-    """Ciò che sembra un titolo, ma prosegue sulla riga dopo con una minuscola, è l'inizio di una frase."""
-    return bool(re.match(rf"{re.escape(titolo)}(?<!\.)\n[a-zà-ù]{{2}}", testo))
+def si_apre_con(testo: str, titolo: str) -> bool:
+    """Ciò che sembra un titolo, ma sulla riga dopo prosegue in minuscolo, è l'inizio di
+    una frase.
+    """
+    if titolo.endswith("."):
+        return testo.startswith((f"{titolo}\n", f"{titolo} "))
+    seguito = testo[len(titolo) + 1 : len(titolo) + 3]
+    prosegue = len(seguito) == 2 and all(lettera.islower() for lettera in seguito)
+    return testo.startswith(f"{titolo}\n") and not prosegue
 
 
 def capoversi(blocco: str) -> list[str]:
-    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto spesso manca."""
+    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto
+    spesso manca.
+    """
     righe = blocco.split("\n")
     corta = RIGA_CORTA * max(map(len, righe))
     trovati = [righe[0]]
@@ -3924,7 +4810,7 @@ def frasi_come_scritte(testo: str) -> list[str]:
     for frase in frasi_di(su_una_riga):
         inizio = su_una_riga.index(frase, fine)
         fine = inizio + len(frase)
-        frasi.append(re.sub(f"^{NUMERO_DI_ELENCO}", "", testo[inizio:fine]))
+        frasi.append(NUMERO_IN_TESTA.sub("", testo[inizio:fine]))
     return frasi
 
 
@@ -3937,36 +4823,43 @@ def frase_piu_vicina(scheda: Scheda, testo: str) -> str:
 
 def proposizioni(testo: str) -> list[str]:
     """Divide alla punteggiatura, a «ma» e a «mentre», e a una «e» che porta un altro numero."""
-    pause = r"[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
-    return [pezzo.strip() for pezzo in re.split(rf"(?i){pause}", testo) if pezzo.strip()]
+    pezzi = [pezzo.strip() for pezzo in FINE_DI_UNA_PROPOSIZIONE.split(testo)]
+    return [pezzo for pezzo in pezzi if pezzo]
 
 
 # ── attrezzi/documenti/cartella.py ──
 # Una cartella di documenti: quali file ci sono, e le loro schede.
+
+# «.git», «~$regole.docx», «Thumbs.db»
+FILE_DI_SERVIZIO = re.compile(r"(?i)\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__macosx)$")
+CARTELLE_DEI_DATI = ("memory", "indici", "lucchetti")
 
 
 def visibili(cartella: Path) -> Iterator[Path]:
     """I file di una cartella e delle sue sottocartelle, tranne quelli nascosti o di servizio."""
     try:
         for voce in sorted(cartella.iterdir()):
-            if re.match(r"(?i)\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__macosx)$", voce.name):
-                continue
-            if e_di_una_pagina_web(voce):
+            if FILE_DI_SERVIZIO.match(voce.name) or e_di_una_pagina_web(voce):
                 continue
             if not voce.is_dir():
                 yield voce
-            elif voce.name in ("memory", "indici", "lucchetti") and cartella.resolve() == dati().resolve():
-                continue  # se i dati salvati stanno tra i documenti, i ricordi non devono diventare schede
-            elif not cartella.resolve().is_relative_to(voce.resolve()):  # un collegamento che torna indietro
+            elif voce.name in CARTELLE_DEI_DATI and cartella.resolve() == dati().resolve():
+                # Se i dati salvati stanno tra i documenti, i ricordi non devono diventare schede.
+                continue
+            # Un collegamento che torna indietro.
+            elif not cartella.resolve().is_relative_to(voce.resolve()):
                 yield from visibili(voce)
     except OSError as errore:
         raise Errore(
-            f"Non riesco ad aprire la cartella {cartella} ({errore.strerror}): controlla nome e permessi."
+            f"Non riesco ad aprire la cartella {cartella} ({errore.strerror}): controlla nome e"
+            " permessi."
         ) from errore
 
 
 def e_di_una_pagina_web(voce: Path) -> bool:
-    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del sito."""
+    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del
+    sito.
+    """
     pagina, _, coda = voce.name.rpartition("_")
     if coda not in ("file", "files") or not voce.is_dir():
         return False
@@ -3983,51 +4876,107 @@ def misure_di(file: Path) -> tuple[int, ...]:
     return stato.st_size, stato.st_mtime_ns, stato.st_ctime_ns
 
 
-def leggi_documenti(cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path) -> list[Scheda]:
+def leggi_documenti(
+    cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path
+) -> list[Scheda]:
     """Le schede di tutti i documenti."""
-    return [scheda for letto in leggi_cartella(cartella, documenti, deposito) for scheda in letto.schede]
+    return [
+        scheda for letto in leggi_cartella(cartella, documenti, deposito) for scheda in letto.schede
+    ]
 
 
-def leggi_cartella(cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path) -> list[Letto]:
+def leggi_cartella(
+    cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path
+) -> list[Letto]:
     """Legge ogni file e ne mostra gli avvisi; ciò che non è cambiato viene da schede.json."""
-    copia, versione = deposito / "schede.json", versione_dei_lettori()
-    try:
-        noti = {
-            chiave: Letto(file, int(caratteri), [Scheda(*s) for s in schede], list(tabelle), list(avvisi))
-            for chiave, (file, caratteri, schede, tabelle, avvisi) in json.loads(copia.read_bytes()).items()
-        }
-    except (OSError, ValueError, TypeError, AttributeError):
-        noti = {}
-    letti, spazio = {}, MAX_TESTO
+    copia = deposito / "schede.json"
+    noti = gia_letti(copia)
+    letti = {}
+    spazio = MAX_TESTO
     for [file] in a_lotti(list(documenti), "Leggo i documenti", 1, barra=False):
-        chiave = impronta(f"{versione} {file} {documenti[file]}")
-        letti[chiave] = noti.get(chiave) or leggi_documento(file, file.relative_to(cartella).as_posix(), spazio)
-        if (spazio := spazio - letti[chiave].caratteri) < 0:
-            raise ErroreNeiDocumenti(f"Con {file} i documenti superano i 10 milioni di caratteri: togline qualcuno.")
-        for avviso in letti[chiave].avvisi:
+        chiave = impronta(f"{versione_dei_lettori()} {file} {documenti[file]}")
+        nome = file.relative_to(cartella).as_posix()
+        letto = letti[chiave] = noti.get(chiave) or leggi_documento(file, nome, spazio)
+        spazio -= letto.caratteri
+        if spazio < 0:
+            causa = f"Con {file} i documenti superano i 10 milioni di caratteri"
+            raise ErroreNeiDocumenti(f"{causa}: togline qualcuno.")
+        for avviso in letto.avvisi:
             avvisa_una_volta(avviso)
     if letti.keys() != noti.keys():
         scrivi_file(copia, json.dumps(letti, ensure_ascii=False))
     if not any(letto.schede for letto in letti.values()):
-        raise ErroreNeiDocumenti(f"In {cartella} non c'è testo da leggere: mettici un documento ({' '.join(LETTORI)}).")
+        rimedio = f"mettici un documento ({' '.join(LETTORI)})"
+        raise ErroreNeiDocumenti(f"In {cartella} non c'è testo da leggere: {rimedio}.")
     return list(letti.values())
+
+
+def gia_letti(copia: Path) -> dict[str, Letto]:
+    """Niente, se la copia manca o è rovinata: si rilegge tutto."""
+    noti = {}
+    try:
+        for chiave, voci in json.loads(copia.read_bytes()).items():
+            file, caratteri, schede, tabelle, avvisi = voci
+            schede = [Scheda(*scheda) for scheda in schede]
+            noti[chiave] = Letto(file, int(caratteri), schede, list(tabelle), list(avvisi))
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}
+    return noti
 
 
 @cache
 def versione_dei_lettori() -> str:
-    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli: così le schede si rifanno."""
+    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli: così le
+    schede si rifanno.
+    """
     qui = Path(__file__)
     sorgenti = sorted(qui.parents[1].rglob("*.py")) if __name__.startswith("attrezzi.") else [qui]
     return impronta("".join(file.read_text("utf-8") for file in sorgenti))
+
+
+# ── attrezzi/documenti/resoconto.py ──
+# Che cosa è stato letto da un file, e che cosa no.
+
+
+def leggi_comunque(file: Path, cartella: Path) -> tuple[Letto, bool]:
+    """Ciò che si è letto, e se il file è rotto: allora l'errore è il suo avviso."""
+    nome = pulisci(file.relative_to(cartella).as_posix())
+    try:
+        return leggi_documento(file, nome), False
+    except ErroreNeiDocumenti as errore:
+        return Letto(nome, 0, [], [], [str(errore)]), True
+
+
+def resoconto_di(letto: Letto) -> Json:
+    articoli = list(dict.fromkeys(scheda.articolo for scheda in letto.schede if scheda.articolo))
+    presenti = sorted({int(articolo.split("-")[0]) for articolo in articoli})
+    buchi = []
+    for prima, dopo in pairwise([0, *presenti]):
+        if dopo - prima == 2:
+            buchi.append(str(prima + 1))
+        elif dopo - prima > 2:
+            buchi.append(f"{prima + 1}-{dopo - 1}")
+    return {
+        "file": letto.file,
+        "schede": len(letto.schede),
+        "articoli": articoli,
+        "articoli_mancanti": buchi,
+        "tabelle": letto.tabelle,
+        "non_letto": letto.avvisi,
+    }
 
 
 # ── attrezzi/memoria/archivio.py ──
 # L'archivio SQLite di una persona: qui sta la verità, e tutto il resto ne è una copia.
 
 FORMATO = 1  # la versione del formato in cui si salva la memoria
-# Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che dice la persona.
-PERSONA, FATTI, LETTURE = "/persona", "/persona/fatti", "/persona/letture"
-RICERCATORE, SQUADRA = "/agent/ricercatore", "/crew"
+# Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che
+# dice la persona.
+PERSONA = "/persona"
+FATTI = "/persona/fatti"
+LETTURE = "/persona/letture"
+RICERCATORE = "/agent/ricercatore"
+SQUADRA = "/crew"
 TABELLE = f"""BEGIN;
     CREATE TABLE ricordi (id TEXT PRIMARY KEY, testo, data, scope, chiave, UNIQUE (scope, chiave));
     CREATE TABLE turni (role, message, timestamp, volta, UNIQUE (role, message, timestamp, volta));
@@ -4057,23 +5006,31 @@ def in_ordine(ricordi: list[Ricordo], spazio: int) -> list[Ricordo]:
 def controlla_formato(versione: int, file: Path) -> None:
     """Rifiuta i dati scritti da una versione futura, che questa potrebbe rovinare."""
     if versione > FORMATO:
-        raise Errore(f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo script.")
+        raise Errore(
+            f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo"
+            " script."
+        )
 
 
 @contextmanager
 def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection]:
-    """Una transazione. Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato."""
+    """Una transazione.
+
+    Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato.
+    """
     try:
         if crea and not file.exists():
             file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            (provvisorio := file.with_suffix(".tmp")).unlink(missing_ok=True)
+            provvisorio = file.with_suffix(".tmp")
+            provvisorio.unlink(missing_ok=True)
             with closing(sqlite3.connect(provvisorio)) as db:
                 db.executescript(f"PRAGMA journal_mode = OFF; {TABELLE}")
             provvisorio.replace(file)
         with closing(sqlite3.connect(file if file.exists() else ":memory:")) as db, db:
             if not file.exists():
                 db.executescript(TABELLE)
-            if not (versione := db.execute("PRAGMA user_version").fetchone()[0]):
+            [versione] = db.execute("PRAGMA user_version").fetchone()
+            if not versione:
                 raise sqlite3.DatabaseError("è vuoto: ciò che conteneva è andato perso")
             controlla_formato(versione, file)
             db.execute("PRAGMA secure_delete = ON")  # ciò che si cancella viene sovrascritto
@@ -4086,7 +5043,10 @@ def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection
 
 
 def intestatario(db: sqlite3.Connection) -> tuple[str | None, str]:
-    """Il nome della persona, e una sigla che cambia a ogni cancellazione. I primi archivi non li hanno."""
+    """Il nome della persona, e una sigla che cambia a ogni cancellazione.
+
+    I primi archivi non li hanno.
+    """
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'persona'").fetchone():
         return None, ""
     return db.execute("SELECT nome, epoca FROM persona").fetchone() or (None, "")
@@ -4110,8 +5070,11 @@ ORDINE_SU_UN_ARGOMENTO = re.compile(
     rf"(?: (?:su\w*|di|de\w+|riguardo|a proposito) (?P<argomento>.+?))?{CORTESIA}"
 )
 # «Cancella tutti i miei dati», «dimentica tutto», «dimenticami»
-ORDINE_SU_TUTTO = re.compile(rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}")
-RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}  # non è più un ordine netto
+ORDINE_SU_TUTTO = re.compile(
+    rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}"
+)
+# Non è più un ordine netto.
+RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}
 
 # Basta una parola che cominci così. La rete è larga apposta: da qui non si cancella mai niente.
 INIZI_SOSPETTI = tuple(
@@ -4121,7 +5084,8 @@ INIZI_SOSPETTI = tuple(
 )
 # Chi torna su ciò che ha detto, o su di sé: «te l'ho raccontato», «non dovevo dirlo».
 TORNA_SUL_DETTO = re.compile(
-    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+ )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
+    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+"
+    r" )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
     r"|\bdir(?:te|ve|glie)?l[oa]\b|\b(?:di|su) me\b|\bi (?:said|told|wrote)\b|\babout me\b"
 )
 
@@ -4159,6 +5123,7 @@ SEGRETO_NON_SALVATO = "Carte, IBAN, password e PIN non li conservo: questo testo
 OMISSIS = "[omesso]"
 
 GRUPPI_DI_CIFRE = re.compile(r"\d+(?:[ .\-]{1,3}\d+)*")  # «4111 1111 1111 1111»
+GRUPPO_DI_CIFRE = re.compile(r"\d+")
 CIFRE_DI_UNA_CARTA = range(13, 20)
 INIZIO_DI_IBAN = re.compile(r"(?i)[a-z]{2}[ \-]?\d\d")  # «IT60»
 LETTERE_DI_UN_IBAN = range(15, 35)
@@ -4169,19 +5134,23 @@ NOMI_DI_SEGRETI = (
 )
 NOMINA_UN_SEGRETO = re.compile(rf"(?i)(?<![a-z])(?:{NOMI_DI_SEGRETI})(?![a-z])")
 DICE_UN_VALORE = re.compile(r"(?i)[\d:=]|\b(?:è|e['’]|is)\s")  # «... è Girasole», «...: 1234»
-# «Girasole77», oppure «codice» e «carta» seguiti da un numero: potrebbero essere segreti anche loro.
+# «Girasole77», oppure «codice» e «carta» seguiti da un numero: potrebbero essere segreti anche
+# loro.
 SOMIGLIA_A_UN_SEGRETO = re.compile(
     r"(?i)(?<!\S)(?![^\s@]+@\S+\.)(?=\S*\d)(?=\S*[a-z]{3})\S{8,}|\b(?:codice|carta|code)\b\D*\d{3}"
 )
 
 
 def carte_in(testo: str) -> list[str]:
-    """I numeri di carta, riconosciuti dalla cifra di controllo. Attorno possono avere altri numeri."""
+    """I numeri di carta, riconosciuti dalla cifra di controllo.
+
+    Attorno possono avere altri numeri.
+    """
     from stdnum import luhn
 
     trovate = []
     for numero in GRUPPI_DI_CIFRE.findall(testo):
-        gruppi = re.findall(r"\d+", numero)
+        gruppi = GRUPPO_DI_CIFRE.findall(numero)
         for primo in range(len(gruppi)):
             cifre = ""
             for gruppo in gruppi[primo : primo + max(CIFRE_DI_UNA_CARTA)]:
@@ -4235,11 +5204,14 @@ def puo_dire_un_segreto(messaggio: str) -> bool:
 
 
 # ── attrezzi/memoria/confidenze.py ──
-# I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca un modello.
+# I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca
+# un modello.
 
 # In chat il punto di domanda spesso manca, e anche la virgola: «ho il mensile posso sospenderlo».
 APRONO = r"(?<!non )\b(?:posso|potrei|quant[aeio]|c['’]è|vorrei sapere)\b"
-CHIEDONO = rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+CHIEDONO = (
+    rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+)
 PAUSA = re.compile(
     rf"(?i),? (?:e|ma|quindi) (?=[^,;:]{{0,80}}(?:{CHIEDONO}))"
     rf"|[,;:] |(?<=\?) |[ ,;:.…–-]{{1,5}}(?={APRONO})"
@@ -4252,7 +5224,9 @@ PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
 def pezzi_senza_domanda(messaggio: str) -> list[str]:
-    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una domanda."""
+    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una
+    domanda.
+    """
     pezzi = []
     for riga in messaggio.split("\n"):
         for frase in frasi_di(riga):
@@ -4268,7 +5242,10 @@ def e_chiusa(frase: str) -> bool:
 
 
 def riuniti(frase: str) -> list[str]:
-    """I pezzi senza «?». Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile»."""
+    """I pezzi senza «?».
+
+    Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile».
+    """
     tenuti = []
     inizio = None  # dove comincia l'affermazione in corso
     fine_della_pausa = 0
@@ -4300,7 +5277,10 @@ def affermazioni(messaggio: str) -> list[str]:
 
 
 def parla_di_se(pezzo: str) -> bool:
-    """Vero per una frase in prima persona. «Prezzo sauna» non è una frase: non ha parole di legame."""
+    """Vero per una frase in prima persona.
+
+    «Prezzo sauna» non è una frase: non ha parole di legame.
+    """
     dette = parole(pezzo)
     if PRIMA_PERSONA.intersection(dette):
         return True
@@ -4331,16 +5311,23 @@ def detto_di_se(messaggio: str) -> list[str]:
 # ── attrezzi/memoria/nomi.py ──
 # I nomi dei soci: la cartella di ognuno, chi c'è, e chi si chiama quasi allo stesso modo.
 
+LETTERE_NELLA_CARTELLA = 30
+NOME_DI_CARTELLA = re.compile(r"[a-z0-9]+-[0-9a-f]{20}")  # «anna-850837f3dfff8e28f014»
+CON_L_ACCENTO = {"a": "aà", "e": "eèé", "i": "iì", "o": "oò", "u": "uù"}
+PAROLE_DI_UN_NOME_VECCHIO = 3
+NOMI_QUASI_UGUALI = 0.8
+
 
 def lettere_di(nome: str) -> str:
-    return re.sub("[^a-z0-9]", "", "".join(parole(nome)))[:30]
+    lettere = [lettera for lettera in "".join(parole(nome)) if lettera.isascii()]
+    return "".join(lettere[:LETTERE_NELLA_CARTELLA])
 
 
 def cartella_di(nome: str | None) -> Path:
     memoria = dati() / "memory"
     if nome is None:
         return memoria / "personale"
-    if re.fullmatch(r"[a-z0-9]+-[0-9a-f]{20}", nome) and (memoria / nome).is_dir():
+    if NOME_DI_CARTELLA.fullmatch(nome) and (memoria / nome).is_dir():
         return memoria / nome
     return memoria / f"{lettere_di(nome) or 'socio'}-{impronta(uniforma(nome))}"
 
@@ -4354,16 +5341,24 @@ def nome_in(cartella: Path) -> str:
 
 
 def indovina_nome(cartella: str) -> str:
-    """Le prime cartelle hanno solo le lettere del nome e la sua impronta: si prova dove stavano spazi e accenti."""
+    """Le prime cartelle hanno solo lettere e impronta del nome: si prova dove stavano spazi e
+    accenti.
+    """
     lettere, _, sigla = cartella.rpartition("-")
-    accentate = dict(zip("aeiou", ["aà", "eèé", "iì", "oò", "uù"], strict=True))
-    for tagli in (t for quanti in range(3) for t in combinations(range(1, len(lettere)), quanti)):
-        pezzi = [lettere[da:a] for da, a in pairwise([0, *tagli, len(lettere)])]
-        forme = [[p[:-1] + v + s for v in accentate.get(p[-1:], p[-1:]) for s in " '"] for p in pezzi]
-        for forma_del_nome in product(*forme):
-            if impronta(nome := "".join(forma_del_nome).strip()) == sigla:
-                return nome.title() if uniforma(nome.title()) == nome else nome
+    for quanti in range(PAROLE_DI_UN_NOME_VECCHIO):
+        for tagli in combinations(range(1, len(lettere)), quanti):
+            pezzi = [lettere[da:a] for da, a in pairwise([0, *tagli, len(lettere)])]
+            for scritti in product(*map(modi_di_finire, pezzi)):
+                nome = "".join(scritti).strip()
+                if impronta(nome) == sigla:
+                    return nome.title() if uniforma(nome.title()) == nome else nome
     return ""
+
+
+def modi_di_finire(parola: str) -> list[str]:
+    """Con l'accento o senza, e prima di uno spazio o di un apostrofo."""
+    finali = CON_L_ACCENTO.get(parola[-1:], parola[-1:])
+    return [parola[:-1] + finale + stacco for finale, stacco in product(finali, " '")]
 
 
 def cartelle_dei_soci() -> list[Path]:
@@ -4371,24 +5366,39 @@ def cartelle_dei_soci() -> list[Path]:
 
 
 def nomi_simili(nome: str) -> list[str]:
-    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del nome."""
-    mie, simili = lettere_di(nome), []
-    for cartella in cartelle_dei_soci() if mie else []:
+    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del
+    nome.
+    """
+    mie = lettere_di(nome)
+    if not mie:
+        return []
+    simili = []
+    for cartella in cartelle_dei_soci():
         sue = cartella.name.rpartition("-")[0]
-        corto, lungo = sorted([mie, sue], key=len)
-        quasi = SequenceMatcher(None, mie, sue).ratio() >= 0.8
-        in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2) or corto in lungo
-        if cartella != cartella_di(nome) and (quasi or in_comune):
-            suo = nome_in(cartella)
-            corte, lunghe = sorted([set(parole(nome)), set(parole(suo))], key=len)
-            uno, altro = ("".join(sorted(parole(scritto))) for scritto in (nome, suo))
-            if quasi or corte <= lunghe or SequenceMatcher(None, uno, altro).ratio() >= 0.8:
-                simili.append(suo)
+        una_parola_in_comune = any(parola in sue for parola in parole(nome) if len(parola) > 2)
+        da_guardare = quasi_uguali(mie, sue) or una_parola_in_comune or mie in sue or sue in mie
+        if cartella == cartella_di(nome) or not da_guardare:
+            continue
+        suo = nome_in(cartella)
+        if quasi_uguali(mie, sue) or stesse_parole(parole(nome), parole(suo)):
+            simili.append(suo)
     return simili
 
 
+def quasi_uguali(uno: str, altro: str) -> bool:
+    return SequenceMatcher(None, uno, altro).ratio() >= NOMI_QUASI_UGUALI
+
+
+def stesse_parole(uno: list[str], altro: list[str]) -> bool:
+    """In qualunque ordine, anche se uno dei due ne ha di più."""
+    if set(uno) <= set(altro) or set(altro) <= set(uno):
+        return True
+    return quasi_uguali("".join(sorted(uno)), "".join(sorted(altro)))
+
+
 # ── attrezzi/memoria/cassetto.py ──
-# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
+# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a
+# separare.
 
 
 class Cassetto:
@@ -4398,8 +5408,10 @@ class Cassetto:
             raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
         self.nome = self.scritto and uniforma(self.scritto)
         self.cartella = cartella_di(self.scritto)
-        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
-        self.da_dire: list[str] = []  # gli avvisi per la persona, quando a mostrarli è il programma che ci importa
+        # Ognuno ha il suo, e non aspetta gli altri.
+        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")
+        # Gli avvisi per la persona, quando a mostrarli è il programma che ci importa.
+        self.da_dire: list[str] = []
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
@@ -4420,29 +5432,40 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
-            "Per vederlo scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\nPer vederlo"
+            " scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
-            self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
+            self.da_dire.append(
+                f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono"
+                " separate."
+            )
         while self.da_dire and DA_COMANDO.is_set():
             avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
-        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
+        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può
+        ancora scrivere.
+        """
         with self.archivio() as db:
             return intestatario(db)[1] if self.cartella.exists() else None
 
     def intatta_da(self, epoca: str | None) -> bool:
         """Da chiedere sotto chiave, prima di salvare ciò che il modello ha scritto."""
-        if not (intatta := epoca is None or epoca == self.epoca()):
-            avvisa("Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la salvo.")
+        intatta = epoca is None or epoca == self.epoca()
+        if not intatta:
+            avvisa(
+                "Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la"
+                " salvo."
+            )
         return intatta
 
     def ricordi(self, scope: str = "/") -> list[Ricordo]:
         """I ricordi di uno scope, dal più vecchio."""
         with self.archivio() as db:
-            query = "SELECT id, testo, data FROM ricordi WHERE instr(scope, ?) = 1 ORDER BY data, rowid"
+            query = (
+                "SELECT id, testo, data FROM ricordi WHERE instr(scope, ?) = 1 ORDER BY data, rowid"
+            )
             return [Ricordo(*riga) for riga in db.execute(query, [scope])]
 
     def salva(self, ricordi: Iterable[Ricordo], scope: str) -> list[Ricordo]:
@@ -4471,11 +5494,13 @@ class Cassetto:
             return []
         with self.lucchetto:
             ultimo = [datetime.fromisoformat(ricordo.data) for ricordo in self.ricordi(scope)[-1:]]
-            adesso = max([datetime.now(timezone.utc), *ultimo])  # anche se l'orologio torna indietro
-            date = [
-                (adesso + timedelta(microseconds=i + 1)).isoformat(timespec="microseconds") for i in range(len(testi))
-            ]
-            nuovi = [Ricordo(secrets.token_hex(5), testo, data) for testo, data in zip(testi, date, strict=True)]
+            # Anche se l'orologio torna indietro.
+            adesso = max([datetime.now(timezone.utc), *ultimo])
+            nuovi = []
+            for testo in testi:
+                adesso += timedelta(microseconds=1)
+                data = adesso.isoformat(timespec="microseconds")
+                nuovi.append(Ricordo(secrets.token_hex(5), testo, data))
             return self.salva(nuovi, scope)
 
     def cancella(self) -> None:
@@ -4489,7 +5514,10 @@ def cancella_soci() -> None:
     """Toglie dal disco la memoria di tutti."""
     for cartella in (dati() / "memory").glob("*"):
         with lucchetto(f"memoria {cartella.name}"):
-            elimina(cartella) if cartella.is_dir() else cartella.unlink(missing_ok=True)
+            if cartella.is_dir():
+                elimina(cartella)
+            else:
+                cartella.unlink(missing_ok=True)
     svuota_kickoff()
 
 
@@ -4499,13 +5527,17 @@ def cancella_soci() -> None:
 # Le voci aggiunte a mano restano, quindi i valori possono essere di ogni tipo.
 Taccuino = Json
 Turno = Json
-SINONIMI = {"corto": "cort[oiae]|brev[ei]|short", "medio": "medi[oae]?|medium", "lungo": "lung([oa]|h[ie])|long"}
+SINONIMI = {
+    "corto": "corto corta corti corte breve brevi short",
+    "medio": "medio media medi medie medium",
+    "lungo": "lungo lunga lunghi lunghe long",
+}
 
 
 def capisci_lunghezza(scritta: str) -> str:
     """«Corti», «breve» e «short» vogliono dire tutti «corto»."""
     for lunghezza, sinonimi in SINONIMI.items():
-        if re.fullmatch(sinonimi, scritta.strip().lower()):
+        if scritta.strip().lower() in sinonimi.split():
             return lunghezza
     raise ErroreDiUso(f"Non conosco la lunghezza «{scritta}»: scegli corto, medio o lungo.")
 
@@ -4524,7 +5556,15 @@ def carica(file: Path) -> Taccuino:
         motivo = str(errore).rstrip(".")
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         motivo = "una voce non ha la forma attesa"
-    raise Errore(f"{file} è rovinato ({motivo}) e lo lascio com'è: correggilo, oppure spostalo altrove.")
+    raise Errore(
+        f"{file} è rovinato ({motivo}) e lo lascio com'è: correggilo, oppure spostalo altrove."
+    )
+
+
+def una_lista(voce: object) -> list[Any]:
+    if not isinstance(voce, list):
+        raise TypeError
+    return voce
 
 
 def in_regola(contenuto: Taccuino) -> Taccuino:
@@ -4534,17 +5574,18 @@ def in_regola(contenuto: Taccuino) -> Taccuino:
     preferenze = contenuto.setdefault("user_preferences", {})
     preferenze["summary_length"] = capisci_lunghezza(preferenze.get("summary_length") or "medio")
     argomenti = preferenze.get("favorite_topics") or []
-    # Qui e sotto, «+ []» dà un TypeError se la voce non è una lista.
-    preferenze["favorite_topics"] = [
-        pulisci(a) for a in ([argomenti] if isinstance(argomenti, str) else argomenti + [])
-    ]
+    if isinstance(argomenti, str):
+        argomenti = [argomenti]
+    preferenze["favorite_topics"] = [pulisci(argomento) for argomento in una_lista(argomenti)]
     preferenze.setdefault("last_seen", None)
     for turno in contenuto.setdefault("conversation_history", []) + contenuto.get("archivio", []):
         turno |= {voce: pulisci(turno[voce]) for voce in ("role", "message")}
         if not isinstance(turno.get("timestamp") or "", str):
             raise TypeError
-    for ricordo in contenuto.get("ricordi", []) + []:
-        data = datetime.fromisoformat(ricordo["data"].replace("Z", "+00:00")).astimezone(timezone.utc)
+    for ricordo in una_lista(contenuto.get("ricordi", [])):
+        data = datetime.fromisoformat(ricordo["data"].replace("Z", "+00:00")).astimezone(
+            timezone.utc
+        )
         ricordo |= {"id": frase_valida(ricordo["id"]), "testo": frase_valida(ricordo["testo"])}
         ricordo["data"] = data.isoformat(timespec="microseconds")
         if not ricordo.setdefault("scope", FATTI).startswith("/"):
@@ -4572,7 +5613,9 @@ def in_fila(testo: str) -> str:
 
 
 class Echi:
-    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue più rare."""
+    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue
+    più rare.
+    """
 
     def __init__(self, turni: list[Turno]) -> None:
         self.frasi = [in_fila(turno["message"]) for turno in turni]
@@ -4589,7 +5632,9 @@ class Echi:
                     self.con_la_radice[radice].add(numero)
 
     def dove_e_detto(self, fatto: str) -> set[int]:
-        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche una parola."""
+        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche
+        una parola.
+        """
         frase = in_fila(fatto)
         candidati = min((self.con_la_parola[p] for p in frase.split() or [fatto]), key=len)
         trovati = set()
@@ -4632,13 +5677,16 @@ def leggi_taccuino(persona: Cassetto) -> Taccuino:
 
 @contextmanager
 def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si
+    cancellerebbero a vicenda.
+    """
     with persona.lucchetto:
         taccuino = leggi_taccuino(persona)
         yield taccuino
         archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
         del taccuino["conversation_history"][:-TURNI_RECENTI]
-        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
+        testo = json.dumps(taccuino, ensure_ascii=False, indent=2)
+        scrivi_file(persona.cartella / "agent_memory.json", f"{testo}\n")
 
 
 def archivia(persona: Cassetto, turni: list[Turno]) -> None:
@@ -4661,13 +5709,23 @@ def storia(persona: Cassetto, cercate: Iterable[str] = ()) -> list[Turno]:
 
     def le_contiene(messaggio: str) -> bool:
         presenti = set(parole(messaggio))
-        return all(presenti >= set(parole(voce)) if parole(voce) else voce in messaggio for voce in cercate)
+        for voce in cercate:
+            c_e = presenti.issuperset(parole(voce)) if parole(voce) else voce in messaggio
+            if not c_e:
+                return False
+        return True
 
     with persona.archivio() as db:
-        righe = db.execute("SELECT role, message, timestamp, volta FROM turni ORDER BY rowid").fetchall()
-        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])  # anche quelli scritti a mano
+        righe = db.execute(
+            "SELECT role, message, timestamp, volta FROM turni ORDER BY rowid"
+        ).fetchall()
+        # Anche quelli scritti a mano.
+        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])
     turni = (riga for riga in dict.fromkeys(righe) if le_contiene(riga[1]))
-    return [{"role": ruolo, "message": testo, "timestamp": ora or None} for ruolo, testo, ora, _ in turni]
+    return [
+        {"role": ruolo, "message": testo, "timestamp": ora or None}
+        for ruolo, testo, ora, _ in turni
+    ]
 
 
 def ora_locale() -> str:
@@ -4687,7 +5745,8 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
         tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
         if ignoti := [id_ for id_ in ids if id_ not in tutti]:
             raise Errore(
-                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
+                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li"
+                " mostra «cerca»."
             )
         scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
         da_togliere = turni_che_ripetono(storia(persona), scelti) | set(messaggi)
@@ -4695,7 +5754,8 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
             recenti = taccuino["conversation_history"]
             recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
         riscrivi_vettori(persona.cartella / "lancedb", tutti.keys() - set(ids))
-        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
+        # Per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere.
+        with persona.archivio() as db:
             turni = db.execute("SELECT rowid, message FROM turni").fetchall()
             righe = [[riga] for riga, testo in turni if testo in da_togliere]
             db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
@@ -4737,7 +5797,10 @@ def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
     chi = f"di {persona.scritto}" if persona.scritto else "personale"
     if not persona.cartella.exists():
         if simili := nomi_simili(persona.scritto or ""):
-            raise Errore(f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi: {', '.join(simili)}.")
+            raise Errore(
+                f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi:"
+                f" {', '.join(simili)}."
+            )
         svuota_kickoff()
         return False, f"Non era salvato niente nella memoria {chi}: non c'è niente da cancellare."
     if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):
@@ -4789,7 +5852,10 @@ def a_uno_sconosciuto(messaggio: str) -> str:
     """La risposta a un comando di chi non ha dato un nome; niente, per ogni altro messaggio."""
     comando, _ = comando_in(messaggio)
     if comando in ("ricordi", "dimentica") or richiesta_di_oblio(messaggio):
-        return "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con --socio."
+        return (
+            "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con"
+            " --socio."
+        )
     return "" if comando is None else AIUTO
 
 
@@ -4798,11 +5864,14 @@ class Ascolto:
         self.persona = persona
         self.in_sospeso: Callable[[], str] | None = None  # ciò che aspetta un «sì»
         self.ordine_netto = False  # vero se è stato ordinato, e ogni sua parola è stata trovata
-        # Un numero già mostrato resta del suo fatto fino al prossimo /ricordi, anche se altri spariscono.
+        # Un numero già mostrato resta del suo fatto fino al prossimo /ricordi, anche se altri
+        # spariscono.
         self.numeri: dict[str, int] = {}
 
     def rispondi(self, messaggio: str) -> str:
-        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro messaggio."""
+        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro
+        messaggio.
+        """
         azione = self.in_sospeso
         self.in_sospeso = None
         self.ordine_netto = False
@@ -4880,7 +5949,10 @@ class Ascolto:
         if not self.persona.cartella.exists():
             return NIENTE_DA_CANCELLARE
         self.in_sospeso = self.togli_tutto
-        return f"Cancello tutto ciò che ho salvato su di te{quanto_c_e(self.persona)}? {PER_CONFERMARE}"
+        return (
+            f"Cancello tutto ciò che ho salvato su di te{quanto_c_e(self.persona)}?"
+            f" {PER_CONFERMARE}"
+        )
 
     def dimentica_argomento(self, argomento: str, ordinato: bool = False) -> str:
         """Propone i fatti che hanno più parole dell'argomento; senza argomento, l'ultimo."""
@@ -4898,7 +5970,9 @@ class Ascolto:
             if volute and volute.issubset(radici(turno["message"])):
                 messaggi.append(turno["message"])
         if not (scelti or messaggi):
-            return "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
+            return (
+                "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
+            )
 
         self.in_sospeso = lambda: self.togli(scelti, messaggi)
         self.ordine_netto = ordinato and bool(volute) and (massimo == len(volute) or not scelti)
@@ -4932,7 +6006,8 @@ def dimentica_le_righe_scritte() -> None:
 
 
 # ── attrezzi/memoria/vettori.py ──
-# La copia dei ricordi in LanceDB. Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+# La copia dei ricordi in LanceDB.
+# Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
 
 
 class CassettoConVettori(Cassetto):
@@ -4940,18 +6015,29 @@ class CassettoConVettori(Cassetto):
         super().__init__(nome)
         self.modello = modello
         self.vettori: dict[str, numpy.ndarray] = {}
-        self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
+        # I ricordi che l'embedder non accetta: si trovano per parole.
+        self.rifiutati: set[str] = set()
 
     def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se è rovinato, o non torna con l'archivio, lo rifà."""
+        """Apre LanceDB e vi aggiunge i ricordi che mancano.
+
+        Se è rovinato, o non torna con l'archivio, lo rifà.
+        """
         return self.usa_indice(lambda indice: indice, riprova)
 
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+    def cerca_vettore(
+        self, vettore: list[float], **filtri: Any
+    ) -> list[tuple[MemoryRecord, float]]:
         """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
         return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
 
-    def usa_indice(self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True) -> Voce | None:
-        """Porta l'indice al passo ed esegue l'operazione. Mentre l'embedder lavora, il lucchetto resta aperto."""
+    def usa_indice(
+        self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True
+    ) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione.
+
+        Mentre l'embedder lavora, il lucchetto resta aperto.
+        """
         self.modello.verifica()
         prepara_crewai()
         importa_modulo("lancedb")
@@ -4959,7 +6045,9 @@ class CassettoConVettori(Cassetto):
             while True:
                 with self.lucchetto:
                     indice, tutti = self.apri_indice()
-                    if not (mancanti := [i for i in tutti if i not in self.vettori and i not in self.rifiutati]):
+                    gia_fatti = self.vettori.keys() | self.rifiutati
+                    mancanti = [id_ for id_ in tutti if id_ not in gia_fatti]
+                    if not mancanti:
                         return operazione(indice) if indice else None
                 for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
                     self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
@@ -4976,9 +6064,13 @@ class CassettoConVettori(Cassetto):
 
         with self.lucchetto:
             indice, tutti = self.apri_indice()
-            voci = [(i, *tutti[i], vettore) for i, vettore in calcolati.items() if i in tutti and i not in self.vettori]
+            voci = []
+            for id_, vettore in calcolati.items():
+                if id_ in tutti and id_ not in self.vettori:
+                    testo, scope = tutti[id_]
+                    voci.append(MemoryRecord(id=id_, content=testo, scope=scope, embedding=vettore))
             if indice and voci:
-                indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                indice.save(voci)
                 compatta(indice)
 
     def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
@@ -4986,8 +6078,10 @@ class CassettoConVettori(Cassetto):
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
         with self.archivio() as db:
-            tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
-        indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0) if tutti else None
+            righe = db.execute("SELECT id, testo, scope FROM ricordi").fetchall()
+        tutti = {id_: (testo, scope) for id_, testo, scope in righe}
+        cartella = self.cartella / "lancedb" / self.modello.firma
+        indice = LanceDBStorage(cartella, compact_every=0) if tutti else None
         self.vettori = vettori_in(indice) if indice else {}
         if self.vettori.keys() - tutti.keys():
             raise ValueError("l'indice ha ricordi che l'archivio non ha")
@@ -5001,10 +6095,17 @@ class CassettoConVettori(Cassetto):
             if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
                 raise
         if len(testi) > 1:
-            return {id_: v for voce in testi.items() for id_, v in self.calcola(dict([voce])).items()}
-        self.modello.vettori(["prova"])  # se rifiuta anche questo, il guasto è suo e non del ricordo
+            vettori: dict[str, list[float]] = {}
+            for id_, testo in testi.items():  # uno alla volta, per trovare quello rifiutato
+                vettori |= self.calcola({id_: testo})
+            return vettori
+        # Se rifiuta anche questo, il guasto è suo e non del ricordo.
+        self.modello.vettori(["prova"])
         self.rifiutati.update(testi)
-        avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
+        avvisa(
+            f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per"
+            " parole."
+        )
         return {}
 
 
@@ -5012,10 +6113,16 @@ class CassettoConVettori(Cassetto):
 # La Memory di CrewAI, sul cassetto di una persona.
 
 DI_NESSUNO = 'Questa memoria non è di nessuno: crea la crew con crea_crew(socio="Anna").'
+LETTURE_DELLO_STORAGE = (
+    "list_records list_scopes list_categories get_scope_info get_record count".split()
+)
 
 
 class DepositoDeiRicordi:
-    """Ciò che Memory chiede al suo storage. Le letture vanno a LanceDB; senza una persona, è vuoto."""
+    """Ciò che Memory chiede al suo storage.
+
+    Le letture vanno a LanceDB; senza una persona, è vuoto.
+    """
 
     def __init__(self, persona: CassettoConVettori | None) -> None:
         self.persona = persona
@@ -5026,22 +6133,30 @@ class DepositoDeiRicordi:
     def reset(self, scope_prefix: str | None = None) -> None:
         if scope_prefix:
             self.delete(scope_prefix)
+        elif self.persona:
+            self.persona.cancella()
         else:
-            self.persona.cancella() if self.persona else cancella_soci()
+            cancella_soci()
 
-    def delete(self, scope_prefix: str | None = None, record_ids: list[str] | None = None, **filtri: object) -> int:
+    def delete(
+        self, scope_prefix: str | None = None, record_ids: list[str] | None = None, **filtri: object
+    ) -> int:
         if any(filtri.values()):
             raise Errore("Qui forget accetta solo scope e record_ids.")
         if not self.persona:
             return 0
-        ids = [r.id for r in self.persona.ricordi(scope_prefix or "/") if record_ids is None or r.id in record_ids]
+        ids = [ricordo.id for ricordo in self.persona.ricordi(scope_prefix or "/")]
+        if record_ids is not None:
+            ids = [id_ for id_ in ids if id_ in record_ids]
         return len(dimentica(self.persona, ids)) if ids else 0
 
     def update(self, record: MemoryRecord) -> None:
-        raise Errore("Qui un ricordo non si modifica: toglilo con forget, e salva quello nuovo con remember.")
+        raise Errore(
+            "Qui un ricordo non si modifica: toglilo con forget, e salva quello nuovo con remember."
+        )
 
     def __getattr__(self, nome: str) -> Callable[..., object]:
-        if nome not in ("list_records", "list_scopes", "list_categories", "get_scope_info", "get_record", "count"):
+        if nome not in LETTURE_DELLO_STORAGE:
             raise AttributeError(nome)
 
         def leggi(*argomenti: object, **opzioni: object) -> object:
@@ -5056,12 +6171,44 @@ class DepositoDeiRicordi:
         return leggi
 
 
+def prepara_la_memory(memoria: Any) -> None:
+    """Mette i nostri al posto del modello, dell'embedder e dello storage che
+    CrewAI sceglierebbe.
+    """
+    if memoria.storage != "lancedb":
+        rimedio = "togli storage, e usa CREWAI_STORAGE_DIR"
+        raise Errore(f"Qui la memoria sta nella cartella del socio: {rimedio}.")
+    if isinstance(memoria.llm, str):  # quello predefinito sarebbe di OpenAI
+        scritto = "llm" in memoria.model_fields_set
+        memoria.llm = Modello(memoria.llm if scritto else "").llm
+
+    def embedder(testi: list[str]) -> list[list[float]]:
+        persona = memoria.persona
+        return [persona.modello.vettore(testo) if persona else [] for testo in testi]
+
+    memoria.specifica = memoria.embedder
+    memoria.embedder = embedder
+    memoria.storage = DepositoDeiRicordi(None)
+
+
+def salva_nella_memory(memoria: Any, testi: list[str], scope: str | None) -> list[MemoryRecord]:
+    from crewai.memory.types import MemoryRecord
+
+    if not memoria.persona:
+        raise Errore(DI_NESSUNO)
+    if memoria.read_only:
+        return []
+    ramo = (scope or "").strip("/")
+    scope = f"/{ramo}" if ramo else FATTI
+    salvati = memoria.persona.ricorda(testi, scope)
+    return [MemoryRecord(id=ricordo.id, content=ricordo.testo, scope=scope) for ricordo in salvati]
+
+
 @cache
 def classe_memory() -> Callable[..., crewai.Memory]:
     prepara_crewai()
     import crewai
     from crewai.context import get_current_task_id
-    from crewai.memory.types import MemoryRecord
     from pydantic import Field, InstanceOf
 
     UnCassetto = InstanceOf[CassettoConVettori]
@@ -5074,12 +6221,7 @@ def classe_memory() -> Callable[..., crewai.Memory]:
         importance_weight: float = 0
 
         def model_post_init(self, contesto: object) -> None:
-            if self.storage != "lancedb":
-                raise Errore("Qui la memoria sta nella cartella del socio: togli storage, e usa CREWAI_STORAGE_DIR.")
-            if isinstance(self.llm, str):  # quello predefinito sarebbe di OpenAI
-                self.llm = Modello(self.llm if "llm" in self.model_fields_set else "").llm
-            self.specifica, self.storage = self.embedder, cast(Any, DepositoDeiRicordi(None))
-            self.embedder = lambda testi: [self.persona.modello.vettore(t) if self.persona else [] for t in testi]
+            prepara_la_memory(self)
             super().model_post_init(contesto)
             self.collega(self.persona)
 
@@ -5089,18 +6231,16 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             if persona:
                 persona.modello = persona.modello.con_embedder(self.specifica)
 
-        def remember(self, content: str, scope: str | None = None, *_: object, **__: object) -> MemoryRecord | None:
+        def remember(
+            self, content: str, scope: str | None = None, *_: object, **__: object
+        ) -> MemoryRecord | None:
             """Salva il testo parola per parola, senza farlo riscrivere al modello."""
             return next(iter(self.remember_many([content], scope)), None)
 
         def remember_many(
             self, contents: list[str], scope: str | None = None, *_: object, **__: object
         ) -> list[MemoryRecord]:
-            if not self.persona:
-                raise Errore(DI_NESSUNO)
-            scope = f"/{(scope or '').strip('/')}".rstrip("/") or FATTI
-            salvati = [] if self.read_only else self.persona.ricorda(contents, scope)
-            return [MemoryRecord(id=ricordo.id, content=ricordo.testo, scope=scope) for ricordo in salvati]
+            return salva_nella_memory(self, contents, scope)
 
         def recall(self, query: str, *argomenti: Any, **opzioni: Any) -> list[MemoryMatch]:
             """Con depth="deep" chiama anche il modello; se non lo chiedi, no."""
@@ -5111,7 +6251,9 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             return super().recall(query, *argomenti, **opzioni)
 
         def extract_memories(self, content: str) -> list[str]:
-            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero o no."""
+            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero
+            o no.
+            """
             return [] if get_current_task_id() else super().extract_memories(content)
 
     return Memory
@@ -5120,12 +6262,27 @@ def classe_memory() -> Callable[..., crewai.Memory]:
 # ── attrezzi/memoria/persona.py ──
 # La memoria di una persona: che cosa le torna in mente davanti a una domanda.
 
-PERTINENTI, MAX_RICORDI = 5, 15  # i ricordi scelti dalla domanda, e il totale con quelli detti dopo
+PERTINENTI = 5  # i ricordi scelti dalla domanda
+MAX_RICORDI = 15  # con quelli detti dopo
+PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
-# «Sono passata all'annuale» può superare «ho il trimestrale» senza avere con esso una parola in comune.
+
+# I due vantaggi decidono solo chi prende un posto rimasto libero, quindi sbagliare costa poco.
+VANTAGGIO_DEL_PIU_NUOVO = 0.4
+RICORDI_RECENTI = 20  # lungo questi, il vantaggio cala fino a zero
+VANTAGGIO_DI_UN_CAMBIAMENTO = 0.3
+# «Sono passata all'annuale» supera «ho il trimestrale» senza avere una sua parola.
 CAMBIAMENTO = re.compile(
-    r"(?i)\b(ora|adesso|ormai|invece|non (\w+ ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
+    r"(?i)\b(ora|adesso|ormai|invece|non (\w+"
+    r" ){1,3}più|(cambi|pass|torn|divent)at[oaie]|smesso|disdetto|sostituito)\b"
 )
+
+
+def vantaggio_di(ricordo: Ricordo, piu_nuovi: int) -> float:
+    vantaggio = VANTAGGIO_DEL_PIU_NUOVO * max(0, 1 - piu_nuovi / RICORDI_RECENTI)
+    if CAMBIAMENTO.search(ricordo.testo):
+        vantaggio += VANTAGGIO_DI_UN_CAMBIAMENTO
+    return vantaggio
 
 
 class Persona(CassettoConVettori):
@@ -5138,50 +6295,97 @@ class Persona(CassettoConVettori):
         """La Memory di CrewAI che cerca tra i suoi ricordi."""
         return classe_memory()(llm=self.modello.llm, persona=self)
 
-    def richiama(self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati."""
+    def richiama(
+        self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI
+    ) -> list[Ricordo]:
+        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero
+        averli superati.
+        """
         vicini = {}
         if self.modello.acceso and self.ricordi(scope):
             try:
-                trovati = self.memoria.recall(domanda, scope=scope, limit=40, depth="shallow")
+                trovati = self.memoria.recall(
+                    domanda, scope=scope, limit=PER_SIGNIFICATO, depth="shallow"
+                )
                 vicini = {trovato.record.id: trovato.score for trovato in trovati}
             except TestoRifiutato:
                 avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
-        ricordi = self.ricordi(scope)  # solo ora: ciò che è stato cancellato durante l'attesa non c'è più
+        # Solo ora: ciò che è stato cancellato durante l'attesa non c'è più.
+        ricordi = self.ricordi(scope)
         per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
-        per_significato = {i: vicini[ricordo.id] for i, ricordo in enumerate(ricordi) if ricordo.id in vicini}
+        per_significato = {i: vicini[r.id] for i, r in enumerate(ricordi) if r.id in vicini}
         punteggi = fondi(per_significato, per_parole.cerca(domanda))
-        scelti = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)[: min(PERTINENTI, quanti)]
-        scelti += sorted(self.detti_dopo(scelti, ricordi, per_parole, quanti), key=lambda i: -punteggi.get(i, 0))
+        classifica = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
+        scelti = classifica[: min(PERTINENTI, quanti)]
+        piu_nuovi = self.detti_dopo(scelti, ricordi, per_parole, quanti)
+        scelti += sorted(piu_nuovi, key=lambda i: -punteggi.get(i, 0))
         return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
 
     def detti_dopo(
-        self, scelti: list[int], ricordi: list[Ricordo], per_parole: IndiceParole, quanti: int = MAX_RICORDI
+        self,
+        scelti: list[int],
+        ricordi: list[Ricordo],
+        per_parole: IndiceParole,
+        quanti: int = MAX_RICORDI,
     ) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più recenti."""
-        # Ha un vantaggio chi annuncia un cambiamento, e chi è tra gli ultimi venti, che è più facile valga ancora.
-        vantaggi = [
-            0.3 * bool(CAMBIAMENTO.search(ricordo.testo)) + 0.4 * max(0, 1 - (len(ricordi) - 1 - i) / 20)
-            for i, ricordo in enumerate(ricordi)
-        ]
+        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più
+        recenti.
+        """
+        vantaggi = [vantaggio_di(r, len(ricordi) - 1 - i) for i, r in enumerate(ricordi)]
 
         @cache
         def successivi(vecchio: int) -> list[int]:
             dopo = range(vecchio + 1, len(ricordi))
-            vettori = {i: self.vettori[ricordi[i].id] for i in [vecchio, *dopo] if ricordi[i].id in self.vettori}
-            suo = vettori.pop(vecchio, None)
-            per_significato = {} if suo is None else {i: float(suo @ altro) for i, altro in vettori.items()}
-            in_comune = {i: p for i, p in per_parole.cerca(ricordi[vecchio].testo).items() if i in dopo}
-            affinita = fondi(per_significato, in_comune)
+            trovati = per_parole.cerca(ricordi[vecchio].testo)
+            in_comune = {i: punteggio for i, punteggio in trovati.items() if i in dopo}
+            affinita = fondi(self.somiglianze(ricordi, vecchio), in_comune)
             return sorted(dopo, key=lambda i: (affinita.get(i, 0) + vantaggi[i], i), reverse=True)
 
-        presi, coda = list(scelti), list(scelti)
+        presi = list(scelti)
+        coda = list(scelti)
         while coda and len(presi) < quanti:
             vecchio = coda.pop(0)
-            if (nuovo := next((i for i in successivi(vecchio) if i not in presi), None)) is not None:
+            nuovo = next((i for i in successivi(vecchio) if i not in presi), None)
+            if nuovo is not None:
                 presi.append(nuovo)
                 coda += [vecchio, nuovo]
         return presi[len(scelti) :]
+
+    def somiglianze(self, ricordi: list[Ricordo], vecchio: int) -> dict[int, float]:
+        """Quanto ogni ricordo più recente somiglia a quello vecchio, se hanno un vettore."""
+        suo = self.vettori.get(ricordi[vecchio].id)
+        somiglianze = {}
+        for i in range(vecchio + 1, len(ricordi)):
+            altro = self.vettori.get(ricordi[i].id)
+            if suo is not None and altro is not None:
+                somiglianze[i] = float(suo @ altro)
+        return somiglianze
+
+    leggi_vettori = staticmethod(vettori_in)  # il nome che aveva nella prima versione
+
+
+# ── attrezzi/memoria/ricordi.py ──
+# Salvare un fatto, e ritrovarlo.
+
+
+def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
+    """Salva i fatti e, se c'è un modello, i loro embedding.
+
+    Non usa Memory.remember, che può chiamare il modello e fargli riscrivere un fatto.
+    """
+    persona.modello.verifica()
+    salvati = persona.ricorda(fatti)
+    if persona.modello.acceso:
+        persona.indice()
+    return salvati
+
+
+def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
+    """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca
+    per parole.
+    """
+    persona.modello.verifica()
+    return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
 # ── attrezzi/memoria/vaglio.py ──
@@ -5190,7 +6394,9 @@ class Persona(CassettoConVettori):
 FORSE_VUOLE_DIMENTICARE = (
     "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
 )
-SENZA_NOME_NON_SALVO = "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+SENZA_NOME_NON_SALVO = (
+    "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+)
 
 # Le soglie sono basse: un modello piccolo dice «sì» di rado, e un sì di troppo costa una riga.
 VUOLE_DIMENTICARE = Quiz(
@@ -5248,10 +6454,196 @@ def vaglia_senza_nome(messaggio: str) -> Vaglio:
     return Vaglio(testo)
 
 
+# ── attrezzi/memoria/conversazione.py ──
+# Taccuino, archivio e ricordi insieme: la chat.
+
+ARGOMENTI_NEL_PROMPT = 10
+LUNGHEZZA_DI_UN_ARGOMENTO = 80
+PER_I_TITOLI = 100  # in token
+
+
+def chiedi(modello: Modello, richiesta: str) -> str:
+    """Una richiesta, una chiamata al modello: la crew più piccola che ci sia."""
+    if conta_token(richiesta) > modello.spazio:
+        raise ErroreDiUso("Il messaggio non entra nella finestra del modello: accorcialo.")
+    Agent, Task, Crew = importa_crewai(modello)
+    assistente = Agent(
+        role="Assistente personale",
+        goal="Aiutare una persona tenendo conto di ciò che sai di lei",
+        backstory="Rispondi in italiano e non inventi ricordi che non hai.",
+        llm=modello.llm,
+    )
+    compito = Task(
+        description="{richiesta}",
+        expected_output="Il testo richiesto, in italiano.",
+        agent=assistente,
+    )
+    gia_scritti = modello.llm.get_token_usage_summary().completion_tokens
+    crew = Crew(agents=[assistente], tasks=[compito])
+    risultato: Any = crew.kickoff(inputs={"richiesta": richiesta})
+    scritti = risultato.token_usage.completion_tokens - gia_scritti
+    if modello.locale and scritti >= modello.max_risposta:
+        avvisa("Il modello si è dilungato: ho interrotto la sua risposta.")
+    return senza_pensieri(risultato.raw)
+
+
+def gusti(persona: Persona) -> str:
+    """Le preferenze del taccuino, dette al modello."""
+    preferenze = leggi_taccuino(persona)["user_preferences"]
+    lunghezza = preferenze["summary_length"]
+    ultimi = preferenze["favorite_topics"][-ARGOMENTI_NEL_PROMPT:]
+    argomenti = [argomento[:LUNGHEZZA_DI_UN_ARGOMENTO] for argomento in ultimi]
+    frase = f"Lunghezza preferita: {lunghezza}, cioè al massimo {LUNGHEZZE[lunghezza]} parole.\n"
+    return frase + elenco("Argomenti che le interessano:", argomenti)
+
+
+def rispondi(persona: Persona, messaggio: str) -> Json:
+    """Un turno di chat. Di un messaggio che non va salvato non si salva nemmeno la risposta."""
+    if risposta := persona.ascolto.rispondi(messaggio):
+        return risposta_fissa(messaggio, risposta)
+    vaglio = vaglia(messaggio, persona.modello)
+    with persona.lucchetto:
+        annotati = persona.ascolto.annota(vaglio.fatti)
+        if not vaglio.avviso:
+            testa().annota_turno(persona, "user", messaggio)
+        epoca = persona.epoca()
+
+    richiesta, ricordi = richiesta_di_chat(persona, vaglio.testo)
+    risposta = chiedi(persona.modello, richiesta)
+    with persona.lucchetto:
+        if not vaglio.avviso and persona.intatta_da(epoca):
+            testa().annota_turno(persona, "agent", risposta)
+
+    turno: Json = {"domanda": vaglio.testo, "risposta": risposta}
+    turno["ricordi"] = [ricordo._asdict() for ricordo in ricordi]
+    if annotati:
+        turno["annotati"] = annotati
+    if vaglio.avviso:
+        turno["risposta"] += f"\n{vaglio.avviso}"
+        turno["avvisi"] = [vaglio.avviso]
+    return turno
+
+
+def richiesta_di_chat(persona: Persona, messaggio: str) -> tuple[str, list[Ricordo]]:
+    """Il modello riceve preferenze, fatti e ultimi turni, finché c'è posto."""
+    inizio = f"Parli con una persona. {gusti(persona)}"
+    fine = f"\nRispondi al suo nuovo messaggio: {messaggio}"
+    spazio = persona.modello.spazio - conta_token(inizio + fine) - PER_I_TITOLI
+    ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
+    inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
+
+    turni = []
+    for turno in leggi_taccuino(persona)["conversation_history"][-TURNI_RECENTI:]:
+        if turno["message"] != messaggio:
+            turni.append(f"{turno['role']}: {turno['message']}")
+    while True:
+        richiesta = inizio + elenco("Ultimi turni:", turni) + fine
+        if not turni or conta_token(richiesta) <= persona.modello.spazio:
+            return richiesta, ricordi
+        del turni[0]
+
+
+def senza_pensieri(testo: str) -> str:
+    """Toglie il ragionamento che alcuni modelli scrivono prima della risposta."""
+    if risposta := pulisci(senza_ragionamento(testo)).strip():
+        return risposta
+    raise Errore(
+        "Il modello ha dato una risposta vuota, o ha rifiutato: cambia la richiesta, o scegline un"
+        " altro in MODEL."
+    )
+
+
+def serve_un_modello(modello: Modello, comando: str) -> None:
+    if not modello.acceso:
+        raise Errore(
+            f"Per «{comando}» serve un modello: scrivi MODEL=ollama/qwen2.5:7b (o OPENAI_API_KEY)"
+            " in .env."
+        )
+    modello.verifica()
+
+
+# ── attrezzi/memoria/riassunti.py ──
+# Riassumere un file, e ricordarne i punti chiave.
+
+# Fino a 300 caratteri: il resto del testo, o fino a un punto, o fino a uno spazio, o dove capita.
+BRANO = re.compile(r"(?s).{1,300}\Z|.{1,300}[.!?\n]\s|.{1,300}\s|.{1,300}")
+TITOLO_O_SEGNO_DI_ELENCO = re.compile(r"(?m)^\s*(#.*|[-*•] |\d+[.)] )")  # «# Titolo», «- », «1. »
+PUNTI_DA_RICORDARE = 8
+LUNGHEZZA_DI_UN_PUNTO = 400
+
+
+def riassumi(persona: Persona, file: Path) -> Json:
+    testo = leggi_file(file).strip()
+    if not 0 < len(testo) <= MAX_TESTO:
+        rimedio = "scegli un testo che ne abbia da 1 a 10 milioni"
+        raise Errore(f"{file} ha {len(testo)} caratteri: {rimedio}.")
+    epoca = persona.epoca()
+    richiesta = "Riassumi il testo in punti chiave, uno per riga, per questa persona. "
+    richiesta += f"{gusti(persona)}\nTesto:\n"
+    testo = accorciato(testo, persona.modello, persona.modello.spazio - conta_token(richiesta))
+    riassunto = chiedi(persona.modello, richiesta + testo)
+
+    salvati = []
+    with persona.lucchetto:
+        if dice_un_segreto(riassunto):
+            avvisa(SEGRETO_NON_SALVATO)
+        elif persona.intatta_da(epoca):
+            punti = punti_chiave(riassunto)[:PUNTI_DA_RICORDARE]
+            salvati = persona.ricorda([f"Da {file.name}: {punto}" for punto in punti], LETTURE)
+            testa().annota_turno(persona, "user", f"Riassumi {pulisci(file.name)}")
+            testa().annota_turno(persona, "agent", riassunto)
+    return {"riassunto": riassunto, "ricordi": [punto._asdict() for punto in salvati]}
+
+
+def accorciato(testo: str, modello: Modello, token: int) -> str:
+    """Finché il testo non entra nel modello, al posto di ogni sua parte mette un riassunto."""
+    parti = dividi(testo, token)
+    if len(parti) == 1:
+        return testo
+    riassunti = []
+    for n, parte in enumerate(parti, start=1):
+        avvisa(f"Riassumo la parte {n} di {len(parti)}.", "dim")
+        richiesta = f"Riassumi in 100 parole questa parte di un testo:\n{parte}"
+        riassunti.append(chiedi(modello, richiesta))
+    piu_corto = "\n".join(riassunti)
+    if len(piu_corto) >= len(testo):
+        rimedio = "scegli in MODEL un modello più capace"
+        raise Errore(f"{modello.nome} non accorcia il testo: {rimedio}.")
+    return accorciato(piu_corto, modello, token)
+
+
+def dividi(testo: str, token: int) -> list[str]:
+    """Parti che non superano `token`, tagliate se si può a fine frase.
+
+    In fila, ridanno il testo.
+    """
+    parti = [""]
+    occupati = 0
+    for brano in BRANO.findall(testo):
+        costo = conta_token(brano)
+        if occupati + costo > token:
+            parti.append("")
+            occupati = 0
+        parti[-1] += brano
+        occupati += costo
+    return parti
+
+
+def punti_chiave(testo: str) -> list[str]:
+    """Le frasi di un testo scritto dal modello, senza titoli né segni di elenco."""
+    punti = []
+    for riga in TITOLO_O_SEGNO_DI_ELENCO.sub("", testo).split("\n"):
+        for frase in frasi_di(riga):
+            if parole(frase) and not frase.endswith(":"):
+                punti.append(frase[:LUNGHEZZA_DI_UN_PUNTO])
+    return senza_doppioni(punti)
+
+
 # ── attrezzi/reception/calendario.py ──
 # I giorni dell'anno di cui parla un testo: «dal 5 al 18 agosto», «25/12», «a Pasqua».
 
-# Le date e i nomi delle feste li dà la libreria holidays. Questi sono i nomi con cui le chiama la gente.
+# Le date e i nomi delle feste li dà la libreria holidays. Questi sono i nomi con cui le chiama la
+# gente.
 SOPRANNOMI = {
     "ferragosto": "assunzione della beata vergine maria",
     "pasquetta": "lunedì dell'angelo",
@@ -5260,7 +6652,9 @@ SOPRANNOMI = {
     "christmas": "natale",
     "easter": "pasqua",
 }
-MESI_INGLESI = "january february march april may june july august september october november december".split()
+MESI_INGLESI = (
+    "january february march april may june july august september october november december".split()
+)
 GIORNI_DI_UNA_ECCEZIONE = 45  # un periodo più lungo è una stagione
 BISESTILE = 2000  # un anno qualunque, purché abbia tutti i giorni
 
@@ -5271,9 +6665,23 @@ DATA_CON_PUNTI = r"\b(\d\d?)[.-](0?[1-9]|1[0-2])[.-](?:20)?\d\d\b"  # 12.08.2027
 MESE_ABBREVIATO = rf"(?<=\d )({'|'.join(mese[:3] for mese in MESI)})\b\.?"  # 25 dic.
 FORSE_UNA_DATA = rf"\d/\d|{DATA_CON_PUNTI}|{MESE}|{MESE_ABBREVIATO}|{'|'.join(MESI_INGLESI)}"
 TRA_DUE_DATE = rf"\b[tf]ra (?:il |l')(\d\d?(?: {MESE})?) ed? (?:il |l')"  # tra il 5 e il 18 agosto
-DA_GIORNO_A_GIORNO = rf"({NUMERO_DEL_GIORNO})(?: ({MESE}))? ?{FINO_A}(\d\d?) ({MESE})"  # dal 5 al 18 agosto
+# Dal 5 al 18 agosto.
+DA_GIORNO_A_GIORNO = rf"({NUMERO_DEL_GIORNO})(?: ({MESE}))? ?{FINO_A}(\d\d?) ({MESE})"
 DA_MESE_A_MESE = rf"(?<!\d )\b({MESE}) ?(?:{FINO_A}|/)({MESE})"  # da giugno a settembre
-GIORNI_DI_UN_MESE = rf"((?:{NUMERO_DEL_GIORNO}(?:, | ed? )(?:il |l')?)*{NUMERO_DEL_GIORNO}) ({MESE})"  # 7 e 8 dicembre
+# 7 e 8 dicembre.
+GIORNI_DI_UN_MESE = (
+    rf"((?:{NUMERO_DEL_GIORNO}(?:, | ed? )(?:il |l')?)*{NUMERO_DEL_GIORNO}) ({MESE})"
+)
+IN_ITALIANO = dict(zip(MESI_INGLESI, MESI, strict=True))
+MESI_PER_SIGLA = {mese[:3]: mese for mese in MESI}
+MESE_INGLESE = f"({'|'.join(MESI_INGLESI)})"
+MESE_INGLESE_E_GIORNO = re.compile(rf"\b{MESE_INGLESE} (\d\d?)(?:st|nd|rd|th)?\b")  # august 5th
+GIORNO_E_MESE_INGLESE = re.compile(rf"(?<=\d)(?:st|nd|rd|th)? (?:of )?{MESE_INGLESE}\b")  # 5 may
+PRIMO_DEL_MESE = re.compile(rf"\bprimo (?=(?:di )?{MESE})")  # primo maggio
+CONTORNO_DI_UNA_DATA = re.compile(  # in «sabato 1° di maggio 2027», tutto tranne «1 maggio»
+    rf"(?<=\d)[°º]|\b(?:19|20)\d\d\b|\b(?:{'|'.join(GIORNI)}|giorno) (?=\d)|\bdi (?={MESE})"
+)
+MESE_DA_SOLO = re.compile(rf"\b{MESE}\b")  # agosto
 
 
 class Periodo(NamedTuple):
@@ -5300,11 +6708,16 @@ def feste(oggi: date) -> dict[str, date]:
 
     prossime: dict[str, date] = {}
     for lingua in ("it_IT", "en_US"):
-        calendario = holidays.country_holidays("IT", years=[oggi.year, oggi.year + 1], language=lingua)
+        calendario = holidays.country_holidays(
+            "IT", years=[oggi.year, oggi.year + 1], language=lingua
+        )
         for giorno in sorted(giorno for giorno in calendario if giorno >= oggi):
             for nome in calendario.get_list(giorno):
                 prossime.setdefault(nome.lower(), giorno)
-    return prossime | {soprannome: prossime[nome] for soprannome, nome in SOPRANNOMI.items() if nome in prossime}
+    for soprannome, nome in SOPRANNOMI.items():
+        if nome in prossime:
+            prossime[soprannome] = prossime[nome]
+    return prossime
 
 
 @cache
@@ -5329,12 +6742,11 @@ def con_date_semplici(testo: str, oggi: date) -> str:
     testo = " ".join(testo.lower().replace("’", "'").split())
     testo = re.sub(nomi_di_feste(oggi), data_della_festa, testo)
     testo = in_cifre(re.sub(DATA_CON_PUNTI, r"\1/\2", testo))
-    for inglese, mese in zip(MESI_INGLESI, MESI, strict=True):
-        testo = re.sub(rf"\b{inglese} (\d\d?)(?:st|nd|rd|th)?\b", rf"\1 {mese}", testo)
-        testo = re.sub(rf"(?<=\d)(?:st|nd|rd|th)? (?:of )?{inglese}\b", f" {mese}", testo)
-    testo = re.sub(MESE_ABBREVIATO, lambda sigla: next(m for m in MESI if m.startswith(sigla[1])), testo)
-    testo = re.sub(rf"\bprimo (?=(?:di )?{MESE})", "1 ", testo)
-    testo = re.sub(rf"(?<=\d)[°º]|\b(?:19|20)\d\d\b|\b(?:{'|'.join(GIORNI)}|giorno) (?=\d)|\bdi (?={MESE})", "", testo)
+    testo = MESE_INGLESE_E_GIORNO.sub(lambda data: f"{data[2]} {IN_ITALIANO[data[1]]}", testo)
+    testo = GIORNO_E_MESE_INGLESE.sub(lambda data: f" {IN_ITALIANO[data[1]]}", testo)
+    testo = re.sub(MESE_ABBREVIATO, lambda sigla: MESI_PER_SIGLA[sigla[1]], testo)
+    testo = PRIMO_DEL_MESE.sub("1 ", testo)
+    testo = CONTORNO_DI_UNA_DATA.sub("", testo)
     return re.sub(TRA_DUE_DATE, r"dal \1 al ", " ".join(testo.split()))
 
 
@@ -5354,7 +6766,10 @@ def ultimo_di(mese: str) -> int:
 
 @lru_cache(maxsize=4096)
 def periodi_in(testo: str, oggi: date) -> list[Periodo]:
-    """Le date, gli intervalli, le feste e i mesi che un testo nomina. Da `oggi` dipende quando cade Pasqua."""
+    """Le date, gli intervalli, le feste e i mesi che un testo nomina.
+
+    Da `oggi` dipende quando cade Pasqua.
+    """
     if not (re.search(FORSE_UNA_DATA, testo.lower()) or feste_nominate(testo, oggi)):
         return []
     testo = con_date_semplici(testo, oggi)
@@ -5366,10 +6781,10 @@ def periodi_in(testo: str, oggi: date) -> list[Periodo]:
         periodi += periodo_tra(1, da_mese, ultimo_di(a_mese), a_mese)
     testo = re.sub(DA_MESE_A_MESE, ";", testo)
     for giorni, mese in re.findall(GIORNI_DI_UN_MESE, testo):
-        for giorno in re.findall(r"\d+", giorni):
+        for giorno in filter(str.isdecimal, parole(giorni)):
             periodi += periodo_tra(int(giorno), mese, int(giorno), mese)
     testo = re.sub(GIORNI_DI_UN_MESE, ";", testo)
-    for mese in re.findall(rf"\b{MESE}\b", testo):
+    for mese in MESE_DA_SOLO.findall(testo):
         periodi += periodo_tra(1, mese, ultimo_di(mese), mese)
     return periodi
 
@@ -5391,7 +6806,9 @@ def prossima_volta(giorno: date, oggi: date) -> date:
 def che_coprono(testo: str, chiesti: tuple[Periodo, ...], oggi: date) -> list[Periodo]:
     """I periodi di un testo che hanno un giorno in comune con quelli chiesti, dal più breve."""
     giorni = {giorno for periodo in chiesti for giorno in periodo.giorni}
-    trovati = [periodo for periodo in periodi_in(testo, oggi) if periodo.giorni & giorni] if giorni else []
+    if not giorni:
+        return []
+    trovati = [periodo for periodo in periodi_in(testo, oggi) if periodo.giorni & giorni]
     return sorted(trovati, key=lambda periodo: periodo.fine - periodo.inizio)
 
 
@@ -5450,7 +6867,8 @@ class Trovato(NamedTuple):
 
     classifica: tuple[Scheda, ...] = ()
     parti: tuple[Parte, ...] = ()
-    sulla_data: tuple[Citazione, ...] = ()  # le frasi scritte apposta per le date chieste, come una chiusura
+    # Le frasi scritte apposta per le date chieste, come una chiusura.
+    sulla_data: tuple[Citazione, ...] = ()
     elenco: tuple[Scheda, ...] = ()  # tutte le voci, se la domanda vuole un elenco
     incompleti: tuple[str, ...] = ()  # i file letti solo in parte
 
@@ -5461,7 +6879,8 @@ class Fascicolo(NamedTuple):
     quesito: Quesito
     trovato: Trovato
     schede: tuple[Scheda, ...]
-    contrasti: tuple[tuple[Scheda, Scheda], ...] = ()  # una scheda, e un'altra che dà un prezzo diverso
+    # Una scheda, e un'altra che dà un prezzo diverso.
+    contrasti: tuple[tuple[Scheda, Scheda], ...] = ()
 
 
 class Bozza(NamedTuple):
@@ -5477,7 +6896,8 @@ class Giudizio(NamedTuple):
     """Che cosa resta di una bozza dopo il controllo."""
 
     risposta: str = ""  # vuota, se non ha superato il controllo
-    citazioni: tuple[Citazione, ...] = ()  # ciò su cui si regge la risposta, oppure ciò che ne prende il posto
+    # Ciò su cui si regge la risposta, oppure ciò che ne prende il posto.
+    citazioni: tuple[Citazione, ...] = ()
     motivo: str = ""  # perché è stata respinta
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
@@ -5518,12 +6938,10 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
             for periodo in che_coprono(scheda.testo, (chiesto,), oggi)[:1]:
                 if periodo.inizio != periodo.fine:
                     note.append(f"Il {chiesto} è nel periodo {periodo}.")
-                else:
-                    note += [
-                        f"Il {chiesto} è {n.capitalize()}."
-                        for n, g in feste_nominate(scheda.testo, oggi).items()
-                        if g == giorno
-                    ]
+                    continue
+                for festa, quando in feste_nominate(scheda.testo, oggi).items():
+                    if quando == giorno:
+                        note.append(f"Il {chiesto} è {festa.capitalize()}.")
     return "".join(f"{nota}\n" for nota in dict.fromkeys(note))
 
 
@@ -5538,44 +6956,67 @@ def domanda_intera(quesito: Quesito) -> str:
 # ── attrezzi/reception/prezzi.py ──
 # Due file che danno alla stessa voce prezzi diversi.
 
-CHIEDE_UN_PREZZO = re.compile(r"(?i)\b(cost[aoi]\w*|prezz[oi]|tariff[ae]|quanto (\w+ ){0,3}(pag|spend|vien|è)\w*)")
+# «Quanto pago?». Sposta solo l'ordine delle schede.
+CHIEDE_UN_PREZZO = re.compile(
+    r"(?i)\b(cost[aoi]\w*|prezz[oi]|tariff[ae]|quanto (\w+ ){0,3}(pag|spend|vien|è)\w*)"
+)
 
 
 def prezzi_in(testo: str) -> set[str]:
     return {numero for numero, tipo in numeri(testo) if tipo == "prezzo"}
 
 
-def voci_di(scheda: Scheda) -> list[tuple[set[str], set[str], set[str]]]:
-    """Per ogni voce con un prezzo: le parole che le danno il nome, quelle che ha intorno, e i prezzi."""
+class Prezzata(NamedTuple):
+    """Una voce che ha un prezzo."""
+
+    nome: set[str]  # le parole che le danno il nome
+    intorno: set[str]  # quelle, con il titolo sotto cui sta
+    prezzi: set[str]
+
+
+def voci_di(scheda: Scheda) -> list[Prezzata]:
     if scheda.riga:
-        celle = scheda.testo.split("\n")[-1].split("; ")
-        prima_del_prezzo = itertools.takewhile(lambda cella: not re.search(r"\d", cella), celle[1:])
-        nome = piene(" ".join(cella.rpartition(": ")[2] for cella in [celle[0], *prima_del_prezzo]))
-        return [(nome, nome | piene(" ".join(scheda.titoli)), prezzi)] if (prezzi := prezzi_in(scheda.testo)) else []
-    frasi = frasi_della_scheda(scheda)
-    testa = piene(scheda.testo.partition(frasi[0])[0])
-    pezzi = [pezzo for frase in frasi for pezzo in proposizioni(frase.replace(": ", " "))]
-    return [(piene(pezzo) or testa, piene(pezzo) | testa, prezzi) for pezzo in pezzi if (prezzi := prezzi_in(pezzo))]
+        prima, *altre = scheda.testo.split("\n")[-1].split("; ")
+        senza_cifre = itertools.takewhile(lambda cella: not any(map(str.isdigit, cella)), altre)
+        nome = piene(" ".join(cella.rpartition(": ")[2] for cella in [prima, *senza_cifre]))
+        voci = [Prezzata(nome, nome | piene(" ".join(scheda.titoli)), prezzi_in(scheda.testo))]
+    else:
+        frasi = frasi_della_scheda(scheda)
+        titolo = piene(scheda.testo.partition(frasi[0])[0])
+        voci = []
+        for frase in frasi:
+            for pezzo in proposizioni(frase.replace(": ", " ")):
+                voci.append(
+                    Prezzata(piene(pezzo) or titolo, piene(pezzo) | titolo, prezzi_in(pezzo))
+                )
+    return [voce for voce in voci if voce.prezzi]
 
 
 def in_contrasto(scheda: Scheda, altre: Iterable[Scheda], domanda: str) -> list[Scheda]:
     """Le schede di altri file che, a una voce nominata dalla domanda, danno un altro prezzo."""
-    chieste, trovate = piene(domanda), []
-    voci = [voce for voce in voci_di(scheda) if voce[1] & chieste]
-    voci = [voce for voce in voci if len(voce[1] & chieste) == max(len(intorno & chieste) for _, intorno, _ in voci)]
-    for altra in (altra for altra in altre if voci and altra.file != scheda.file):
-        for nome, intorno, prezzi in voci:
-            stessi = [
-                suoi_prezzi
-                for suo_nome, suo_intorno, suoi_prezzi in voci_di(altra)
-                if stessa_voce(nome, intorno, suo_nome, suo_intorno) and suo_intorno & chieste
+    chieste = piene(domanda)
+    voci = [voce for voce in voci_di(scheda) if voce.intorno & chieste]
+    if not voci:
+        return []
+    massimo = max(len(voce.intorno & chieste) for voce in voci)
+    voci = [voce for voce in voci if len(voce.intorno & chieste) == massimo]
+    trovate = []
+    for altra in altre:
+        if altra.file == scheda.file:
+            continue
+        sue = [sua for sua in voci_di(altra) if sua.intorno & chieste]
+        for voce in voci:
+            stesse = [
+                sua for sua in sue if stessa_voce(voce.nome, voce.intorno, sua.nome, sua.intorno)
             ]
-            if stessi and not any(prezzi & suoi for suoi in stessi):
+            if stesse and not any(voce.prezzi & sua.prezzi for sua in stesse):
                 trovate.append(altra)
     return list(dict.fromkeys(trovate))
 
 
-def stessa_voce(nome: set[str], intorno: set[str], altro_nome: set[str], altro_intorno: set[str]) -> bool:
+def stessa_voce(
+    nome: set[str], intorno: set[str], altro_nome: set[str], altro_intorno: set[str]
+) -> bool:
     """«Mensile» e «abbonamento mensile» sì; «mensile studenti» e «mensile mattina» no."""
     return bool(nome & altro_nome) and (nome <= altro_intorno or altro_nome <= intorno)
 
@@ -5594,7 +7035,13 @@ def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostaz
     if trovato.elenco:
         return Fascicolo(quesito, trovato, trovato.elenco)
     classifica = list(trovato.classifica)
-    schede = scegli(classifica, impostazioni.schede, impostazioni.soglia, impostazioni.token, impostazioni.caratteri)
+    schede = scegli(
+        classifica,
+        impostazioni.schede,
+        impostazioni.soglia,
+        impostazioni.token,
+        impostazioni.caratteri,
+    )
     contrasti = []
     for scheda in schede[:DA_CONFRONTARE]:
         for altra in in_contrasto(scheda, classifica[:CON_CUI_CONFRONTARE], quesito.capita)[:2]:
@@ -5603,17 +7050,22 @@ def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostaz
     return Fascicolo(quesito, trovato, tuple(dict.fromkeys(schede)), tuple(contrasti))
 
 
-def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0) -> list[Scheda]:
-    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio` caratteri.
+def scegli(
+    classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0
+) -> list[Scheda]:
+    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio`
+    caratteri.
 
-    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne una perché è lunga
-    lascerebbe fuori proprio gli articoli che dicono di più.
+    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne
+    una perché è lunga lascerebbe fuori proprio gli articoli che dicono di più.
     """
     scelte: list[Scheda] = []
     caratteri = spazio or SPAZIO_SCHEDE
     for posto, scheda in enumerate(classifica[: quante or None]):
         ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
-        in_gara = posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        in_gara = (
+            posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        )
         if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
             continue
         costo = conta_token(nel_prompt("", scheda))
@@ -5632,7 +7084,10 @@ def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spa
 def nel_prompt(sigla: str, scheda: Scheda) -> str:
     """Una scheda come la legge il modello: con i titoli che non ha già nel testo."""
     titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
-    return f"- {f'[{sigla}] ' if sigla else ''}{''.join(f'({titolo}) ' for titolo in titoli[-1:])}{scheda.testo}\n"
+    inizio = f"- [{sigla}] " if sigla else "- "
+    if titoli:
+        inizio += f"({titoli[-1]}) "
+    return f"{inizio}{scheda.testo}\n"
 
 
 # ── attrezzi/reception/rilettura.py ──
@@ -5648,7 +7103,8 @@ Question: {domanda}
 Answer: {risposta}
 
 Is everything in the answer stated by the document? Reply Yes or No."""
-# Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di no.
+# Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
+# no.
 RISPONDE = """Document:
 {documento}
 A customer asked: "{domanda}"
@@ -5672,7 +7128,9 @@ def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
     return "".join(righe) + note
 
 
-def quanto_risponde(documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA) -> float:
+def quanto_risponde(
+    documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA
+) -> float:
     """Zero, se il documento non risponde alla domanda."""
     probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda))
     return probabilita if probabilita >= soglia else 0
@@ -5683,7 +7141,10 @@ def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
 
 
 def la_conferma(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
-    return rilettore(CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)) >= CONFERMA_DA
+    return (
+        rilettore(CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta))
+        >= CONFERMA_DA
+    )
 
 
 # ── attrezzi/reception/estratti.py ──
@@ -5696,15 +7157,20 @@ DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 def secondo_sguardo(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> tuple[Citazione, ...]:
-    """Ciò che risponde, tra le frasi citate e le schede migliori. Niente, se non risponde nessuna."""
+    """Ciò che risponde, tra le frasi citate e le schede migliori.
+
+    Niente, se non risponde nessuna.
+    """
     quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
     candidati += [(Citazione(scheda, scheda.testo),) for scheda in fascicolo.schede[:DA_RIGUARDARE]]
     voti = {}
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        soglia = RISPONDE_DA if citazioni == bozza.citazioni and not bozza.si_astiene else RISPONDE_DA_SOLA
-        voti[citazioni] = quanto_risponde(come_documento(citazioni, note), domanda_intera(quesito), rilettore, soglia)
+        scelte_da_lui = citazioni == bozza.citazioni and not bozza.si_astiene
+        soglia = RISPONDE_DA if scelte_da_lui else RISPONDE_DA_SOLA
+        documento = come_documento(citazioni, note)
+        voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
             break
 
@@ -5714,18 +7180,26 @@ def secondo_sguardo(
             trovate += citazioni
         elif voti[citazioni]:
             trovate = con_la_scheda(trovate, citazioni[0].scheda, quesito.capita)
-    # Chi ha sbagliato la risposta può aver sbagliato anche la frase: la scheda migliore non manca mai.
-    for migliore in fascicolo.schede[:1] if trovate else ():
-        trovate = con_la_scheda(trovate, migliore, quesito.capita)
+    # Chi ha sbagliato la risposta può aver sbagliato anche la frase: la scheda migliore non manca
+    # mai.
+    if trovate and fascicolo.schede:
+        trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
     return tuple(dict.fromkeys(trovate))
 
 
 def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
-    """Nessuno legge: valgono ciò che è scritto per le date chieste, le schede migliori, e quella di ogni parte."""
-    quesito, trovato = fascicolo.quesito, fascicolo.trovato
+    """Nessuno legge: valgono ciò che è scritto per le date chieste, le schede migliori, e quella di
+    ogni parte.
+    """
+    quesito = fascicolo.quesito
+    trovato = fascicolo.trovato
     if trovato.elenco:
-        return Giudizio(citazioni=tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco))
-    citazioni = [citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede]
+        return Giudizio(
+            citazioni=tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
+        )
+    citazioni = [
+        citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
+    ]
     for scheda in fascicolo.schede[:SEMPRE_IN_GARA]:
         if scheda.punteggio >= QUASI_ALLA_PARI * fascicolo.schede[0].punteggio:
             citazioni = con_la_scheda(citazioni, scheda, quesito.capita)
@@ -5747,7 +7221,9 @@ def schede_della_parte(parte: Parte, fascicolo: Fascicolo) -> list[Scheda]:
 
 
 def con_la_scheda(citazioni: list[Citazione], scheda: Scheda, domanda: str) -> list[Citazione]:
-    return citazioni if scheda in fonti_di(citazioni) else [*citazioni, estratto_da(scheda, domanda)]
+    return (
+        citazioni if scheda in fonti_di(citazioni) else [*citazioni, estratto_da(scheda, domanda)]
+    )
 
 
 def estratto_da(scheda: Scheda, domanda: str) -> Citazione:
@@ -5755,15 +7231,17 @@ def estratto_da(scheda: Scheda, domanda: str) -> Citazione:
 
 
 # ── attrezzi/reception/bozza.py ──
-# Dal testo del modello alle frasi vere dei documenti. Ciò che dice di aver copiato è solo un indizio.
+# Dal testo del modello alle frasi vere dei documenti.
+# Ciò che dice di aver copiato è solo un indizio.
 
 MAX_FRASI = 3
 NESSUNA = "nessuna"  # la «frase» con cui il modello dice che i documenti non rispondono
 NON_LO_DICONO = "non trovato"  # la «risposta» che dice la stessa cosa
 COPIA_LIBERA = 70  # quanto deve somigliare a una frase vera, da 0 a 100
 LETTERE_DI_UNA_COPIA = 15  # un pezzo più corto sta in troppe frasi
-SEGNI_DI_UN_APPOGGIO = 2  # le parole o i numeri che una frase deve spiegare, perché la risposta si regga su di lei
-SIGLA = r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b"
+# Le parole o i numeri che una frase deve spiegare, perché la risposta si regga su di lei.
+SEGNI_DI_UN_APPOGGIO = 2
+SIGLA = re.compile(r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b")  # «[S1, S2]»
 
 
 def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> Bozza:
@@ -5771,17 +7249,22 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     voci = oggetto_json(scritto) or ({"risposta": scritto} if strumenti else {})
     risposta = senza_sigle("".join(testi_in(voci.get("risposta"))[:1]), fascicolo.schede)
     indizi = testi_in(voci.get("frasi")) + testi_in(voci.get("frase"))
-    tutte = [Citazione(scheda, frase) for scheda in fascicolo.schede for frase in frasi_della_scheda(scheda)]
+    tutte = []
+    for scheda in fascicolo.schede:
+        tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
     copiate = [citazione for indizio in indizi for citazione in ritrova(indizio, tutte)]
     usati = [Citazione(s, s.testo) for s in strumenti if segni(s.testo) & segni(risposta)]
     certe = usati + per_sigla(voci, risposta, fascicolo)
     citazioni = appoggi_di(risposta, fascicolo.quesito.capita, certe, copiate, tutte)
-    rinuncia = parole(risposta) == parole(NON_LO_DICONO) or voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
+    senza_fonti = voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
+    rinuncia = senza_fonti or parole(risposta) == parole(NON_LO_DICONO)
     return Bozza(risposta, tuple(citazioni), tuple(copiate), rinuncia and not usati)
 
 
 def testi_in(valore: object) -> list[str]:
-    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra cosa."""
+    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra
+    cosa.
+    """
     voci = valore if isinstance(valore, list) else [valore]
     return [pulisci(voce) for voce in voci if isinstance(voce, str)]
 
@@ -5792,7 +7275,7 @@ def senza_sigle(risposta: str, schede: tuple[Scheda, ...]) -> str:
     def se_documentata(sigla: re.Match[str]) -> str:
         return sigla[0] if any(sigla[0].strip() in scheda.testo for scheda in schede) else ""
 
-    return re.sub(SIGLA, se_documentata, risposta).strip()
+    return SIGLA.sub(se_documentata, risposta).strip()
 
 
 @lru_cache(maxsize=256)
@@ -5812,33 +7295,53 @@ def ritrova(indizio: str, tutte: list[Citazione]) -> list[Citazione]:
         return uguali[:1]
     if len(copia) < LETTERE_DI_UNA_COPIA or not tutte:
         return []
-    contenute = [
-        citazione for citazione, frase in scritte.items() if LETTERE_DI_UNA_COPIA <= len(frase) and frase in copia
-    ]
-    somiglianza = {c: (fuzz.token_set_ratio(copia, frase), fuzz.ratio(copia, frase)) for c, frase in scritte.items()}
+    contenute = []
+    somiglianza = {}
+    for citazione, frase in scritte.items():
+        if len(frase) >= LETTERE_DI_UNA_COPIA and frase in copia:
+            contenute.append(citazione)
+        somiglianza[citazione] = (fuzz.token_set_ratio(copia, frase), fuzz.ratio(copia, frase))
+    if contenute:
+        return contenute
     piu_simile = max(tutte, key=lambda citazione: somiglianza[citazione])
-    return contenute or ([piu_simile] if somiglianza[piu_simile][0] >= COPIA_LIBERA else [])
+    return [piu_simile] if somiglianza[piu_simile][0] >= COPIA_LIBERA else []
 
 
 def per_sigla(voci: Json, risposta: str, fascicolo: Fascicolo) -> list[Citazione]:
-    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"], "risposta": "..."}."""
+    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"],
+    "risposta": "..."}.
+    """
     citazioni = []
     for numero, scheda in enumerate(fascicolo.schede, start=1):
         if f"S{numero}" in testi_in(voci.get("fonti")):
-            citazioni.append(Citazione(scheda, frase_piu_vicina(scheda, f"{risposta} {fascicolo.quesito.capita}")))
+            citazioni.append(
+                Citazione(
+                    scheda, frase_piu_vicina(scheda, f"{risposta} {fascicolo.quesito.capita}")
+                )
+            )
     return citazioni
 
 
 def appoggi_di(
-    risposta: str, domanda: str, certe: list[Citazione], copiate: list[Citazione], tutte: list[Citazione]
+    risposta: str,
+    domanda: str,
+    certe: list[Citazione],
+    copiate: list[Citazione],
+    tutte: list[Citazione],
 ) -> list[Citazione]:
-    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che è stata copiata.
+    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che
+    è stata copiata.
 
     Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
     """
-    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & segni(f"{risposta} {domanda}")]
+    in_tema = [
+        citazione
+        for citazione in copiate
+        if segni(citazione.frase) & segni(f"{risposta} {domanda}")
+    ]
     citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
-    detti, chiesti = segni(risposta), segni(domanda)
+    detti = segni(risposta)
+    chiesti = segni(domanda)
 
     def quanto_aggiunge(citazione: Citazione) -> int:
         nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))
@@ -5860,11 +7363,14 @@ def appoggi_di(
 MAX_ADDENDI = 3
 MAX_PREZZI = 6  # tra troppi prezzi, qualche conto torna per caso
 
-Addendi = tuple[tuple[int, Decimal], ...]  # quante volte, e quale prezzo; le volte sono negative se si toglie
+# Quante volte, e quale prezzo; le volte sono negative se si toglie.
+Addendi = tuple[tuple[int, Decimal], ...]
 
 
 def conto_di(bozza: Bozza, domanda: str) -> str:
-    """Il conto che dà l'unico prezzo nuovo della risposta, come «3 × 8 euro + 20 euro = 44 euro». Se no, niente.
+    """Il conto che dà l'unico prezzo nuovo della risposta, come «3 × 8 euro + 20 euro = 44 euro».
+
+    Se no, niente.
 
     Deve usare tutte le quantità della domanda, e tutti i prezzi delle fonti che la risposta ripete.
     """
@@ -5876,9 +7382,13 @@ def conto_di(bozza: Bozza, domanda: str) -> str:
         return ""
     [totale] = nuovi
     ripetuti = set(map(in_decimale, detti & citati))
-    for addendi in conti_possibili(sorted(map(in_decimale, disponibili), reverse=True), quantita_in(domanda)):
+    for addendi in conti_possibili(
+        sorted(map(in_decimale, disponibili), reverse=True), quantita_in(domanda)
+    ):
         usati = {prezzo for _, prezzo in addendi}
-        if ripetuti <= usati and sum(volte * prezzo for volte, prezzo in addendi) == in_decimale(totale):
+        if ripetuti <= usati and sum(volte * prezzo for volte, prezzo in addendi) == in_decimale(
+            totale
+        ):
             return f"{conto_scritto(addendi)} = {totale} euro"
     return ""
 
@@ -5888,7 +7398,11 @@ def in_decimale(numero: str) -> Decimal:
 
 
 def quantita_in(domanda: str) -> list[int]:
-    trovate = [numero for numero, tipo in numeri(NON_NUMERI.sub(" ", domanda)) if tipo not in ("prezzo", "orario")]
+    trovate = [
+        numero
+        for numero, tipo in numeri(NON_NUMERI.sub(" ", domanda))
+        if tipo not in ("prezzo", "orario")
+    ]
     return [int(numero) for numero in trovate if numero.isdecimal() and int(numero) > 1]
 
 
@@ -5958,18 +7472,26 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
     if diverse:
-        citazioni += tuple(estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti)
-        tipo, avvisi = "estratto", [PREZZI_DIVERSI]
+        citazioni += tuple(
+            estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti
+        )
+        tipo = "estratto"
         righe = [PREZZI_DIVERSI, *(f"{fonte.file}: {fonte.testo}" for fonte in fonti_di(citazioni))]
     elif giudizio.risposta:
-        tipo, avvisi = "risposta", []
+        tipo = "risposta"
         righe = [giudizio.risposta, *map(tra_virgolette, giudizio.aggiunte)]
     else:
-        tipo, avvisi = "estratto", []
+        tipo = "estratto"
         righe = [fonte.testo for fonte in fonti]
-    mancanti = [f"Su «{parte.rstrip('?')}» non ho trovato niente: chiedi al personale." for parte in giudizio.aperte]
+    mancanti = [
+        f"Su «{parte.rstrip('?')}» non ho trovato niente: chiedi al personale."
+        for parte in giudizio.aperte
+    ]
+    avvisi = [PREZZI_DIVERSI] if diverse else []
     avviso = "\n".join(avvisi + mancanti)
-    return Esito(tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte)
+    return Esito(
+        tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte
+    )
 
 
 def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:
@@ -5986,6 +7508,10 @@ TIPI = ("prezzo", "orario", "numero", "")
 APRE_UNA_RIGA = r"(?m)^ *\d+[.)] "  # «2.» in un elenco non è una quantità
 APRE_UNA_VOCE = r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) "
 PREZZO_A_PAROLE = r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)"  # «una ventina di euro»
+VOCE_DI_ELENCO = re.compile(r"(?m)(^|: )(\d[.)]|[-•]) ")  # «- », «1) »
+TRA_DUE_VOCI = re.compile(rf"{FINE_VOCE}|\n- ")
+DOPO_IL_NOME_DI_COLONNA = re.compile(r"(?<=\D): ")  # in «Soci: 8»
+RISPOSTA_SECCA = 2  # al più, in proposizioni
 
 Cifra = tuple[str, str]  # un numero, e ciò che misura
 
@@ -5996,7 +7522,7 @@ def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
     detto = in_cifre(NON_NUMERI.sub(" ", RINVIO.sub(" ", re.sub(APRE_UNA_VOCE, "", risposta))))
     if durata := durata_inventata(detto, fonte, domanda):
         return f"nelle schede citate non c'è questo numero: {durata}"
-    voci = len(re.findall(r"(?m)(^|: )(\d[.)]|[-•]) ", risposta))  # «due cose», e poi l'elenco
+    voci = len(VOCE_DI_ELENCO.findall(risposta))  # «due cose», e poi l'elenco
     note = set(numeri(fonte)) | {(str(voci or ""), "numero")}
     dette = [cifra for pezzo in proposizioni(detto) for cifra in numeri(DURATA.sub(" ", pezzo))]
     for cifra in dette:
@@ -6029,40 +7555,80 @@ def si_trova(cifra: Cifra, tra: set[Cifra]) -> bool:
 
 
 def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> bool:
-    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due delle fonti."""
+    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due
+    delle fonti.
+    """
     numero, tipo = cifra
-    if tipo not in ("prezzo", "orario") or any(altra[1] == tipo and si_trova(altra, note) for altra in dette):
+    if tipo not in ("prezzo", "orario") or any(
+        altra[1] == tipo and si_trova(altra, note) for altra in dette
+    ):
         return True
     orari = [float(noto.replace(",", ".")) for noto, suo_tipo in note if suo_tipo == "orario"]
-    return tipo == "orario" and bool(orari) and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
+    return (
+        tipo == "orario"
+        and bool(orari)
+        and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
+    )
 
 
 def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
-    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla domenica."""
-    # In una riga di tabella ogni cella tiene con sé il nome della sua colonna.
-    voci = (in_cifre(per_esteso(voce)) for testo in testi for voce in re.split(rf"{FINE_VOCE}|\n- ", testo))
-    pezzi = [pezzo for voce in voci for pezzo in proposizioni(re.sub(r"(?<=\D): ", " ", voce))]
-    fonte = [(piene(pezzo), set(numeri(pezzo))) for pezzo in pezzi]
+    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla
+    domenica.
+    """
+    fonte = pezzi_con_cifre(testi)
     detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
+    # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
+    sottintese = piene(domanda) if len(detti) <= RISPOSTA_SECCA else set()
     for pezzo in detti:
         for numero, tipo in numeri(pezzo):
-            sue = set().union(*(dette for dette, cifre in fonte if numero in dict(cifre)))
-            altre = [dette for dette, cifre in fonte if numero not in dict(cifre) and tipo in dict(cifre).values()]
-            if not sue or tipo not in ("prezzo", "orario"):
-                continue
-            distinguono = set().union(*altre) ^ sue
-            # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
-            contesto = piene(pezzo) & distinguono or (piene(domanda) & distinguono if len(detti) < 3 else set())
-            giorni = {radice for giorno in GIORNI for radice in radici(giorno)}
-            if contesto & giorni and sue & giorni:
-                contesto &= giorni
-            if any(len(contesto & dette - sue) > len(contesto & sue - dette) for dette in altre):
+            if tipo in ("prezzo", "orario") and e_di_un_altro(
+                (numero, tipo), piene(pezzo), sottintese, fonte
+            ):
                 return f"nelle schede citate questo {tipo} riguarda un'altra cosa: {numero}"
     return ""
 
 
+def pezzi_con_cifre(testi: list[str]) -> list[tuple[set[str], dict[str, str]]]:
+    """Le parole e i numeri di ogni proposizione.
+
+    Una cella tiene con sé il nome della sua colonna.
+    """
+    pezzi = []
+    for testo in testi:
+        for voce in TRA_DUE_VOCI.split(testo):
+            voce = DOPO_IL_NOME_DI_COLONNA.sub(" ", in_cifre(per_esteso(voce)))
+            pezzi += [(piene(pezzo), dict(numeri(pezzo))) for pezzo in proposizioni(voce)]
+    return pezzi
+
+
+def e_di_un_altro(
+    cifra: Cifra,
+    accanto: set[str],
+    sottintese: set[str],
+    fonte: list[tuple[set[str], dict[str, str]]],
+) -> bool:
+    """Vero se le parole che le stanno accanto, nella fonte, stanno di più con un'altra cifra."""
+    numero, tipo = cifra
+    sue: set[str] = set()
+    altre = []
+    for dette, cifre in fonte:
+        if numero in cifre:
+            sue |= dette
+        elif tipo in cifre.values():
+            altre.append(dette)
+    if not sue:
+        return False
+    distinguono = set().union(*altre) ^ sue
+    contesto = accanto & distinguono or sottintese & distinguono
+    giorni = set(radici(" ".join(GIORNI)))
+    if contesto & giorni and sue & giorni:
+        contesto &= giorni
+    return any(len(contesto & (dette - sue)) > len(contesto & (sue - dette)) for dette in altre)
+
+
 # ── attrezzi/reception/controllo.py ──
-# Il controllo su ciò che è esatto: articoli, recapiti, cifre, giorni e date. Il senso spetta alla seconda lettura.
+# Il controllo su ciò che è esatto: articoli, recapiti, cifre, giorni e date.
+# Il senso spetta alla seconda lettura.
 
 RECAPITO = re.compile(
     r"(?i:[\w.+-]*@[\w.-]*\w|(?:https?://|www\.)\S*\w|\b[\w-]{2,}\.(?:it|com|org|net|eu|info|app)\b)"
@@ -6080,7 +7646,8 @@ def invenzioni(
 ) -> str:
     """Il motivo per respingere la risposta; niente, se è tutto in regola.
 
-    `caso` è ciò che il socio ha detto di sé, e vale come la domanda. `frase` e `documenti` non cambiano l'esito.
+    `caso` è ciò che il socio ha detto di sé, e vale come la domanda. `frase` e `documenti` non
+    cambiano l'esito.
     """
     if estranei := articoli_nominati(risposta) - {scheda.articolo for scheda in fonti}:
         return f"l'articolo {min(estranei)} non è tra le schede citate"
@@ -6107,7 +7674,8 @@ def recapiti_inventati(risposta: str, testi: list[str], domanda: str) -> str:
     fonte = "\n".join(testi).lower()
     for recapito in RECAPITO.findall(risposta):
         tipo, *nome = parole(recapito) or [""]
-        altro_senso = tipo in ("corso", "via") and set(nome) <= set(parole(fonte))  # «il corso di Yoga», «via App»
+        # «il corso di Yoga», «via App»
+        altro_senso = tipo in ("corso", "via") and set(nome) <= set(parole(fonte))
         if recapito.lower() not in fonte and not altro_senso:
             return f"nelle schede citate non c'è questo recapito: {recapito}"
     return ""
@@ -6126,8 +7694,16 @@ def orario_di_un_altro_giorno(risposta: str, testi: list[str], domanda: str) -> 
     """«Dalle 10», detto del sabato da fonti che parlano solo del venerdì."""
     delle_fonti = giorni_in("\n".join(testi))
     detti = giorni_in(con_i_giorni(risposta)) or giorni_in(con_i_giorni(domanda))
-    if delle_fonti and detti and not detti & delle_fonti and "orario" in dict(numeri(risposta)).values():
-        return f"nelle schede citate non c'è un orario per questo giorno: {min(detti, key=GIORNI.index)}"
+    if (
+        delle_fonti
+        and detti
+        and not detti & delle_fonti
+        and "orario" in dict(numeri(risposta)).values()
+    ):
+        return (
+            "nelle schede citate non c'è un orario per questo giorno:"
+            f" {min(detti, key=GIORNI.index)}"
+        )
     return ""
 
 
@@ -6135,7 +7711,9 @@ def date_inventate(risposta: str, testi: list[str], domanda: str) -> str:
     oggi = date.today()
     chiesti = {giorno for periodo in periodi_chiesti(domanda, oggi) for giorno in periodo.giorni}
     for periodo in periodi_in(risposta, oggi):
-        if not periodo.giorni & chiesti and not any(che_coprono(testo, (periodo,), oggi) for testo in testi):
+        if not periodo.giorni & chiesti and not any(
+            che_coprono(testo, (periodo,), oggi) for testo in testi
+        ):
             return f"nelle schede citate non c'è questa data: {periodo}"
     return ""
 
@@ -6149,7 +7727,9 @@ SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
 def parti_trascurate(
     citazioni: tuple[Citazione, ...], fascicolo: Fascicolo, rilettore: Rilettore
 ) -> tuple[tuple[Citazione, ...], list[Parte]]:
-    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che restano aperte."""
+    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che
+    restano aperte.
+    """
     aggiunte = []
     aperte = []
     for parte in fascicolo.trovato.parti:
@@ -6168,9 +7748,13 @@ def parti_trascurate(
 def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rilettore) -> bool:
     """Basta che una frase citata abbia le sue parole; se no, lo dice una seconda lettura."""
     for citazione in citazioni:
-        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(parte.testo):
+        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(
+            parte.testo
+        ):
             return True
-    return bool(citazioni) and bool(quanto_risponde(come_documento(citazioni), parte.testo, rilettore))
+    return bool(citazioni) and bool(
+        quanto_risponde(come_documento(citazioni), parte.testo, rilettore)
+    )
 
 
 def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
@@ -6185,7 +7769,9 @@ def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
 # Controlla: prima il codice, poi una seconda lettura. Nel dubbio resta la regola com'è scritta.
 
 
-def giudica(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> Giudizio:
+def giudica(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> Giudizio:
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
@@ -6198,7 +7784,9 @@ def giudica(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazio
     return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
 
 
-def difetto(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> str:
+def difetto(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> str:
     """Il primo motivo per respingere la bozza; niente, se non ce n'è."""
     quesito = fascicolo.quesito
     fonti = fonti_di(bozza.citazioni)
@@ -6207,7 +7795,9 @@ def difetto(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazio
 
     sulla_data = fascicolo.trovato.sulla_data
     if sulla_data and not set(sulla_data) & set(bozza.citazioni):
-        return f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
+        return (
+            f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
+        )
 
     note = note_sulle_date(quesito, fonti, impostazioni.oggi)
     caso = "\n".join([*quesito.premesse.fatti, note])
@@ -6235,7 +7825,8 @@ def difetto(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazio
 FILE_DEI_SINONIMI = "sinonimi.txt"
 SINONIMI_DI_SERIE = """\
 # Sinonimi per la ricerca: su ogni riga, separate da virgole, parole che valgono l'una per l'altra.
-# Basta una forma sola: «aprire» vale anche per «aprite» e «apriamo». Aggiungi le parole dei tuoi clienti.
+# Basta una forma sola: «aprire» vale anche per «aprite» e «apriamo». \
+Aggiungi le parole dei tuoi clienti.
 orario, ora, aprire, aperto, apertura, chiudere, chiuso, chiusura
 prezzo, costo, costare, tariffa, euro
 pagare, pagamento, saldare, versare
@@ -6265,6 +7856,8 @@ animale, cane, gatto
 noleggio, noleggiare, affittare, affitto
 reclamo, lamentela, lamentare
 """
+TRA_DUE_SINONIMI = re.compile(r"[,;=:\t]")
+PAROLA_SINGOLA = re.compile(r"[\w'’-]+\.?")  # «badge», «e-mail»
 
 Sinonimi = tuple[tuple[str, ...], ...]  # gruppi di parole che valgono l'una per l'altra
 
@@ -6274,11 +7867,12 @@ def leggi_sinonimi() -> Sinonimi:
     testo = leggi_file(file) if file.exists() else SINONIMI_DI_SERIE
     gruppi = []
     for numero, riga in enumerate(testo.lower().split("\n"), start=1):
-        voci = [voce.strip(' "') for voce in re.split(r"[,;=:\t]", riga.partition("#")[0])]
+        voci = [voce.strip(' "') for voce in TRA_DUE_SINONIMI.split(riga.partition("#")[0])]
         gruppo = tuple(voce for voce in voci if voce)
-        if len(gruppo) == 1 or not all(re.fullmatch(r"[\w'’-]+\.?", voce) for voce in gruppo):
+        if len(gruppo) == 1 or not all(PAROLA_SINGOLA.fullmatch(voce) for voce in gruppo):
             raise ErroreNeiDocumenti(
-                f"Non capisco la riga {numero} di {file}: scrivi due o più parole singole, come «tessera, badge»."
+                f"Non capisco la riga {numero} di {file}: scrivi due o più parole singole, come"
+                " «tessera, badge»."
             )
         if gruppo:
             gruppi.append(gruppo)
@@ -6340,7 +7934,9 @@ class Lessico:
         return testi
 
     def cerca_parola(self, parola: str) -> tuple[float, dict[int, float]]:
-        """Quanto pesa una parola, e quanto di quel peso ha ogni testo: per la parola stessa, o per i suoi sinonimi."""
+        """Quanto pesa una parola, e quanto di quel peso ha ogni testo: per la parola stessa, o per
+        i suoi sinonimi.
+        """
         viste = self.forme(parola)
         con_la_parola = self.testi_con(viste)
         con_i_sinonimi = []
@@ -6355,11 +7951,16 @@ class Lessico:
             suo_peso = PESO_DI_UN_SINONIMO * min(peso, self.indice.rarita(testi))
             for i, frequenza in testi.items():
                 indizi.setdefault(i, []).append(suo_peso * frequenza)
-        return peso, {i: max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi)) for i, suoi in indizi.items()}
+        return peso, {
+            i: max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi)) for i, suoi in indizi.items()
+        }
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Come IndiceParole.cerca, ma una parola trova anche le sue forme e i suoi sinonimi."""
-        da_cercare = {" ".join(radici(parola)): parola for parola in re.findall(PAROLA_SCRITTA, domanda.lower())}
+        da_cercare = {
+            " ".join(radici(parola)): parola
+            for parola in re.findall(PAROLA_SCRITTA, domanda.lower())
+        }
         da_cercare.pop("", None)  # articoli e preposizioni
         trovate = [self.cerca_parola(parola) for parola in da_cercare.values()]
         totale = sum(peso for peso, _ in trovate)
@@ -6371,12 +7972,16 @@ class Lessico:
 
     def dove_sono_le_rare(self, domanda: str) -> list[set[int]]:
         """Per ogni parola della domanda che sta in pochissimi testi, quei testi."""
-        piene_di_senso = [parola for parola in re.findall(PAROLA_SCRITTA, domanda.lower()) if piene(parola)]
+        piene_di_senso = [
+            parola for parola in re.findall(PAROLA_SCRITTA, domanda.lower()) if piene(parola)
+        ]
         gruppi = [set(self.testi_con(self.forme(parola))) for parola in piene_di_senso]
         return [testi for testi in gruppi if 0 < len(testi) <= TESTI_DI_UNA_RARA]
 
     def senza_refusi(self, domanda: str) -> str:
-        """Al posto di una parola che non esiste, quella dei testi che ne differisce per una lettera."""
+        """Al posto di una parola che non esiste, quella dei testi che ne differisce per una
+        lettera.
+        """
         return re.sub(PAROLA_LUNGA, lambda trovata: self.corretta(trovata[0]), domanda)
 
     def corretta(self, scritta: str) -> str:
@@ -6385,7 +7990,12 @@ class Lessico:
         from rapidfuzz import distance, process
 
         parola = "".join(parole(scritta))
-        simili = [altra for inizio, gruppo in self.per_inizio.items() if inizio[0] == parola[:1] for altra in gruppo]
+        simili = [
+            altra
+            for inizio, gruppo in self.per_inizio.items()
+            if inizio[0] == parola[:1]
+            for altra in gruppo
+        ]
         vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
         return vicina[0] if vicina and not esiste(scritta) else scritta
 
@@ -6395,9 +8005,12 @@ class Lessico:
 
 
 def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
-    """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli altri processi."""
+    """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli
+    altri processi.
+    """
     chromadb = importa_modulo("chromadb")
-    vars(importa_modulo("posthog"))["send"] = False  # anche da spenta, la telemetria farebbe aspettare all'uscita
+    # Anche da spenta, la telemetria farebbe aspettare all'uscita.
+    vars(importa_modulo("posthog"))["send"] = False
     chiudi_chroma(subito=False)
     impostazioni = impostazioni_di_chroma()
     if not impostazione("CHROMA_URL"):
@@ -6415,8 +8028,14 @@ def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
 
 
 def sigillo(deposito: Path) -> str:
-    """Il riassunto dei file dei vettori. Chroma non li controlla: se sono rovinati sbaglia, o fa cadere Python."""
-    return " ".join(somma_di_controllo(file, file.stat().st_mtime_ns) for file in sorted(deposito.glob("chroma/*/*")))
+    """Il riassunto dei file dei vettori.
+
+    Chroma non li controlla: se sono rovinati sbaglia, o fa cadere Python.
+    """
+    return " ".join(
+        somma_di_controllo(file, file.stat().st_mtime_ns)
+        for file in sorted(deposito.glob("chroma/*/*"))
+    )
 
 
 @lru_cache
@@ -6438,17 +8057,24 @@ def chiudi_chroma(subito: bool = True) -> None:
 
 def errore_chroma(causa: BaseException) -> Errore:
     return Errore(
-        f"Il server Chroma ({impostazione('CHROMA_URL')}) non risponde come dovrebbe: {str(causa)[:120]}. "
-        "Avvialo con «chroma run», oppure togli CHROMA_URL da .env."
+        f"Il server Chroma ({impostazione('CHROMA_URL')}) non risponde come dovrebbe:"
+        f" {str(causa)[:120]}. Avvialo con «uvx --from chromadb==1.1.1 chroma run "
+        "--host 0.0.0.0», oppure"
+        " togli CHROMA_URL da .env."
     )
 
 
 # ── attrezzi/reception/schedario.py ──
-# Il secondo e il terzo passo: gli embedding delle schede, in uno schedario sempre al passo con i file.
+# Il secondo e il terzo passo: gli embedding delle schede, in uno schedario sempre al passo con i
+# file.
 
 
-def calcola_embedding(modello: Modello, testi: dict[str, str]) -> Iterator[tuple[list[str], list[list[float]]]]:
-    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in timeout."""
+def calcola_embedding(
+    modello: Modello, testi: dict[str, str]
+) -> Iterator[tuple[list[str], list[list[float]]]]:
+    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in
+    timeout.
+    """
     for ids in a_lotti(list(testi), "Calcolo gli embedding", 16):
         yield ids, modello.vettori([testi[id_] for id_ in ids])
 
@@ -6463,10 +8089,14 @@ class Schedario:
     """Le schede di una cartella, e i loro vettori in Chroma."""
 
     def __init__(self, cartella: Path, modello: Modello) -> None:
-        self.cartella, self.modello = cartella, modello
-        nome = str(cartella).removeprefix(str(dati().parent))  # così l'indice segue il progetto, se lo sposti
-        self.deposito, self.lucchetto = dati() / "indici" / impronta(nome), lucchetto(nome)
-        self.prefisso = f"knowledge-{impronta(cartella.name)}"  # uguale su tutti i computer, per CHROMA_URL
+        self.cartella = cartella
+        self.modello = modello
+        # Così l'indice segue il progetto, se lo sposti.
+        nome = str(cartella).removeprefix(str(dati().parent))
+        self.deposito = dati() / "indici" / impronta(nome)
+        self.lucchetto = lucchetto(nome)
+        # Uguale su tutti i computer, per CHROMA_URL.
+        self.prefisso = f"knowledge-{impronta(cartella.name)}"
         self.svuota()
 
     def svuota(self) -> None:
@@ -6480,14 +8110,17 @@ class Schedario:
     def usa(self, modello: Modello) -> None:
         """Passa a un altro embedder, che ha la sua raccolta."""
         if modello is not self.modello:
-            self.modello, self.raccolta = modello, None
+            self.modello = modello
+            self.raccolta = None
 
     def leggi(self) -> list[Scheda]:
         """Le schede di adesso. Si rileggono solo i file cambiati."""
-        if (trovati := elenca_documenti(self.cartella)) != self.letti:
+        trovati = elenca_documenti(self.cartella)
+        if trovati != self.letti:
             with self.lucchetto:
                 letti = leggi_cartella(self.cartella, trovati, self.deposito)
-            self.schede, self.letti = [scheda for letto in letti for scheda in letto.schede], trovati
+            self.schede = [scheda for letto in letti for scheda in letto.schede]
+            self.letti = trovati
             self.incompleti = [letto.file for letto in letti if letto.avvisi]
         return self.schede
 
@@ -6495,15 +8128,20 @@ class Schedario:
         """Fa in modo che Chroma abbia i vettori di questi testi, e nessun altro."""
         self.modello.verifica()
         self.calcolati = 0
-        if testi != self.testi or impostazione("CHROMA_URL"):  # un server può cambiarlo anche un altro computer
-            self.testi, self.raccolta = testi, None
+        # Un server può cambiarlo anche un altro computer.
+        if testi != self.testi or impostazione("CHROMA_URL"):
+            self.testi = testi
+            self.raccolta = None
         self.usa_chroma(lambda raccolta: None)  # per allinearla basta aprirla
 
     def allinea(self) -> chromadb.Collection:
         """Apre la raccolta, toglie i vettori superati e aggiunge quelli che mancano."""
         # Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare.
-        chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
-        raccolta = chroma.get_or_create_collection(nome, embedding_function=None, metadata={"hnsw:space": "cosine"})
+        nome = f"{self.prefisso}-{self.modello.firma}"
+        chroma = apri_chroma(self.deposito, self.modello.attesa)
+        raccolta = chroma.get_or_create_collection(
+            nome, embedding_function=None, metadata={"hnsw:space": "cosine"}
+        )
         # L'id è l'impronta del testo: una scheda modificata risulta nuova, le altre si riconoscono.
         voluti = {impronta(testo): testo for testo in self.testi}
         presenti = set(raccolta.get(include=[])["ids"])
@@ -6512,13 +8150,17 @@ class Schedario:
         sigilla(self.deposito)
         nuovi = {id_: testo for id_, testo in voluti.items() if id_ not in presenti}
         for ids, vettori in calcola_embedding(self.modello, nuovi):
-            raccolta.upsert(ids=ids, embeddings=cast(Any, vettori))  # subito: se interrompi, si riparte da qui
+            # subito: se interrompi, si riparte da qui.
+            raccolta.upsert(ids=ids, embeddings=cast(Any, vettori))
             sigilla(self.deposito)
         self.calcolati += len(nuovi)
         return raccolta
 
     def usa_chroma(self, operazione: Callable[[Any], Voce], riprova: bool = True) -> Voce:
-        """Esegue un'operazione sulla raccolta. Se è rovinata la rifà: la verità sono i documenti."""
+        """Esegue un'operazione sulla raccolta.
+
+        Se è rovinata la rifà: la verità sono i documenti.
+        """
         with self.lucchetto:
             try:
                 self.raccolta = self.raccolta or self.allinea()
@@ -6532,7 +8174,8 @@ class Schedario:
                 if not riprova:
                     raise OSError(f"{self.deposito}: {errore}") from errore
             with tempfile.TemporaryFile(dir=dati() / "indici") as prova:
-                prova.write(bytes(2_000_000))  # se il guasto è un disco pieno, ci si ferma qui e l'indice resta
+                # Se il guasto è un disco pieno, ci si ferma qui e l'indice resta.
+                prova.write(bytes(2_000_000))
             avvisa("L'indice era rovinato: lo ricostruisco dai documenti.")
             chiudi_chroma()
             elimina(self.deposito / "chroma")
@@ -6561,14 +8204,33 @@ PESO_DELLA_LUNGHEZZA = 0.4  # poco: un articolo è lungo perché contiene più r
 QUOTA_DI_UNA_RARA = 0.8  # rispetto alla scheda migliore
 QUOTA_DI_UNA_DATA = 0.9
 SCHEDE_PER_DATA = 3
+# Il punteggio minimo di un articolo chiesto per numero; le altre schede restano sotto.
+PER_NUMERO = 0.9
+FONDO_DELLA_SCALA = 0.75  # così il solo significato vale fino a 0.4, e supera lo 0.35 del corso
+CANDIDATE = 100
+POCHE_SCHEDE = 8  # con meno, non si può dire che cosa è comune a tutte
+CAMPIONE = 300
+
+# Per le schede che nominano ciò che il socio ha detto di sé.
+SCHEDE_DEL_SOCIO = 2
+PAROLE_DI_UN_FATTO = 0.3  # la parte che una scheda ne deve avere
+PLAUSIBILE = 0.6  # rispetto alla scheda migliore
+CALO_CON_L_ETA = 0.95  # per ogni fatto detto dopo
+SOPRA_LA_MIGLIORE = 1.05
+SOTTO_LA_MIGLIORE = 0.95
+FATTI_RECENTI = 50
 
 
 class Ricerca:
     """Mette in fila le schede dei documenti e delle promozioni, dalla più utile."""
 
-    def __init__(self, schedario: Schedario, promozioni: list[Scheda], documenti: list[Scheda] | None = None) -> None:
-        self.schedario, self.modello = schedario, schedario.modello
-        self.documenti, self.promozioni = schedario.schede if documenti is None else documenti, promozioni
+    def __init__(
+        self, schedario: Schedario, promozioni: list[Scheda], documenti: list[Scheda] | None = None
+    ) -> None:
+        self.schedario = schedario
+        self.modello = schedario.modello
+        self.documenti = schedario.schede if documenti is None else documenti
+        self.promozioni = promozioni
         self.schede = self.documenti + promozioni
         self.per_parole = IndiceParole(map(parole_da_cercare, self.schede), PESO_DELLA_LUNGHEZZA)
         self.lessico = Lessico(self.per_parole, leggi_sinonimi())
@@ -6581,46 +8243,56 @@ class Ricerca:
     def classifica(
         self, domanda: str, precedente: str = "", peso: float = 0, fatti: Sequence[str] = ()
     ) -> list[Scheda]:
-        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti` chi domanda."""
+        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti`
+        chi domanda.
+        """
         punteggi = self.punteggi(domanda)
-        if punteggi and precedente and peso and (di_prima := self.punteggi(precedente)):
-            scala = peso * max(punteggi.values()) / (max(di_prima.values()) or 1)
-            punteggi = {i: (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso) for i in punteggi | di_prima}
+        if punteggi and precedente and peso:
+            punteggi = mescolati(punteggi, self.punteggi(precedente), peso)
         punteggi |= self.del_socio(domanda, punteggi, fatti)
         if numeri := articoli_nominati(domanda):
             per_numero = [i for numero in numeri for i in self.posti.get(f"art. {numero}", [])]
-            if not per_numero and not any(numeri & articoli_nominati(self.schede[i].testo) for i in punteggi):
+            if not per_numero and not any(
+                numeri & articoli_nominati(self.schede[i].testo) for i in punteggi
+            ):
                 return []  # quell'articolo non esiste
-            in_cima = {i: 0.9 + 0.1 * punteggi.get(i, 0) for i in per_numero}
-            punteggi = {i: 0.89 * punteggio for i, punteggio in punteggi.items()} | in_cima
+            in_cima = {i: PER_NUMERO + (1 - PER_NUMERO) * punteggi.get(i, 0) for i in per_numero}
+            punteggi = {i: (PER_NUMERO - 0.01) * punteggio for i, punteggio in punteggi.items()}
+            punteggi |= in_cima
         ordine = sorted(punteggi, key=lambda i: (-punteggi[i], i))
         return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
 
     def capita(self, domanda: str) -> str:
-        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di «domani»."""
+        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di
+        «domani».
+        """
         return self.lessico.senza_refusi(con_i_giorni(domanda))
 
     def punteggi(self, domanda: str) -> dict[int, float]:
         per_significato = {}
         try:
-            per_significato = self.per_significato(con_i_giorni(domanda)) if self.modello.acceso else {}
+            if self.modello.acceso:
+                per_significato = self.per_significato(con_i_giorni(domanda))
         except TestoRifiutato:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
         capita = per_esteso(self.capita(domanda))
         punteggi = fondi(per_significato, self.lessico.cerca(capita))
-        # Il solo significato vale fino a 0.4, così supera la soglia di 0.35 che il corso insegna.
-        scala = 1 / max([0.75, *punteggi.values()])
+        scala = 1 / max([FONDO_DELLA_SCALA, *punteggi.values()])
         for i in punteggi:
             punteggi[i] *= scala
             scheda = self.schede[i]
-            fuori = scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo)
+            fuori = scheda.file in self.con_articoli and not (
+                scheda.articolo or scheda.riga or scheda.titolo
+            )
             if fuori or not piene(scheda.testo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
         punteggi |= self.per_parole_rare(capita, punteggi)
         return punteggi | self.per_data(domanda, punteggi)
 
     def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto d'altro."""
+        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto
+        d'altro.
+        """
         minimo = QUOTA_DI_UNA_RARA * max(punteggi.values(), default=0)
         in_gara = {}
         for schede in self.lessico.dove_sono_le_rare(domanda):
@@ -6629,13 +8301,21 @@ class Ricerca:
         return in_gara
 
     def per_data(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una stagione."""
-        chiesti = {giorno for periodo in periodi_chiesti(domanda, date.today()) for giorno in periodo.giorni}
+        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una
+        stagione.
+        """
+        chiesti = {
+            giorno
+            for periodo in periodi_chiesti(domanda, date.today())
+            for giorno in periodo.giorni
+        }
         di_stagione: dict[int, bool] = {}
         for i, giorni in self.periodi if chiesti else []:
             if giorni & chiesti:
                 di_stagione[i] = di_stagione.get(i, True) and len(giorni) > GIORNI_DI_UNA_ECCEZIONE
-        prime = sorted(di_stagione, key=lambda i: (di_stagione[i], -punteggi.get(i, 0)))[:SCHEDE_PER_DATA]
+        prime = sorted(di_stagione, key=lambda i: (di_stagione[i], -punteggi.get(i, 0)))[
+            :SCHEDE_PER_DATA
+        ]
         minimo = QUOTA_DI_UNA_DATA * max(punteggi.values(), default=1)
         return {i: max(punteggi.get(i, 0), minimo - posto / 100) for posto, i in enumerate(prime)}
 
@@ -6643,65 +8323,113 @@ class Ricerca:
     def periodi(self) -> list[tuple[int, set[tuple[int, int]]]]:
         """I giorni di ogni periodo nominato, con il posto della sua scheda."""
         oggi = date.today()
-        return [(i, p.giorni) for i, scheda in enumerate(self.schede) for p in periodi_in(scheda.testo, oggi)]
+        return [
+            (i, p.giorni)
+            for i, scheda in enumerate(self.schede)
+            for p in periodi_in(scheda.testo, oggi)
+        ]
 
-    def del_socio(self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]) -> dict[int, float]:
-        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto di avere."""
+    def del_socio(
+        self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]
+    ) -> dict[int, float]:
+        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto
+        di avere.
+        """
         migliore = max(punteggi.values(), default=0.3)
+        chiede_un_prezzo = CHIEDE_UN_PREZZO.search(domanda)
         affini: dict[int, float] = {}
         for eta, fatto in enumerate(reversed(fatti)):
             for i, quanto in self.nominate_da(fatto).items():
-                prezzo = CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
-                if prezzo or punteggi.get(i, 0) > 0.6 * migliore:
-                    affini[i] = max(affini.get(i, 0), (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * 0.95**eta)
+                ha_il_prezzo = chiede_un_prezzo and prezzi_in(self.schede[i].testo)
+                if ha_il_prezzo or punteggi.get(i, 0) > PLAUSIBILE * migliore:
+                    affinita = (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * CALO_CON_L_ETA**eta
+                    affini[i] = max(affini.get(i, 0), affinita)
         if not affini:
             return {}
-        # Il primo posto va a loro solo se si chiede un prezzo senza nominare niente che stia nei documenti.
-        vaga = CHIEDE_UN_PREZZO.search(domanda) and not piene(self.capita(domanda)) & self.per_parole.dove.keys()
-        tetto = 1.05 if vaga else 0.95
-        primi = sorted(affini, key=lambda i: -affini[i])[:2]
-        return {i: min(1, max(punteggi.get(i, 0), migliore * (tetto - n / 50))) for n, i in enumerate(primi)}
+        # Vanno prime solo se si chiede un prezzo senza nominare niente che stia nei documenti.
+        vaga = chiede_un_prezzo and not piene(self.capita(domanda)) & self.per_parole.dove.keys()
+        tetto = SOPRA_LA_MIGLIORE if vaga else SOTTO_LA_MIGLIORE
+        alzate = {}
+        for posto, i in enumerate(
+            heapq.nlargest(SCHEDE_DEL_SOCIO, affini, key=lambda i: affini[i])
+        ):
+            alzate[i] = min(1, max(punteggi.get(i, 0), migliore * (tetto - posto / 50)))
+        return alzate
 
     def nominate_da(self, fatto: str) -> dict[int, float]:
         """Le schede che hanno una buona parte delle parole di un fatto."""
         trovate = self.per_parole.cerca(fatto)
-        return {i: trovate[i] for i in heapq.nlargest(10, trovate, key=lambda i: trovate[i]) if trovate[i] > 0.3}
+        migliori = heapq.nlargest(10, trovate, key=lambda i: trovate[i])
+        return {i: trovate[i] for i in migliori if trovate[i] > PAROLE_DI_UN_FATTO}
 
     def con_un_prezzo(self, ricordi: list[Ricordo]) -> list[Ricordo]:
         """Gli ultimi due ricordi che nominano qualcosa di cui i documenti danno il prezzo."""
-        return [r for r in ricordi[-50:] if any(prezzi_in(self.schede[i].testo) for i in self.nominate_da(r.testo))][
-            -2:
-        ]
+        trovati = []
+        for ricordo in ricordi[-FATTI_RECENTI:]:
+            if any(prezzi_in(self.schede[i].testo) for i in self.nominate_da(ricordo.testo)):
+                trovati.append(ricordo)
+        return trovati[-SCHEDE_DEL_SOCIO:]
 
     def per_significato(self, domanda: str) -> dict[int, float]:
-        """Le cento schede più vicine alla domanda. Chi somiglia un po' a tutto, come un titolo, perde quel po'."""
-        vettore, schede = self.modello.vettore(domanda), self.vicine(domanda)
-        if len(schede) < 8:  # troppo poche per dire che cosa è comune a tutte
+        """Le schede più vicine alla domanda.
+
+        Chi somiglia un po' a tutto, come un titolo, perde quel po'.
+        """
+        vettore = self.modello.vettore(domanda)
+        schede = self.vicine(domanda)
+        if len(schede) < POCHE_SCHEDE:
             return {i: vicinanza(vettore, altro.tolist()) for i, altro in schede.items()}
-        return {i: (1 + float(altro @ unitario(vettore) - altro @ self.centro)) / 2 for i, altro in schede.items()}
+        direzione = unitario(vettore) - self.centro
+        return {i: (1 + float(altro @ direzione)) / 2 for i, altro in schede.items()}
 
     def vicine(self, domanda: str) -> dict[int, numpy.ndarray]:
         """I vettori delle schede che Chroma trova più vicine, e quelli delle promozioni."""
         vettori = dict(enumerate(map(unitario, self.vettori_promozioni), start=len(self.documenti)))
         if self.documenti:
             vettore = self.modello.vettore(domanda)
-            vicine = self.schedario.usa_chroma(lambda r: r.query([vettore], n_results=100, include=["embeddings"]))
+            vicine = self.schedario.usa_chroma(
+                lambda r: r.query([vettore], n_results=CANDIDATE, include=["embeddings"])
+            )
             coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
-            vettori |= {i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])}
+            vettori |= {
+                i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])
+            }
         return vettori
 
     @cached_property
     def centro(self) -> numpy.ndarray:
         """Il vettore medio di un campione di schede, sempre lo stesso."""
-        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:300]
-        campione = self.schedario.usa_chroma(lambda r: r.get(ids, include=["embeddings"]))["embeddings"] if ids else []
+        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:CAMPIONE]
+        campione = []
+        if ids:
+            lette = self.schedario.usa_chroma(
+                lambda raccolta: raccolta.get(ids, include=["embeddings"])
+            )
+            campione = lette["embeddings"]
         vettori = [unitario(vettore) for vettore in [*campione, *self.vettori_promozioni]]
         return sum(vettori[1:], vettori[0]) / len(vettori)
 
     @cached_property
     def vettori_promozioni(self) -> list[list[float]]:
         """Valgono per questa esecuzione, quindi non entrano in Chroma."""
-        return self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni]) if self.promozioni else []
+        return (
+            self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni])
+            if self.promozioni
+            else []
+        )
+
+
+def mescolati(
+    punteggi: dict[int, float], di_prima: dict[int, float], peso: float
+) -> dict[int, float]:
+    """La media pesata con i punteggi della domanda precedente, portati alla stessa scala."""
+    if not di_prima:
+        return punteggi
+    scala = peso * max(punteggi.values()) / (max(di_prima.values()) or 1)
+    media = {}
+    for i in punteggi | di_prima:
+        media[i] = (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso)
+    return media
 
 
 def parole_da_cercare(scheda: Scheda) -> str:
@@ -6723,7 +8451,9 @@ TRA_DUE_PARTI = r"(?i)((?<=\?)\s+(?:ed? |and )?|,? (?:ed?|and) (?!\d|mezz))"
 MAX_PARTI = 4  # ognuna è una ricerca in più
 
 
-def capisci(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni) -> Quesito:
+def capisci(
+    messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni
+) -> Quesito:
     capita = ricerca.capita(messaggio)
     parti = parti_della_domanda(messaggio)
     periodi = periodi_chiesti(messaggio, impostazioni.oggi)
@@ -6731,11 +8461,16 @@ def capisci(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: 
 
 
 def parti_della_domanda(domanda: str) -> tuple[str, ...]:
-    """Divide a ogni «?» e a ogni «e». Un taglio sbagliato fa poco danno, perché si cerca anche la domanda intera."""
+    """Divide a ogni «?» e a ogni «e».
+
+    Un taglio sbagliato fa poco danno, perché si cerca anche la domanda intera.
+    """
     pezzi = ["", *re.split(TRA_DUE_PARTI, domanda)]
     parti: list[str] = []
     for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
-        if parti and (not chiede_qualcosa(parti[-1]) or not ha_un_argomento(pezzo) or len(parti) == MAX_PARTI):
+        if parti and (
+            not chiede_qualcosa(parti[-1]) or not ha_un_argomento(pezzo) or len(parti) == MAX_PARTI
+        ):
             parti[-1] += pausa + pezzo
         else:
             parti.append(pezzo)
@@ -6755,32 +8490,45 @@ def chiede_qualcosa(pezzo: str) -> bool:
 # ── attrezzi/reception/elenchi.py ──
 # Le domande che vogliono un elenco intero, come «Quali corsi fate?».
 
-APRE_UN_ELENCO = r"(?i)\b(quali|che \w+[ie]|elenc\w+|lista|tutt[ie] (i|gli|le))\b"
+# «Quali corsi», «tutti i prezzi»
+APRE_UN_ELENCO = re.compile(r"(?i)\b(quali|che \w+[ie]|elenc\w+|lista|tutt[ie] (i|gli|le))\b")
+NOME_DI_COLONNA = re.compile(r"(?:^|\n|; )([^:;\n]+): ")  # «Corso: »
 DA_ELENCO = (
-    "offrite proponete organizzate tenete disponibili elenco elenca elencami lista mostrami dimmi sapere programma"
+    "offrite proponete organizzate tenete disponibili elenco elenca elencami lista mostrami dimmi"
+    " sapere programma"
 )
 MAX_ELENCO = 60
 
 
 def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
-    """Le schede di un file, di un titolo, di una colonna o di una voce, se la domanda non nomina nient'altro."""
+    """Le schede di un file, di un titolo, di una colonna o di una voce, se la domanda non nomina
+    nient'altro.
+    """
     giorni = giorni_in(domanda)
     servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
     nomi = piene(domanda) - servizio or set(radici(domanda)) & set(radici("prezzi orari"))
-    if not (nomi and re.search(APRE_UN_ELENCO, domanda)):
+    if not (nomi and APRE_UN_ELENCO.search(domanda)):
         return []
 
     def etichette(scheda: Scheda) -> str:
-        colonne = re.findall(r"(?:^|\n|; )([^:;\n]+): ", scheda.testo) if scheda.riga else []
+        colonne = NOME_DI_COLONNA.findall(scheda.testo) if scheda.riga else []
         prima_cella = scheda.testo.split("\n")[-1].split("; ")[0] if scheda.riga else ""
         return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne, prima_cella])
 
-    gruppo = [scheda for scheda in schede if not scheda.articolo and nomi <= set(radici(etichette(scheda)))]
-    if nomi == set(radici("orari")) or len(gruppo) < 2:  # gli orari sono quelli di apertura, non una colonna
+    gruppo = [
+        scheda
+        for scheda in schede
+        if not scheda.articolo and nomi <= set(radici(etichette(scheda)))
+    ]
+    # Gli orari sono quelli di apertura, non una colonna.
+    if nomi == set(radici("orari")) or len(gruppo) < 2:
         return []
     gruppo = [scheda for scheda in gruppo if not giorni or giorni & giorni_in(scheda.testo)]
     if len(gruppo) > MAX_ELENCO:
-        avvisa(f"Le voci sono {len(gruppo)}: mostro le prime {MAX_ELENCO}. Le altre sono in {gruppo[-1].file}.")
+        avvisa(
+            f"Le voci sono {len(gruppo)}: mostro le prime {MAX_ELENCO}. Le altre sono in"
+            f" {gruppo[-1].file}."
+        )
     return [scheda._replace(punteggio=1.0) for scheda in gruppo[:MAX_ELENCO]]
 
 
@@ -6796,8 +8544,14 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
     premesse = quesito.premesse
     precedente = "".join(premesse.precedenti[:1])
     fatti = [fatto for fatto in premesse.fatti if fatto not in quesito.testo]
-    intera = ammesse(ricerca.classifica(quesito.testo, precedente, premesse.peso, fatti), impostazioni)
-    parti = tuple(cerca_parte(parte, ricerca, impostazioni) for parte in quesito.parti) if intera else ()
+    intera = ammesse(
+        ricerca.classifica(quesito.testo, precedente, premesse.peso, fatti), impostazioni
+    )
+    parti = (
+        tuple(cerca_parte(parte, ricerca, impostazioni) for parte in quesito.parti)
+        if intera
+        else ()
+    )
     classifica = riunite(intera, parti)
     sulla_data = frasi_sulla_data(quesito, classifica, impostazioni)
     elenco = [] if impostazioni.schede else tutte_quelle_di(quesito.capita, ricerca.schede)
@@ -6806,14 +8560,18 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
 
 
 def ammesse(schede: list[Scheda], impostazioni: Impostazioni) -> tuple[Scheda, ...]:
-    return tuple(scheda for scheda in schede if scheda._replace(punteggio=0.0) not in impostazioni.escluse)
+    return tuple(
+        scheda for scheda in schede if scheda._replace(punteggio=0.0) not in impostazioni.escluse
+    )
 
 
 def cerca_parte(testo: str, ricerca: Ricerca, impostazioni: Impostazioni) -> Parte:
     capita = ricerca.capita(testo)
     per_parole = ricerca.lessico.cerca(per_esteso(capita))
     minimo = NE_PARLA * max(per_parole.values(), default=0)
-    ne_parlano = frozenset(ricerca.schede[i].testo for i, punteggio in per_parole.items() if punteggio >= minimo)
+    ne_parlano = frozenset(
+        ricerca.schede[i].testo for i, punteggio in per_parole.items() if punteggio >= minimo
+    )
     ignote = frozenset(piene(capita) - ricerca.per_parole.dove.keys())
     return Parte(testo, ammesse(ricerca.classifica(testo), impostazioni), ne_parlano, ignote)
 
@@ -6823,7 +8581,9 @@ def riunite(intera: tuple[Scheda, ...], parti: tuple[Parte, ...]) -> tuple[Sched
     punteggi = {scheda._replace(punteggio=0.0): scheda.punteggio for scheda in intera}
     for parte in parti:
         for scheda in parte.classifica:
-            scala = min(1, QUOTA_DI_UNA_PARTE * intera[0].punteggio / (parte.classifica[0].punteggio or 1))
+            scala = min(
+                1, QUOTA_DI_UNA_PARTE * intera[0].punteggio / (parte.classifica[0].punteggio or 1)
+            )
             chiave = scheda._replace(punteggio=0.0)
             punteggi[chiave] = max(punteggi.get(chiave, 0), round(scala * scheda.punteggio, 3))
     ordine = sorted(punteggi, key=lambda scheda: -punteggi[scheda])
@@ -6855,7 +8615,9 @@ class Percorso(NamedTuple):
     concludi: Callable[[str, list[Scheda], Rilettore], Esito]  # il resto del percorso
 
 
-def percorri(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni) -> Percorso:
+def percorri(
+    messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni
+) -> Percorso:
     """Capisci, cerca, scegli, scrivi, controlla, rispondi."""
     quesito = capisci(messaggio, premesse, ricerca, impostazioni)
     trovato = trova(quesito, ricerca, impostazioni)
@@ -6876,7 +8638,10 @@ def percorri(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni:
 
 
 class Pratica:
-    """Una domanda, ciò che si è trovato e la risposta. Finché il modello non fa di meglio, è un estratto."""
+    """Una domanda, ciò che si è trovato e la risposta.
+
+    Finché il modello non fa di meglio, è un estratto.
+    """
 
     def __init__(
         self,
@@ -6886,10 +8651,14 @@ class Pratica:
         contesto: str,
         percorso: Percorso | None = None,
     ) -> None:
-        self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
+        self.domanda = domanda
+        self.schede = schede
+        self.ricordi = ricordi
+        self.contesto = contesto
         self.percorso = percorso
         self.fascicolo = Fascicolo(Quesito(domanda, domanda), Trovato(), tuple(schede))
-        self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
+        # Chi ha svolto gli altri compiti della crew, e che cosa ha scritto.
+        self.altri: list[tuple[str, str]] = []
         self.da_dire: list[str] = []
         self.annotati: list[Json] = []  # i fatti appena salvati
         self.non_salvato = ""  # se il messaggio non è stato salvato, il perché
@@ -6903,16 +8672,22 @@ class Pratica:
         self.serve_il_modello = bool(schede) and not self.fascicolo.trovato.elenco
 
     def registra(self, esito: Esito) -> None:
-        self.esito, self.risposta = esito.tipo, esito.risposta
-        self.citazioni, self.fonti = esito.citazioni, fonti_di(esito.citazioni)
-        self.avviso, self.motivo = esito.avviso, esito.motivo
-        self.aperte, self.forse = esito.aperte, esito.forse
+        self.esito = esito.tipo
+        self.risposta = esito.risposta
+        self.citazioni = esito.citazioni
+        self.fonti = fonti_di(esito.citazioni)
+        self.avviso = esito.avviso
+        self.motivo = esito.motivo
+        self.aperte = esito.aperte
+        self.forse = esito.forse
         self.respinte += bool(esito.motivo)
 
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
         """Con queste fonti. Senza `risposta` è un estratto."""
         citazioni = tuple(estratto_da(fonte, self.capita) for fonte in fonti)
-        self.registra(componi_esito(Giudizio(risposta, citazioni), self.fascicolo, testa().NON_TROVATO))
+        self.registra(
+            componi_esito(Giudizio(risposta, citazioni), self.fascicolo, testa().NON_TROVATO)
+        )
 
     def di(self, risposta: str) -> None:
         """Una risposta che non viene dai documenti né dal modello, come un saluto."""
@@ -6944,12 +8719,18 @@ class Pratica:
 
     @property
     def sigle(self) -> dict[str, Scheda]:
-        return {f"S{numero}": scheda for numero, scheda in enumerate(self.fascicolo.schede, start=1)}
+        return {
+            f"S{numero}": scheda for numero, scheda in enumerate(self.fascicolo.schede, start=1)
+        }
 
     @property
     def scelte(self) -> dict[str, tuple[Scheda, str]]:
         """Le frasi che il modello può citare, ognuna su una riga."""
-        return {" ".join(f.split()): (scheda, f) for scheda in self.schede for f in frasi_della_scheda(scheda)}
+        return {
+            " ".join(f.split()): (scheda, f)
+            for scheda in self.schede
+            for f in frasi_della_scheda(scheda)
+        }
 
     @property
     def frasi(self) -> dict[Scheda, str]:
@@ -6965,7 +8746,10 @@ class Pratica:
     def in_json(self) -> Json:
         fonti = []
         for fonte in self.fonti:
-            fonti.append(senza_punteggio(fonte) | {"frase": self.frase_di(fonte), "frasi": self.frasi_citate(fonte)})
+            fonti.append(
+                senza_punteggio(fonte)
+                | {"frase": self.frase_di(fonte), "frasi": self.frasi_citate(fonte)}
+            )
         sempre = {
             "domanda": self.domanda,
             "risposta": self.per_il_socio,
@@ -6991,80 +8775,135 @@ def senza_punteggio(scheda: Scheda) -> Json:
 # ── attrezzi/reception/lezione.py ──
 # --spiega: i cinque passi, raccontati mentre accadono.
 
+SCHEDE_IN_VISTA = 8
+
+
+def coseni_con(domanda: str, ricerca: Ricerca) -> dict[str, float]:
+    """Per il testo di ogni scheda vicina, quanto somiglia alla domanda.
+
+    Niente, senza un modello.
+    """
+    if not ricerca.modello.acceso:
+        return {}
+    cercata = con_i_giorni(domanda)
+    vettore = unitario(ricerca.modello.vettore(cercata))
+    vicine = ricerca.vicine(cercata)
+    return {ricerca.schede[i].testo: float(altro @ vettore) for i, altro in vicine.items()}
+
 
 class Lezione:
-    """--spiega: racconta i cinque passi mentre accadono."""
-
     def __init__(self, console: Console) -> None:
         self.console = console
 
     def passo(self, titolo: str, spiegazione: str) -> None:
         self.console.print()
         self.console.rule(Text(titolo, "bold magenta"), align="left", style="magenta")
-        self.console.print(innocuo(spiegazione))
+        self.scrivi(spiegazione)
+
+    def scrivi(self, testo: str, stile: str = "") -> None:
+        self.console.print(innocuo(testo), style=stile)
+
+    def mostra_il_prompt(self, prompt: str) -> None:
+        from rich.panel import Panel
+
+        testo = Text(innocuo(prompt), "dim")
+        self.console.print(Panel(testo, title="Il prompt", border_style="dim"))
 
     def taglio(self, ricerca: Ricerca) -> None:
-        self.passo("1. Taglia", f"Una scheda per articolo, sezione o riga di tabella: {len(ricerca.schede)} in tutto.")
+        self.passo(
+            "1. Taglia",
+            f"Una scheda per articolo, sezione o riga di tabella: {len(ricerca.schede)} in tutto.",
+        )
         for file, n in Counter(scheda.file for scheda in ricerca.schede).most_common(8):
-            self.console.print(innocuo(f"{n:>5}  {file}"), style="cyan")
-        con_embedder = f"{ricerca.modello.embedder} trasforma in numeri il significato di ogni scheda."
+            self.scrivi(f"{n:>5}  {file}", "cyan")
+        con_embedder = (
+            f"{ricerca.modello.embedder} trasforma in numeri il significato di ogni scheda."
+        )
         saltato = "Saltato: senza un modello non c'è un embedder."
         self.passo("2. Calcola gli embedding", con_embedder if ricerca.modello.acceso else saltato)
 
     def ricerca(self, ricerca: Ricerca, classifica: list[Scheda], pratica: Pratica) -> None:
+        self.taglio(ricerca)
+        acceso = ricerca.modello.acceso
+        if acceso:
+            self.vettori(ricerca, pratica.domanda)
+        else:
+            self.passo("3. Archivia", "Un indice annota, per ogni parola, in quali schede compare.")
+        come = "Per significato, per parole e per numero" if acceso else "Per parole e per numero"
+        self.passo(
+            "4. Cerca", f"{come}. Le schede scelte, con la stella, sono {len(pratica.schede)}."
+        )
+        self.scrivi(
+            "Il punteggio serve solo a metterle in fila; la somiglianza vera è il coseno.", "dim"
+        )
+        self.barre(classifica, pratica.schede, coseni_con(pratica.domanda, ricerca))
+        if not (acceso and pratica.serve_il_modello):
+            self.passo(
+                "5. Rispondi",
+                "Nessuna chiamata al modello: la risposta è la scheda migliore, se c'è.\n",
+            )
+
+    def vettori(self, ricerca: Ricerca, domanda: str) -> None:
+        calcolati = ricerca.schedario.calcolati
+        riusati = len(set(ricerca.schedario.testi)) - calcolati
+        vettore = ricerca.modello.vettore(con_i_giorni(domanda))
+        inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
+        self.scrivi(f"  Schede: {calcolati} calcolate ora, {riusati} riusate", "cyan")
+        self.scrivi(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", "cyan")
+        dove = impostazione("CHROMA_URL", f"{dati().name}/indici")
+        self.passo(
+            "3. Archivia", f"I vettori stanno in Chroma ({dove}); quelli superati vengono tolti."
+        )
+
+    def barre(
+        self, classifica: list[Scheda], scelte: list[Scheda], coseni: dict[str, float]
+    ) -> None:
         from rich.progress_bar import ProgressBar
         from rich.table import Table
 
-        self.taglio(ricerca)
-        schedario, modello, coseni = ricerca.schedario, ricerca.modello, {}
-        if modello.acceso:
-            cercata = con_i_giorni(pratica.domanda)
-            riusati, vettore = len(set(schedario.testi)) - schedario.calcolati, modello.vettore(cercata)
-            coseni = {ricerca.schede[i].testo: v @ unitario(vettore) for i, v in ricerca.vicine(cercata).items()}
-            inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
-            self.console.print(f"  Schede: {schedario.calcolati} calcolate ora, {riusati} riusate", style="cyan")
-            self.console.print(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", style="cyan")
-            dove = impostazione("CHROMA_URL", f"{dati().name}/indici")
-            self.passo("3. Archivia", f"I vettori stanno in Chroma ({dove}); quelli superati vengono tolti.")
-        else:
-            self.passo("3. Archivia", "Un indice annota, per ogni parola, in quali schede compare.")
-        come = "Per significato, per parole e per numero" if modello.acceso else "Per parole e per numero"
-        self.passo("4. Cerca", f"{come}. Le schede scelte, con la stella, sono {len(pratica.schede)}.")
-        self.console.print("Il punteggio serve solo a metterle in fila; la somiglianza vera è il coseno.", style="dim")
         tabella = Table.grid(padding=(0, 2))
         for _ in range(4):
             tabella.add_column(no_wrap=True)
-        tabella.add_column(no_wrap=True, overflow="crop", max_width=max(20, self.console.width - 40))
+        tabella.add_column(
+            no_wrap=True, overflow="crop", max_width=max(20, self.console.width - 40)
+        )
         tabella.add_row("", "punteggio", "", "coseno", "scheda", style="dim")
-        for scheda in classifica[:8]:
-            scelta = scheda.testo in (altra.testo for altra in pratica.schede)
+        for scheda in classifica[:SCHEDE_IN_VISTA]:
+            scelta = scheda.testo in (altra.testo for altra in scelte)
             colore = "green" if scelta else "dim"
-            barra = ProgressBar(1, scheda.punteggio, width=16, complete_style=colore, finished_style=colore)
+            barra = ProgressBar(
+                1, scheda.punteggio, width=16, complete_style=colore, finished_style=colore
+            )
             coseno = f"{coseni[scheda.testo]:+.2f}" if scheda.testo in coseni else "-"
             inizio = innocuo(" ".join(scheda.testo.split()))
             tabella.add_row("*" * scelta, f"{scheda.punteggio:.2f}", barra, coseno, Text(inizio))
         self.console.print(tabella)
-        if not (modello.acceso and pratica.serve_il_modello):
-            self.passo("5. Rispondi", "Nessuna chiamata al modello: la risposta è la scheda migliore, se c'è.\n")
 
     def controllo(
-        self, uscita: crewai.TaskOutput | LiteAgentOutput, letture: dict[str, float], pratica: Pratica
+        self,
+        uscita: crewai.TaskOutput | LiteAgentOutput,
+        letture: dict[str, float],
+        pratica: Pratica,
     ) -> None:
-        from rich.panel import Panel
-
         prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
-        self.passo("5. Rispondi", "Il modello legge prima le istruzioni fisse, per ultima la domanda.")
-        testo = Text(innocuo(re.sub(r"\n{2,}", "\n", prompt)), "dim")
-        self.console.print(Panel(testo, title="Il prompt", border_style="dim"))
-        self.console.print(innocuo(f"Il modello scrive: {uscita.raw}"))
+        self.passo(
+            "5. Rispondi", "Il modello legge prima le istruzioni fisse, per ultima la domanda."
+        )
+        righe_piene = [riga for riga in prompt.split("\n") if riga]
+        self.mostra_il_prompt("\n".join(righe_piene))
+        self.scrivi(f"Il modello scrive: {uscita.raw}")
         for richiesta, probabilita in letture.items():
-            self.console.print(f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", style="cyan")
+            self.scrivi(
+                f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", "cyan"
+            )
         if pratica.motivo:
-            self.console.print(innocuo(f"Controllo: respinta, {pratica.motivo}.\n"), style="bold red")
+            self.scrivi(f"Controllo: respinta, {pratica.motivo}.\n", "bold red")
         elif pratica.esito == "risposta":
-            self.console.print("Controllo: superato, la risposta non va oltre la sua fonte.\n", style="bold green")
+            self.scrivi(
+                "Controllo: superato, la risposta non va oltre la sua fonte.\n", "bold green"
+            )
         else:
-            self.console.print("Controllo: non c'è una risposta del modello da mostrare.\n", style="bold yellow")
+            self.scrivi("Controllo: non c'è una risposta del modello da mostrare.\n", "bold yellow")
 
 
 # ── attrezzi/reception/esempio.py ──
@@ -7106,7 +8945,8 @@ Gli studenti hanno uno sconto del 10% sul mensile.
 
 ## Disdetta e rimborsi
 
-L'abbonamento finisce da sé alla scadenza, senza bisogno di disdirlo. I giorni non usati non vengono rimborsati.
+L'abbonamento finisce da sé alla scadenza, senza bisogno di disdirlo. \
+I giorni non usati non vengono rimborsati.
 
 ## Prenotazioni
 
@@ -7119,7 +8959,8 @@ La palestra resta chiusa a Natale, a Capodanno e dal 10 al 20 agosto.
 
 ## Docce e parcheggio
 
-Le docce sono gratuite. Il parcheggio in cortile ha 15 posti per le auto e una rastrelliera per le biciclette.
+Le docce sono gratuite. \
+Il parcheggio in cortile ha 15 posti per le auto e una rastrelliera per le biciclette.
 """
 
 
@@ -7131,13 +8972,18 @@ def crea_esempio(schedario: Schedario) -> None:
             scrivi_file(schedario.cartella / "informazioni.md", INFORMAZIONI)
             if not (casa() / FILE_DEI_SINONIMI).exists():
                 scrivi_file(casa() / FILE_DEI_SINONIMI, SINONIMI_DI_SERIE)
-            avvisa(f"Non c'erano documenti: ho scritto un regolamento di esempio in {schedario.cartella}.")
+            avvisa(
+                "Non c'erano documenti: ho scritto un regolamento di esempio in"
+                f" {schedario.cartella}."
+            )
 
 
 # ── attrezzi/reception/raccolta.py ──
-# I primi tre passi, per tutte le fonti di un banco: i documenti, le promozioni e ciò che aggiunge la crew.
+# I primi tre passi, per tutte le fonti di un banco: i documenti, le promozioni e ciò che aggiunge
+# la crew.
 
-PROMOZIONI = "promozioni"  # la fonte con questo nome vale per un'esecuzione sola, e non viene salvata
+# La fonte con questo nome vale per un'esecuzione sola, e non viene salvata.
+PROMOZIONI = "promozioni"
 
 
 class Raccolta:
@@ -7157,11 +9003,24 @@ class Raccolta:
             if fonte.metadata.get("file") == PROMOZIONI:
                 cast(Any, fonte).content = self.promozioni
 
-    def documenti(self) -> list[Scheda]:
+    def prepara_la_cartella(self) -> None:
         if self.esempio:
             crea_esempio(self.schedario)
             self.esempio = False
+
+    def documenti(self) -> list[Scheda]:
+        self.prepara_la_cartella()
         return self.schedario.leggi()
+
+    def letti(self) -> list[Json]:
+        """Ciò che --letti --json dice di ogni file, e in «brani» le sue schede."""
+        self.prepara_la_cartella()
+        resoconti = []
+        for file in visibili(self.cartella):
+            letto, _ = leggi_comunque(file, self.cartella)
+            brani = [scheda.in_json() for scheda in letto.schede]
+            resoconti.append(resoconto_di(letto) | {"brani": brani})
+        return resoconti
 
     def leggi(self) -> list[str]:
         """Passo 1: aggiorna le schede e restituisce i testi da indicizzare."""
@@ -7172,7 +9031,10 @@ class Raccolta:
         documenti = [scheda for scheda in schede if scheda.file != PROMOZIONI]
         promozioni = [scheda for scheda in schede if scheda.file == PROMOZIONI]
         adesso = self.schedario.modello, documenti + promozioni, leggi_sinonimi()
-        if not self.ricerca or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso:
+        if (
+            not self.ricerca
+            or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso
+        ):
             self.ricerca = Ricerca(self.schedario, promozioni, documenti)
             self.testi = [scheda.da_indicizzare for scheda in documenti]
         return self.testi
@@ -7191,13 +9053,21 @@ def taglia_testo(nome: str, testo: str) -> list[Scheda]:
 # ── attrezzi/reception/banco.py ──
 # Il banco della reception: tiene documenti e socio, e avvia ogni domanda sul suo percorso.
 
+COME_UN_SEGUITO = re.compile(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])")  # «E il sabato?»
+PESO_DI_UN_SEGUITO = 0.5
+PESO_DI_UNA_DOMANDA_CORTA = 0.25
 PER_LE_NOTE = 100  # i token lasciati liberi per la data di oggi e per quelle chieste
 RISPOSTE_BREVI = {
-    "saluto": "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene la risposta.",
+    "saluto": (
+        "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene"
+        " la risposta."
+    ),
     "grazie": "Di niente! Se ti serve altro, sono qui.",
     "congedo": "A presto!",
-    "aiuto": "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. "
-    "Per i comandi scrivi /aiuto.",
+    "aiuto": (
+        "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. "
+        "Per i comandi scrivi /aiuto."
+    ),
 }
 
 
@@ -7215,12 +9085,17 @@ class Banco(Raccolta):
     ) -> None:
         super().__init__(cartella, promozioni, modello or Modello())
         self.socio = None if socio is None else Persona(socio, self.modello)
-        self.schede, self.soglia, self.verbose = schede, soglia, verbose
-        self.chat = chat or socio is not None  # se no ogni domanda può essere di una persona diversa
+        self.schede = schede
+        self.soglia = soglia
+        self.verbose = verbose
+        # Se no ogni domanda può essere di una persona diversa.
+        self.chat = chat or socio is not None
         self.lezione: Lezione | None = None
-        self.anteprima: Callable[[Pratica], None] = lambda pratica: None  # chiamata prima di aspettare il modello
+        # Chiamata prima di aspettare il modello.
+        self.anteprima: Callable[[Pratica], None] = lambda pratica: None
         self.precedenti: list[str] = []
-        self.epoca: str | None = None  # quella della memoria del socio, quando ha fatto le domande precedenti
+        # Quella della memoria del socio, quando ha fatto le domande precedenti.
+        self.epoca: str | None = None
         self.sola_lettura = False  # come Memory(read_only=True)
         self.turno = threading.RLock()
         self.ultima = Pratica("", [], [], "")
@@ -7244,9 +9119,13 @@ class Banco(Raccolta):
             self.apri(Pratica("", [], [], ""))
 
     def al_volo(self, domanda: str) -> Pratica | None:
-        """Un saluto, un comando o un ordine di dimenticare: non servono né i documenti né il modello."""
+        """Un saluto, un comando o un ordine di dimenticare: non servono né i documenti né il
+        modello.
+        """
         domanda = frase_valida(domanda)
-        risposta = self.socio.ascolto.rispondi(domanda) if self.socio else a_uno_sconosciuto(domanda)
+        risposta = (
+            self.socio.ascolto.rispondi(domanda) if self.socio else a_uno_sconosciuto(domanda)
+        )
         if risposta:
             self.precedenti = []
         else:
@@ -7257,10 +9136,23 @@ class Banco(Raccolta):
         pratica.di(risposta)
         return pratica
 
+    def senza_modello(self, domanda: str) -> Pratica:
+        """Una domanda senza la crew: la risposta sono i documenti, come sono scritti."""
+        if pratica := self.al_volo(domanda):
+            return pratica
+        self.indicizza()
+        return self.prepara(domanda)
+
     def prepara(
-        self, domanda: str, usa_memoria: bool = True, escluse: Collection[Scheda] = (), fissi: str = ""
+        self,
+        domanda: str,
+        usa_memoria: bool = True,
+        escluse: Collection[Scheda] = (),
+        fissi: str = "",
     ) -> Pratica:
-        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi `fissi`."""
+        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi
+        `fissi`.
+        """
         assert self.ricerca, "prima va chiamato leggi()"
         vaglio = self.ascolta(frase_valida(domanda), usa_memoria)
         annotati = self.socio.ascolto.annota(vaglio.fatti) if self.socio else []
@@ -7270,8 +9162,11 @@ class Banco(Raccolta):
         precedenti, peso = self.seguito_di(domanda)
         if vaglio.avviso:  # non deve tornare nemmeno nel prompt della prossima domanda
             self.precedenti = []
-        contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
-        # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
+        contesto = elenco(
+            "Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi
+        )
+        # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è
+        # cambiato.
         if peso and conta_token(" ".join(precedenti)) < token // 8:
             contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", precedenti)
 
@@ -7280,13 +9175,16 @@ class Banco(Raccolta):
             oggi=date.today(),
             token=token - conta_token(contesto),
             schede=self.schede,
-            caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,  # lì qualche token in più non è un'attesa
+            # Lì qualche token in più non è un'attesa.
+            caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,
             soglia=self.soglia,
             escluse=escluse,
             non_trovato=testa().NON_TROVATO,
         )
         percorso = percorri(domanda, premesse, self.ricerca, impostazioni)
-        pratica = self.apri(Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso))
+        pratica = self.apri(
+            Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso)
+        )
         if self.socio:
             pratica.da_dire = self.socio.da_dire
             self.socio.da_dire = []
@@ -7310,28 +9208,45 @@ class Banco(Raccolta):
         """I fatti del socio che servono alla domanda."""
         if not (self.socio and self.ricerca):
             return []
-        utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
+        utili = []
+        if CHIEDE_UN_PREZZO.search(domanda):
+            utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI))
         richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
-        return in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token)
+        per_id = {ricordo.id: ricordo for ricordo in utili + richiamati}
+        return in_ordine(list(per_id.values()), token)
 
     def seguito_di(self, domanda: str) -> tuple[list[str], float]:
-        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto costa?» forse."""
+        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto
+        costa?» forse.
+        """
         epoca = self.socio.epoca() if self.socio else None
-        precedenti = self.precedenti if self.chat and self.epoca in (None, epoca) else []  # il cancellato non torna
-        continua = re.match(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])", domanda)
-        self.precedenti, self.epoca = [*precedenti[:1], domanda] if continua else [domanda], epoca
-        return precedenti, 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
+        niente_di_cancellato = self.epoca in (None, epoca)
+        precedenti = self.precedenti if self.chat and niente_di_cancellato else []
+        self.epoca = epoca
+        if COME_UN_SEGUITO.match(domanda):
+            self.precedenti = [*precedenti[:1], domanda]
+            return precedenti, PESO_DI_UN_SEGUITO
+        self.precedenti = [domanda]
+        e_corta = len(radici(domanda)) <= 2
+        return precedenti, PESO_DI_UNA_DOMANDA_CORTA if e_corta else 0
 
     @property
     def guardrail(self) -> Callable[[crewai.TaskOutput | LiteAgentOutput], tuple[bool, str]]:
-        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo rifiuta."""
+        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo
+        rifiuta.
+        """
         return lambda uscita: self.controlla(uscita)
 
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
-        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
+        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la
+        scheda com'è.
+        """
         pratica = self.pratica
-        risultati = [messaggio for messaggio in getattr(uscita, "messages", []) if messaggio["role"] == "tool"]
-        strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
+        strumenti = []
+        for messaggio in getattr(uscita, "messages", []):
+            if messaggio["role"] == "tool":
+                risultato = pulisci(str(messaggio["content"]))
+                strumenti.append(Scheda(f"strumento {messaggio.get('name')}", None, risultato))
         letture: dict[str, float] = {}
 
         def rileggi(richiesta: str) -> float:
@@ -7365,8 +9280,13 @@ def classe_fonte() -> Callable[..., BaseKnowledgeSource]:
             """Quella di CrewAI legge i file qui, una volta per sempre."""
 
         def add(self) -> None:
-            """Serve solo in una Knowledge di serie: quella del banco legge da sé, e sa da dove viene ogni scheda."""
-            self.chunks = [s.testo for p in percorsi_di(self) for s in schede_del_file(self.convert_to_path(p), p)]
+            """Serve solo in una Knowledge di serie: quella del banco legge da sé, e sa da dove
+            viene ogni scheda.
+            """
+            self.chunks = []
+            for percorso in percorsi_di(self):
+                schede = schede_del_file(self.convert_to_path(percorso), percorso)
+                self.chunks += [scheda.testo for scheda in schede]
             if self.storage:
                 self.storage.save(self.chunks)
 
@@ -7379,33 +9299,68 @@ def percorsi_di(fonte: BaseKnowledgeSource) -> list[str | Path]:
 
 
 def schede_di(fonte: BaseKnowledgeSource, raccolta: Raccolta) -> list[Scheda]:
-    """I file li leggono i nostri lettori. Una fonte scritta da te, o con un suo chunk_size, si taglia da sé."""
-    nome = str(fonte.metadata.get("file") or fonte.collection_name or getattr(fonte, "source_type", "testo"))
-    nome, percorsi = nome.replace("string", "testo"), percorsi_di(fonte)
-    nostra = isinstance(fonte, cast(type, classe_fonte()))
-    di_serie = type(fonte).__module__.startswith("crewai.") and "chunk_size" not in fonte.model_fields_set
-    if nostra or (di_serie and percorsi and all(Path(p).suffix.lower() in LETTORI for p in percorsi)):
-        schede = []
-        for percorso in percorsi if nostra else getattr(fonte, "safe_file_paths", percorsi):
-            file = (raccolta.cartella / percorso if isinstance(percorso, str) else percorso).resolve()
-            dentro = file.relative_to(raccolta.cartella) if file.is_relative_to(raccolta.cartella) else file.name
-            schede += raccolta.documenti() if file == raccolta.cartella else schede_del_file(file, dentro)
-        if "chunk_size" not in fonte.model_fields_set:
-            return schede
-        passo = fonte.chunk_size
-        return [s._replace(testo=s.testo[i : i + passo]) for s in schede for i in range(0, len(s.testo), passo)]
-    if di_serie and isinstance(testo := getattr(fonte, "content", None), str):
+    """I file li leggono i nostri lettori.
+
+    Una fonte scritta da te, o con un chunk_size, si taglia da sé.
+    """
+    percorsi = percorsi_di(fonte)
+    ha_un_chunk_size = "chunk_size" in fonte.model_fields_set
+    if isinstance(fonte, cast(type, classe_fonte())):
+        schede = schede_dei_percorsi(percorsi, raccolta)
+        return a_pezzi(schede, fonte.chunk_size) if ha_un_chunk_size else schede
+
+    di_serie = type(fonte).__module__.startswith("crewai.") and not ha_un_chunk_size
+    if di_serie and percorsi and all(Path(p).suffix.lower() in LETTORI for p in percorsi):
+        return schede_dei_percorsi(getattr(fonte, "safe_file_paths", percorsi), raccolta)
+    nome = (
+        fonte.metadata.get("file")
+        or fonte.collection_name
+        or getattr(fonte, "source_type", "testo")
+    )
+    nome = str(nome).replace("string", "testo")
+    testo = getattr(fonte, "content", None)
+    if di_serie and isinstance(testo, str):
         return taglia_testo(nome, testo)
+
+    if len(percorsi) == 1:
+        nome = Path(percorsi[0]).name
     pezzi: list[str] = []
     fonte.model_copy(update={"chunks": [], "storage": SimpleNamespace(save=pezzi.extend)}).add()
-    return [s for pezzo in pezzi for s in taglia_testo(Path(percorsi[0]).name if len(percorsi) == 1 else nome, pezzo)]
+    return [scheda for pezzo in pezzi for scheda in taglia_testo(nome, pezzo)]
+
+
+def schede_dei_percorsi(percorsi: list[str | Path], raccolta: Raccolta) -> list[Scheda]:
+    """Come in CrewAI, un testo parte dalla cartella dei documenti; un Path vale com'è."""
+    schede = []
+    for percorso in percorsi:
+        file = (raccolta.cartella / percorso if isinstance(percorso, str) else percorso).resolve()
+        if file == raccolta.cartella:
+            schede += raccolta.documenti()
+        elif file.is_relative_to(raccolta.cartella):
+            schede += schede_del_file(file, file.relative_to(raccolta.cartella))
+        else:
+            schede += schede_del_file(file, file.name)
+    return schede
+
+
+def a_pezzi(schede: list[Scheda], caratteri: int) -> list[Scheda]:
+    pezzi = []
+    for scheda in schede:
+        for inizio in range(0, len(scheda.testo), caratteri):
+            pezzi.append(scheda._replace(testo=scheda.testo[inizio : inizio + caratteri]))
+    return pezzi
 
 
 def schede_del_file(percorso: Path, nome: str | Path) -> list[Scheda]:
     if percorso.is_dir():
-        return [s for f in visibili(percorso) for s in schede_del_file(f, Path(nome) / f.relative_to(percorso))]
+        schede = []
+        for file in visibili(percorso):
+            schede += schede_del_file(file, Path(nome) / file.relative_to(percorso))
+        return schede
     if not percorso.exists():
-        raise Errore(f"Non trovo {percorso}: in file_paths i nomi partono dalla cartella dei documenti.")
+        raise Errore(
+            f"Non trovo {percorso}: in file_paths i nomi partono dalla cartella dei documenti."
+        )
     return schede_lette(percorso, Path(nome).as_posix(), misure_di(percorso))
 
 
@@ -7418,22 +9373,34 @@ def schede_lette(file: Path, nome: str, misure: tuple[int, ...]) -> list[Scheda]
 
 
 # ── attrezzi/reception/knowledge.py ──
-# La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un guasto ferma tutto.
+# La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un
+# guasto ferma tutto.
 
 
 def crea_knowledge(banco: Banco) -> tuple[crewai.Knowledge, crewai.Knowledge]:
-    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza una crew."""
+    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza
+    una crew.
+    """
     documenti = classe_fonte()(file_paths=[banco.cartella])
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
     promozioni = StringKnowledgeSource(content=banco.promozioni, metadata={"file": PROMOZIONI})
-    banco.knowledge = [knowledge_di(banco, [documenti], della_crew=True), knowledge_di(banco, [promozioni])]
+    banco.knowledge = [
+        knowledge_di(banco, [documenti], della_crew=True),
+        knowledge_di(banco, [promozioni]),
+    ]
     return banco.knowledge[0], banco.knowledge[1]
 
 
-def knowledge_di(banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False) -> crewai.Knowledge:
+def knowledge_di(
+    banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False
+) -> crewai.Knowledge:
     Knowledge, Deposito = classi_knowledge()
-    return Knowledge("crew" if della_crew else "agente", fonti, storage=Deposito(banco=banco, della_crew=della_crew))
+    return Knowledge(
+        "crew" if della_crew else "agente",
+        fonti,
+        storage=Deposito(banco=banco, della_crew=della_crew),
+    )
 
 
 def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
@@ -7442,25 +9409,43 @@ def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
 
 def carica_knowledge(banco: Banco) -> None:
     """Rilegge tutte le fonti del banco, e porta lo schedario al passo."""
+    tutte = []
     for knowledge in banco.knowledge:
         deposito: Any = knowledge.storage
-        deposito.schede = [
-            scheda for fonte in knowledge.sources for scheda in schede_di(fonte, banco)
-        ] + deposito.salvate
-    testi = banco.usa(list(dict.fromkeys(scheda for knowledge in banco.knowledge for scheda in schede_in(knowledge))))
+        lette = [scheda for fonte in knowledge.sources for scheda in schede_di(fonte, banco)]
+        deposito.schede = lette + deposito.salvate
+        tutte += deposito.schede
+    testi = banco.usa(list(dict.fromkeys(tutte)))
     if banco.modello.acceso:
         banco.schedario.archivia(testi)
 
 
-def cerca_tra(banco: Banco, domanda: str, schede: list[Scheda], quante: int, soglia: float) -> list[Scheda]:
+def cerca_tra(
+    banco: Banco, domanda: str, schede: list[Scheda], quante: int, soglia: float
+) -> list[Scheda]:
     assert banco.ricerca
     ammesse = set(schede)
-    classifica = [scheda for scheda in banco.ricerca.classifica(domanda) if scheda._replace(punteggio=0.0) in ammesse]
+    classifica = [
+        scheda
+        for scheda in banco.ricerca.classifica(domanda)
+        if scheda._replace(punteggio=0.0) in ammesse
+    ]
     return scegli(classifica, quante, soglia, banco.modello.spazio, SPAZIO_SCHEDE)
 
 
+def come_risultato(numero: int, scheda: Scheda) -> SearchResult:
+    return {
+        "id": f"S{numero}",
+        "content": f"({scheda.fonte})\n{scheda.testo}",
+        "metadata": scheda.in_json(),
+        "score": scheda.punteggio,
+    }
+
+
 @cache
-def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., BaseKnowledgeStorage]]:
+def classi_knowledge() -> tuple[
+    Callable[..., crewai.Knowledge], Callable[..., BaseKnowledgeStorage]
+]:
     prepara_crewai()
     import crewai
     from crewai.knowledge.storage import base_knowledge_storage
@@ -7472,32 +9457,43 @@ def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., B
         def add_sources(self) -> None:
             carica_knowledge(cast(Deposito, self.storage).banco)
 
-        def query(self, query: list[str], results_limit: int = 5, score_threshold: float = 0) -> list[SearchResult]:
-            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri scarterebbe troppo."""
+        def query(
+            self, query: list[str], results_limit: int = 5, score_threshold: float = 0
+        ) -> list[SearchResult]:
+            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri
+            scarterebbe troppo.
+            """
             return super().query(query, results_limit, score_threshold)
 
     class Deposito(base_knowledge_storage.BaseKnowledgeStorage):
         banco: UnBanco = Field(exclude=True)
         della_crew: bool
         schede: list[Scheda] = Field(default_factory=list, exclude=True)
-        salvate: list[Scheda] = Field(default_factory=list, exclude=True)  # arrivate da save(), e non da una fonte
+        # Arrivate da save(), e non da una fonte.
+        salvate: list[Scheda] = Field(default_factory=list, exclude=True)
 
         def save(self, documents: list[str]) -> None:
-            self.salvate += [scheda for testo in documents for scheda in taglia_testo("testo", testo)]
+            self.salvate += [
+                scheda for testo in documents for scheda in taglia_testo("testo", testo)
+            ]
 
         def search(
-            self, query: list[str], limit: int = 5, metadata_filter: object = None, score_threshold: float = 0
+            self,
+            query: list[str],
+            limit: int = 5,
+            metadata_filter: object = None,
+            score_threshold: float = 0,
         ) -> list[SearchResult]:
             carica_knowledge(self.banco)
             trovate = cerca_tra(self.banco, " ".join(query), self.schede, limit, score_threshold)
-            return [
-                {"id": f"S{n}", "content": f"({s.fonte})\n{s.testo}", "metadata": s.in_json(), "score": s.punteggio}
-                for n, s in enumerate(trovate, start=1)
-            ]
+            return [come_risultato(n, scheda) for n, scheda in enumerate(trovate, start=1)]
 
         def reset(self) -> None:
             self.salvate = []
-            self.banco.schedario.azzera() if self.della_crew else self.banco.promuovi("")
+            if self.della_crew:
+                self.banco.schedario.azzera()
+            else:
+                self.banco.promuovi("")
 
         async def asave(self, documents: list[str]) -> None:
             self.save(documents)
@@ -7512,7 +9508,10 @@ def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., B
 
 
 # ── attrezzi/reception/collegamenti.py ──
-# Fa valere knowledge_sources, embedder e memory di una crew, così come sono scritti in questo momento.
+# Fa valere knowledge_sources, embedder e memory di una crew, così come sono scritti in questo
+# momento.
+
+SEGNAPOSTO = re.compile(r"\{(\w+)\}")  # «{domanda}»
 
 
 def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
@@ -7524,22 +9523,33 @@ def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
     chi: Any  # la crew o un agente: hanno gli stessi tre campi
     for chi in [crew, *(agente for agente in crew.agents if isinstance(agente, GanciDellAgente))]:
         if chi.embedder not in (None, crew.embedder):
-            raise Errore(f"{chi.role} ha un embedder diverso da quello della crew: qui si cerca con uno solo, toglilo.")
+            raise Errore(
+                f"{chi.role} ha un embedder diverso da quello della crew: qui si cerca con uno"
+                " solo, toglilo."
+            )
         nostra = getattr(chi.knowledge and chi.knowledge.storage, "banco", None) is banco
         if chi.knowledge and not nostra:
             chi.knowledge_sources = [*(chi.knowledge_sources or []), *chi.knowledge.sources]
         if not all(isinstance(fonte, Fonte) for fonte in chi.knowledge_sources or []):
-            raise Errore('In knowledge_sources vanno delle fonti, come StringKnowledgeSource(content="...").')
-        chi.knowledge = knowledge = chi.knowledge if nostra else knowledge_di(banco, [], della_crew=chi is crew)
+            raise Errore(
+                'In knowledge_sources vanno delle fonti, come StringKnowledgeSource(content="...").'
+            )
+        if not nostra:
+            chi.knowledge = knowledge_di(banco, [], della_crew=chi is crew)
+        knowledge = chi.knowledge
         if chi.knowledge_sources is not None:
             knowledge.sources = list(chi.knowledge_sources)
-            # CrewAI riconvalida la crew a ogni compito, e se trova una vera list rifà da sé tutti gli embedding.
-            chi.knowledge_sources = UserList(knowledge.sources) if chi is crew else chi.knowledge_sources
+            # CrewAI riconvalida la crew a ogni compito, e se trova una vera list rifà da sé tutti
+            # gli embedding.
+            if chi is crew:
+                chi.knowledge_sources = cast(Any, UserList(knowledge.sources))
         banco.knowledge.append(knowledge)
 
 
 def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
-    """Qualunque Memory diventa quella del socio: una di serie sarebbe comune a tutti, e userebbe OpenAI."""
+    """Qualunque Memory diventa quella del socio: una di serie sarebbe comune a tutti, e userebbe
+    OpenAI.
+    """
     import crewai
 
     memoria: Any = crew.memory
@@ -7549,51 +9559,157 @@ def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
         scelte = {nome: getattr(memoria, nome) for nome in memoria.model_fields_set}
         memoria = classe_memory()(**{"llm": banco.modello.llm, "embedder": crew.embedder} | scelte)
     elif memoria and not hasattr(memoria, "collega"):
-        raise Errore("Ogni socio ha già una memoria tutta sua: passa alla crew una Memory, senza scope né slice.")
+        raise Errore(
+            "Ogni socio ha già una memoria tutta sua: passa alla crew una Memory, senza scope né"
+            " slice."
+        )
     if any(type(agente.memory) is crewai.Memory for agente in crew.agents):
-        raise Errore("La Memory di un agente sarebbe comune a tutti i soci: toglila, e userà quella della crew.")
+        raise Errore(
+            "La Memory di un agente sarebbe comune a tutti i soci: toglila, e userà quella della"
+            " crew."
+        )
     if memoria:
         memoria.collega(banco.socio)
     if memoria and banco.socio:
-        banco.socio.memoria, banco.sola_lettura = memoria, memoria.read_only
+        banco.socio.memoria = memoria
+        banco.sola_lettura = memoria.read_only
     crew.memory = memoria
     usa_memoria(crew)
 
 
 def compito_del_socio(compiti: list[crewai.Task]) -> crewai.Task:
-    """Quello che gli risponde: il primo che chiede al modello delle frasi dei documenti; se no, il primo."""
+    """Quello che gli risponde: il primo che chiede al modello delle frasi dei documenti; se no, il
+    primo.
+    """
     nostri = [compito for compito in compiti if isinstance(compito.agent, GanciDellAgente)]
     if not nostri:
-        raise Errore("Serve un Task affidato a un Agent di quelli di crea_crew, come agent=crew.agents[0].")
+        raise Errore(
+            "Serve un Task affidato a un Agent di quelli di crea_crew, come agent=crew.agents[0]."
+        )
     return next(filter(chiede_le_frasi, nostri), nostri[0])
 
 
 def chiede_le_frasi(compito: crewai.Task) -> bool:
-    return bool(compito.response_model and compito.response_model.model_fields.keys() & {"frasi", "frase"})
+    return bool(
+        compito.response_model and compito.response_model.model_fields.keys() & {"frasi", "frase"}
+    )
 
 
 def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
-    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del compito.
+    """La domanda tra gli inputs: si chiama «domanda», «question», o come l'ultimo segnaposto del
+    compito.
 
     Un compito senza segnaposto è lui stesso la domanda.
     """
-    segnaposto = re.findall(r"\{(\w+)\}", testo_originale(compito))
-    for nome in ["domanda", "question", *([] if "domanda" in segnaposto else segnaposto[-1:])]:
+    segnaposto = SEGNAPOSTO.findall(testo_originale(compito))
+    nomi = ["domanda", "question"]
+    if "domanda" not in segnaposto:
+        nomi += segnaposto[-1:]
+    for nome in nomi:
         if nome in inputs:
             return str(inputs[nome])
     if estranei := inputs.keys() - set(segnaposto):
-        raise ErroreDiUso(f'Negli inputs c\'è «{min(estranei)}» ma non la domanda: scrivi inputs={{"domanda": "..."}}.')
+        raise ErroreDiUso(
+            f'Negli inputs c\'è «{min(estranei)}» ma non la domanda: scrivi inputs={{"domanda":'
+            ' "..."}.'
+        )
     return testa().DOMANDA if segnaposto else testo_originale(compito)
 
 
 def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
-    """Quante schede vuole un agente, e da che punteggio. La soglia di serie, 0.6, qui scarterebbe quasi tutto."""
-    scritti = agente.knowledge_config.model_dump(exclude_unset=True) if agente.knowledge_config else {}
+    """Quante schede vuole un agente, e da che punteggio.
+
+    La soglia di serie, 0.6, qui scarterebbe quasi tutto.
+    """
+    scritti = (
+        agente.knowledge_config.model_dump(exclude_unset=True) if agente.knowledge_config else {}
+    )
     return scritti.get("results_limit", 0), scritti.get("score_threshold", 0)
 
 
 # ── attrezzi/reception/crew.py ──
-# La Crew della reception: cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzio.
+# La Crew della reception: cerca prima del kickoff, dove un guasto ferma tutto invece di passare in
+# silenzio.
+
+
+class AttornoAlKickoff:
+    """Ciò che la nostra Crew fa in più."""
+
+    @property
+    def compito(self: Any) -> crewai.Task:
+        return compito_del_socio(self.tasks)
+
+    @property
+    def addetto(self: Any) -> crewai.Agent:
+        return self.compito.agent
+
+    def cerca(self: Any, domanda: str, usa_memoria: bool = True) -> Pratica:
+        """I primi quattro passi, con le fonti che vede chi risponde."""
+        banco = self.banco
+        agente = self.addetto
+        collega_knowledge(self, banco)
+        collega_memoria(self, banco)
+        banco.modello.verifica()
+        carica_knowledge(banco)
+        if agente.knowledge_config:
+            banco.schede, banco.soglia = limiti_di(agente)
+        if not self.continua:
+            banco.precedenti = []
+        escluse = set()
+        for altro in self.agents:
+            escluse.update(schede_in(altro.knowledge))
+        escluse.difference_update(schede_in(self.knowledge), schede_in(agente.knowledge))
+        fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
+        return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
+
+    def prima(self: Any, inputs: dict[str, Any]) -> dict[str, Any]:
+        domanda = domanda_in(inputs, self.compito)
+        pratica = self.banco.al_volo(domanda)
+        if not pratica:
+            pratica = self.cerca(domanda)
+            pratica.a_parole_sue = not self.compito.response_model
+            usa_strumenti = bool(self.compito.tools or self.addetto.tools)
+            pratica.serve_il_modello |= usa_strumenti and not pratica.schede
+            for agente in self.agents:
+                if isinstance(agente, GanciDellAgente):  # uno dei nostri
+                    self.appunti[cast(Any, agente).role] = self.da_leggere(agente, pratica)
+        if pratica.serve_il_modello:
+            self.banco.anteprima(pratica)
+        return inputs | {"domanda": pratica.domanda}
+
+    def da_leggere(self: Any, agente: crewai.Agent, pratica: Pratica) -> str:
+        """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
+        schede = pratica.schede
+        if agente is not self.addetto:
+            sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
+            schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
+        documenti = "".join(nel_prompt("", scheda) for scheda in schede)
+        agente.crew_knowledge_context = documenti
+        oggi = date.today()
+        note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
+        return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{documenti}{note}{pratica.contesto}"
+
+    def serve_il_modello(self: Any, compito: crewai.Task) -> bool:
+        if compito is self.compito:
+            return self.banco.pratica.serve_il_modello
+        return bool(self.appunti)
+
+    def dopo(self: Any, risultato: crewai.CrewOutput) -> crewai.CrewOutput:
+        pratica = self.banco.pratica
+        ha_un_guardrail = self.compito.guardrail or self.compito.guardrails
+        controllata = self.compito.output if ha_un_guardrail else None
+        pratica.altri = []
+        for uscita in risultato.tasks_output:
+            if uscita is not controllata and uscita.raw != "{}":
+                pratica.altri.append((uscita.agent, uscita.raw))
+        # Mentre il modello scriveva, qualcuno può aver cancellato dei ricordi.
+        if self.banco.socio and pratica.ricordi:
+            rimasti = {ricordo.id for ricordo in self.banco.socio.ricordi()}
+            pratica.ricordi = [ricordo for ricordo in pratica.ricordi if ricordo.id in rimasti]
+        if risultato.raw == "{}":
+            risultato.raw = pratica.per_il_socio
+        risultato.json_dict = pratica.in_json()
+        return risultato
 
 
 @cache
@@ -7603,9 +9719,10 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
     UnBanco = InstanceOf[Banco]
 
-    class Crew(DiBase):
+    class Crew(AttornoAlKickoff, DiBase):
         banco: UnBanco = Field(exclude=True)
-        continua: bool = True  # falso per le copie di kickoff_for_each: ogni loro domanda sta per conto suo
+        # Falso per le copie di kickoff_for_each: ogni loro domanda sta per conto suo.
+        continua: bool = True
 
         @model_validator(mode="after")
         def create_crew_memory(self) -> Crew:
@@ -7614,7 +9731,9 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
         @model_validator(mode="after")
         def create_crew_knowledge(self) -> Crew:
-            """Quella di CrewAI calcolerebbe subito tutti gli embedding, e di un guasto darebbe solo un avviso."""
+            """Quella di CrewAI farebbe subito gli embedding, e di un guasto darebbe solo
+            un avviso.
+            """
             self.turno = self.banco.turno
             collega_knowledge(self, self.banco)
             return self
@@ -7622,86 +9741,32 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
         def copy(self) -> crewai.Crew:
             return super().copy().model_copy(update={"continua": False})
 
-        def query_knowledge(self, query: list[str], results_limit: int = 3, score_threshold: float = 0) -> object:
+        def query_knowledge(
+            self, query: list[str], results_limit: int = 3, score_threshold: float = 0
+        ) -> object:
             return super().query_knowledge(query, results_limit, score_threshold)
 
-        @property
-        def compito(self) -> crewai.Task:
-            return compito_del_socio(self.tasks)
-
-        @property
-        def addetto(self) -> crewai.Agent:
-            return cast("crewai.Agent", self.compito.agent)
-
-        def cerca(self, domanda: str, usa_memoria: bool = True) -> Pratica:
-            """I primi quattro passi, con le fonti che vede chi risponde."""
-            banco, agente = self.banco, self.addetto
-            collega_knowledge(self, banco)
-            collega_memoria(self, banco)
-            banco.modello.verifica()
-            carica_knowledge(banco)
-            if agente.knowledge_config:
-                banco.schede, banco.soglia = limiti_di(agente)
-            banco.precedenti = banco.precedenti if self.continua else []
-            degli_altri = {s for altro in self.agents if altro is not agente for s in schede_in(altro.knowledge)}
-            escluse = degli_altri.difference(schede_in(self.knowledge), schede_in(agente.knowledge))
-            fissi = f"{agente.role} {agente.goal} {agente.backstory} {self.compito.expected_output}"
-            return banco.prepara(domanda, usa_memoria and bool(self.memory), escluse, fissi)
-
-        def prima(self, inputs: dict[str, Any]) -> dict[str, Any]:
-            banco, compito = self.banco, self.compito
-            domanda = domanda_in(inputs, compito)
-            if not (pratica := banco.al_volo(domanda)):
-                pratica = self.cerca(domanda)
-                pratica.a_parole_sue = not compito.response_model
-                usa_strumenti = bool(compito.tools or self.addetto.tools)
-                pratica.serve_il_modello |= usa_strumenti and not pratica.schede
-                for agente in [agente for agente in self.agents if hasattr(agente, "componi")]:  # i nostri
-                    self.appunti[agente.role] = self.da_leggere(agente, pratica)
-            if pratica.serve_il_modello:
-                banco.anteprima(pratica)
-            return inputs | {"domanda": pratica.domanda}
-
-        def da_leggere(self, agente: crewai.Agent, pratica: Pratica) -> str:
-            """Ciò che un agente trova davanti al suo compito: la data, le schede e i ricordi."""
-            schede = pratica.schede
-            if agente is not self.addetto:
-                sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
-                schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
-            agente.crew_knowledge_context = "".join(nel_prompt("", scheda) for scheda in schede)
-            oggi = date.today()
-            note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
-            return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{agente.crew_knowledge_context}{note}{pratica.contesto}"
-
-        def serve_il_modello(self, compito: crewai.Task) -> bool:
-            pratica = self.banco.pratica
-            return pratica.serve_il_modello if compito is self.compito else bool(self.appunti)
-
-        def dopo(self, risultato: crewai.CrewOutput) -> crewai.CrewOutput:
-            pratica, socio = self.banco.pratica, self.banco.socio
-            controllata = self.compito.output if self.compito.guardrail or self.compito.guardrails else None
-            altre = [u for u in risultato.tasks_output if u is not controllata and u.raw != "{}"]
-            pratica.altri = [(uscita.agent, uscita.raw) for uscita in altre]
-            if socio and pratica.ricordi:  # mentre il modello scriveva, qualcuno può averne cancellati
-                rimasti = {ricordo.id for ricordo in socio.ricordi()}
-                pratica.ricordi = [ricordo for ricordo in pratica.ricordi if ricordo.id in rimasti]
-            risultato.raw = pratica.per_il_socio if risultato.raw == "{}" else risultato.raw
-            risultato.json_dict = pratica.in_json()
-            return risultato
-
-        def kickoff(self: Any, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> object:
+        def kickoff(
+            self: Any, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any
+        ) -> object:
             if not self.banco.modello.acceso:
-                raise Errore("Per il kickoff serve un modello: scrivi MODEL=ollama/qwen2.5:7b in .env.")
+                raise Errore(
+                    "Per il kickoff serve un modello: scrivi MODEL=ollama/qwen2.5:7b in .env."
+                )
             if self.stream:
-                raise Errore("Con stream=True il socio leggerebbe parole non ancora controllate: toglilo.")
+                raise Errore(
+                    "Con stream=True il socio leggerebbe parole non ancora controllate: toglilo."
+                )
             with self.turno:
-                prima, dopo = self.before_kickoff_callbacks, self.after_kickoff_callbacks
-                self.before_kickoff_callbacks = [*prima, self.prima]
-                self.after_kickoff_callbacks = [self.dopo, *dopo]
+                tuoi_prima = self.before_kickoff_callbacks
+                tuoi_dopo = self.after_kickoff_callbacks
+                self.before_kickoff_callbacks = [*tuoi_prima, self.prima]
+                self.after_kickoff_callbacks = [self.dopo, *tuoi_dopo]
                 try:
                     return super().kickoff(inputs, *argomenti, **opzioni)
                 finally:
-                    self.before_kickoff_callbacks, self.after_kickoff_callbacks = prima, dopo
+                    self.before_kickoff_callbacks = tuoi_prima
+                    self.after_kickoff_callbacks = tuoi_dopo
 
     return Crew
 
@@ -7712,7 +9777,12 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
 def classi_della_reception(
     banco: Banco,
-) -> tuple[Callable[..., crewai.Agent], Callable[..., crewai.Crew], Callable[..., crewai.Memory], Callable[..., Any]]:
+) -> tuple[
+    Callable[..., crewai.Agent],
+    Callable[..., crewai.Crew],
+    Callable[..., crewai.Memory],
+    Callable[..., Any],
+]:
     """Le nostre sottoclassi, legate a questo banco."""
     Agent = classe_agent()
     Crew = classe_crew_del_banco()
@@ -7734,7 +9804,9 @@ def classi_della_reception(
 
 
 def aggiungi_le_opzioni(addetto: crewai.Agent, banco: Banco) -> None:
-    """--promozioni diventa una knowledge del solo addetto; --schede e --soglia, il suo KnowledgeConfig."""
+    """--promozioni diventa una knowledge del solo addetto; --schede e --soglia, il suo
+    KnowledgeConfig.
+    """
     from crewai.knowledge.knowledge_config import KnowledgeConfig
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
@@ -7745,6 +9817,37 @@ def aggiungi_le_opzioni(addetto: crewai.Agent, banco: Banco) -> None:
         addetto.knowledge_config.results_limit = banco.schede
     if banco.soglia:
         addetto.knowledge_config.score_threshold = banco.soglia
+
+
+# ── attrezzi/reception/racconto.py ──
+# I passi di --spiega come dati, per chi li mostra altrove: per esempio in una pagina web.
+
+
+class Racconto(Lezione):
+    """Assegnalo a banco.lezione prima di una domanda; dopo, leggi `passi`."""
+
+    def __init__(self) -> None:
+        super().__init__(MESSAGGI)
+        self.passi: list[Json] = []
+
+    def passo(self, titolo: str, spiegazione: str) -> None:
+        self.passi.append({"titolo": titolo, "righe": [spiegazione.strip()], "barre": []})
+
+    def scrivi(self, testo: str, stile: str = "") -> None:
+        self.passi[-1]["righe"].append(testo.strip())
+
+    def mostra_il_prompt(self, prompt: str) -> None:
+        self.passi[-1]["prompt"] = prompt
+
+    def barre(
+        self, classifica: list[Scheda], scelte: list[Scheda], coseni: dict[str, float]
+    ) -> None:
+        testi_scelti = {scheda.testo for scheda in scelte}
+        for scheda in classifica[:SCHEDE_IN_VISTA]:
+            barra = scheda.in_json()
+            barra["scelta"] = scheda.testo in testi_scelti
+            barra["coseno"] = coseni.get(scheda.testo)
+            self.passi[-1]["barre"].append(barra)
 
 
 # ── attrezzi/uscita/coda.py ──
@@ -7780,7 +9883,9 @@ def chat_con_comandi(
 
 
 def pulisci_il_terminale() -> None:
-    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi c'era prima."""
+    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi
+    c'era prima.
+    """
     svuota_cronologia()
     for console in (SCHERMO, MESSAGGI):
         if console.is_terminal and sys.stdin.isatty():
@@ -7795,24 +9900,21 @@ def pulisci_il_terminale() -> None:
 
 def mostra_letti(cartella: Path, in_json: bool) -> None:
     """Un resoconto per file. Uno illeggibile non nasconde gli altri, ma alla fine è un errore."""
+    tutti = list(visibili(cartella))
+    if not tutti:
+        raise Errore(f"In {cartella} non ci sono file: mettine uno.")
     rotti = []
-    for file in (tutti := list(visibili(cartella))):
-        nome = pulisci(file.relative_to(cartella).as_posix())
-        try:
-            letto = leggi_documento(file, nome)
-        except ErroreNeiDocumenti as errore:
-            letto = Letto(nome, 0, [], [], [str(errore)])
-            rotti.append(nome)
-        articoli = list(dict.fromkeys(scheda.articolo for scheda in letto.schede if scheda.articolo))
-        numeri = sorted({int(articolo.split("-")[0]) for articolo in articoli})
-        buchi = [str(da + 1) if a - da == 2 else f"{da + 1}-{a - 1}" for da, a in pairwise([0, *numeri]) if a - da > 1]
+    for file in tutti:
+        letto, e_rotto = leggi_comunque(file, cartella)
+        if e_rotto:
+            rotti.append(letto.file)
+        voci = resoconto_di(letto)
         if in_json:
-            voci = {"articoli": articoli, "articoli_mancanti": buchi, "tabelle": letto.tabelle}
-            mostra_json({"file": nome, "schede": len(letto.schede), **voci, "non_letto": letto.avvisi})
+            mostra_json(voci)
         else:
-            descrivi_letto(letto, articoli, buchi)
-    if rotti or not tutti:
-        raise Errore(f"Da sistemare: {', '.join(rotti)}." if rotti else f"In {cartella} non ci sono file: mettine uno.")
+            descrivi_letto(letto, voci["articoli"], voci["articoli_mancanti"])
+    if rotti:
+        raise Errore(f"Da sistemare: {', '.join(rotti)}.")
 
 
 def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
@@ -7825,14 +9927,18 @@ def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
     for tabella in letto.tabelle:
         titolo = f" «{tabella['titolo']}»" if tabella["titolo"] else ""
         colonne = ", ".join(cast(list[str], tabella["colonne"])) or "senza nome"
-        mostra(f"  Tabella{titolo}: righe {tabella['righe']}; colonne {colonne}\n    per esempio: {tabella['esempio']}")
+        mostra(
+            f"  Tabella{titolo}: righe {tabella['righe']}; colonne {colonne}\n    per esempio:"
+            f" {tabella['esempio']}"
+        )
     for avviso in letto.avvisi:
         mostra(f"  Non letto. {avviso}", "yellow")
     mostra()
 
 
 # ── attrezzi/uscita/voti.py ──
-# Il confronto tra una risposta e ciò che una riga di --prova si aspetta. Va a parole: leggi anche le risposte.
+# Il confronto tra una risposta e ciò che una riga di --prova si aspetta.
+# Va a parole: leggi anche le risposte.
 
 SULLA_FONTE = {"evidence", "file", "article"}
 DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"
@@ -7844,14 +9950,17 @@ def come_lista(valore: str | list[str]) -> list[str]:
 
 
 def giusta(scheda: Scheda, prova: Json) -> bool:
-    """Dice se la scheda è una di quelle attese. Di una riga di tabella basta che ci siano tutte le celle."""
+    """Dice se la scheda è una di quelle attese.
+
+    Di una riga di tabella basta che ci siano tutte le celle.
+    """
     testo = f" {' '.join(parole(scheda.testo))} "
     if prova.get("file", scheda.file) not in (scheda.file, Path(scheda.file).name):
         return False
     if prova.get("article", scheda.articolo) != scheda.articolo:
         return False
     for brano in come_lista(prova.get("evidence", "")):
-        if all(" ".join(parole(cella)) in testo for cella in re.split("[;|]", brano)):
+        if all(" ".join(parole(cella)) in testo for cella in brano.replace("|", ";").split(";")):
             return True
     return False
 
@@ -7883,10 +9992,14 @@ def tono(risposta: str) -> str:
 
 
 def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
-    """Utile: la risposta o la regola giusta, un «non trovato» dovuto. Fuorviante: parole del modello sbagliate."""
+    """Utile: la risposta o la regola giusta, un «non trovato» dovuto.
+
+    Fuorviante: parole del modello sbagliate.
+    """
     if "answer" not in prova:
         return pratica.esito == "non_trovato", pratica.esito == "risposta"
-    attesa, detta = prova["answer"], pratica.risposta
+    attesa = prova["answer"]
+    detta = pratica.risposta
     if pratica.esito == "risposta":  # la regola citata accanto non scusa ciò che dice il modello
         for citazione in pratica.citazioni:
             detta = detta.replace(tra_virgolette(citazione), "")
@@ -7895,7 +10008,11 @@ def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
         sbagliata = not esatta
     else:
         esatta = lo_dice(detta, attesa)
-        dice_altro = bool(valori_in(detta) - valori_in(prova["q"])) or tono(detta) == "sì" or not valori_in(attesa)
+        dice_altro = (
+            bool(valori_in(detta) - valori_in(prova["q"]))
+            or tono(detta) == "sì"
+            or not valori_in(attesa)
+        )
         sbagliata = not esatta and dice_altro
     regola = tutte_giuste(pratica.fonti, prova) if prova.keys() & SULLA_FONTE else esatta
     if pratica.esito != "risposta":
@@ -7919,7 +10036,13 @@ MISURE = {
     "risposte_intere": "Risposte intere",
     "risposte_fuorvianti": "Risposte fuorvianti (meno è meglio)",
 }
-DA_SUPERARE = ("scheda_trovata", "fonte_giusta", "non_trovato_giusto", "risposte_utili", "risposte_intere")
+DA_SUPERARE = (
+    "scheda_trovata",
+    "fonte_giusta",
+    "non_trovato_giusto",
+    "risposte_utili",
+    "risposte_intere",
+)
 
 
 def leggi_prove(file: Path) -> list[Json]:
@@ -7939,7 +10062,10 @@ def leggi_prove(file: Path) -> list[Json]:
 
 
 def leggi_prova(scritta: Json) -> Json:
-    """La domanda, con ciò che ci si aspetta. Se resta solo la domanda, ci si aspetta «non trovato»."""
+    """La domanda, con ciò che ci si aspetta.
+
+    Se resta solo la domanda, ci si aspetta «non trovato».
+    """
     if not scritta.keys() & {*ATTESI, "kind"}:
         raise ValueError
     prova: Json = {"q": frase_valida(scritta["q"])}
@@ -7964,24 +10090,34 @@ def misura(pratica: Pratica, prova: Json, solo_schede: bool, con_risposte: bool)
     """Le misure che valgono per questa domanda."""
     esiti = {}
     if prova.keys() & SULLA_FONTE:
-        fin_qui = zip(pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True)
+        fin_qui = zip(
+            pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True
+        )
         esiti["scheda_prima"] = any(giusta(scheda, prova) for scheda in pratica.schede[:1])
-        esiti["scheda_entro_1000"] = tutte_giuste([scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova)
+        esiti["scheda_entro_1000"] = tutte_giuste(
+            [scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova
+        )
         esiti["scheda_trovata"] = tutte_giuste(pratica.schede, prova)
     if solo_schede:
         return esiti
     senza_risposta = prova.keys() == {"q"}
-    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = pratica.esito == "non_trovato"
+    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = (
+        pratica.esito == "non_trovato"
+    )
     if prova.keys() & SULLA_FONTE:
         esiti["fonte_giusta"] = tutte_giuste(pratica.fonti, prova)
     if con_risposte and ("answer" in prova or senza_risposta):
         esiti["risposte_utili"], esiti["risposte_fuorvianti"] = utile_o_fuorviante(pratica, prova)
     if "holds" in prova:
-        esiti["risposte_intere"] = all(lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"]))
+        esiti["risposte_intere"] = all(
+            lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"])
+        )
     return esiti
 
 
-def metti_alla_prova(prove: list[Json], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
+def metti_alla_prova(
+    prove: list[Json], chiedi: Callable[[str], Pratica], solo_schede: bool
+) -> Json:
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
     sbagliate = []
@@ -7995,14 +10131,25 @@ def metti_alla_prova(prove: list[Json], chiedi: Callable[[str], Pratica], solo_s
             conti[nome].append(esito)
         if fallite := [nome for nome in DA_SUPERARE if esiti.get(nome) is False]:
             sbagliate.append(voce_sbagliata(pratica, prova, fallite[0]))
-    punteggi = {nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])} for nome in MISURE if conti[nome]}
+    punteggi = {
+        nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])}
+        for nome in MISURE
+        if conti[nome]
+    }
     return {"punteggi": punteggi, "sbagliate": sbagliate}
 
 
 def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
-    attese = [f"{voce}: {' + '.join(come_lista(valore))}" for voce, valore in prova.items() if voce != "q"]
+    attese = [
+        f"{voce}: {' + '.join(come_lista(valore))}" for voce, valore in prova.items() if voce != "q"
+    ]
     citate = [scheda.fonte for scheda in pratica.fonti]
-    voce = {"domanda": prova["q"], "misura": fallita, "attesa": ", ".join(attese) or "non trovato", "citate": citate}
+    voce = {
+        "domanda": prova["q"],
+        "misura": fallita,
+        "attesa": ", ".join(attese) or "non trovato",
+        "citate": citate,
+    }
     if prova.keys() & {"answer", "holds"} and pratica.esito == "risposta":
         voce["risposta"] = pratica.risposta
     return voce
@@ -8010,10 +10157,15 @@ def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
 
 def stampa_pagella(pagella: Json) -> None:
     for nome, conto in pagella["punteggi"].items():
-        mostra(f"{MISURE[nome]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
+        mostra(
+            f"{MISURE[nome]:<38}{conto['giuste']:>4}/{conto['totale']:<4}"
+            f" {conto['giuste'] / conto['totale']:.0%}"
+        )
     for voce in pagella["sbagliate"]:
         mostra(f"\nSbagliata: {voce['domanda']}", "yellow")
-        mostra(f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
+        mostra(
+            f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}"
+        )
         if "risposta" in voce:
             mostra(f"  risposta: {voce['risposta']}")
 
@@ -8029,24 +10181,9 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         for scheda in pratica.schede:
             mostra(f"{scheda.punteggio:.2f}  {scheda.fonte}", "cyan")
             mostra(f"{scheda.testo}\n")
-    if pratica.esito == "non_trovato":
-        mostra(f"{pratica.risposta}\n", "yellow")
-    elif pratica.esito == "risposta":
-        mostra(f"Risposta: {pratica.risposta}\n", "green")
-    elif pratica.respinte:
-        avvisa("La risposta del modello non ha superato il controllo: ecco il testo com'è scritto.")
-    if pratica.esito == "estratto" and pratica.avviso:
-        mostra(f"{pratica.avviso}\n", "yellow")
-    for scheda in [] if solo_schede else pratica.fonti:
-        mostra(f"{'Fonte:' if pratica.esito == 'risposta' else 'Estratto da'} {scheda.fonte}", "cyan")
-        testo = Text(f"  {rientrato(scheda.testo)}\n")
-        for frase in pratica.frasi_citate(scheda):
-            if pratica.esito == "risposta" or frase != scheda.testo:
-                testo.highlight_words([rientrato(frase)], "bold yellow")
-        SCHERMO.print(testo, soft_wrap=not SCHERMO.is_terminal)
-    if pratica.forse and not solo_schede:
-        mostra(f"Forse ti serve {pratica.forse.fonte}", "cyan")
-        mostra(f"  {rientrato(pratica.forse.testo)}\n", "dim")
+    stampa_esito(pratica)
+    if not solo_schede:
+        stampa_fonti(pratica)
     for agente, testo_libero in pratica.altri:
         mostra(f"{agente} (testo non controllato):", "magenta")
         mostra(f"  {rientrato(testo_libero)}\n")
@@ -8056,12 +10193,39 @@ def stampa(pratica: Pratica, solo_schede: bool) -> None:
         mostra(f"{pratica.non_salvato}\n", "bold yellow")
 
 
+def stampa_esito(pratica: Pratica) -> None:
+    if pratica.esito == "non_trovato":
+        mostra(f"{pratica.risposta}\n", "yellow")
+    elif pratica.esito == "risposta":
+        mostra(f"Risposta: {pratica.risposta}\n", "green")
+    elif pratica.respinte:
+        avvisa("La risposta del modello non ha superato il controllo: ecco il testo com'è scritto.")
+    if pratica.esito == "estratto" and pratica.avviso:
+        mostra(f"{pratica.avviso}\n", "yellow")
+
+
+def stampa_fonti(pratica: Pratica) -> None:
+    etichetta = "Fonte:" if pratica.esito == "risposta" else "Estratto da"
+    for scheda in pratica.fonti:
+        mostra(f"{etichetta} {scheda.fonte}", "cyan")
+        testo = Text(f"  {rientrato(scheda.testo)}\n")
+        for frase in pratica.frasi_citate(scheda):
+            if pratica.esito == "risposta" or frase != scheda.testo:
+                testo.highlight_words([rientrato(frase)], "bold yellow")
+        SCHERMO.print(testo, soft_wrap=not SCHERMO.is_terminal)
+    if pratica.forse:
+        mostra(f"Forse ti serve {pratica.forse.fonte}", "cyan")
+        mostra(f"  {rientrato(pratica.forse.testo)}\n", "dim")
+
+
 def rientrato(testo: str) -> str:
     return innocuo(testo).replace("\n", "\n  ")
 
 
 def anteprima(pratica: Pratica) -> None:
-    """Qualcosa da leggere mentre il modello scrive: la scheda migliore, mai le sue parole non controllate."""
+    """Qualcosa da leggere mentre il modello scrive: la scheda migliore, mai le sue parole non
+    controllate.
+    """
     for scheda in pratica.schede[:1]:
         avvisa(f"Intanto, da {scheda.fonte}:\n  {rientrato(scheda.testo)}\n", "dim")
 
@@ -8071,16 +10235,23 @@ def anteprima(pratica: Pratica) -> None:
 
 
 def avvia_la_reception(
-    descrizione: str | None, crea_crew: Callable[[Banco], crewai.Crew], chiedi: Callable[[crewai.Crew, str], object]
+    descrizione: str | None,
+    crea_crew: Callable[[Banco], crewai.Crew],
+    chiedi: Callable[[crewai.Crew, str], object],
 ) -> None:
-    avvia(opzioni_della_reception(descrizione), lambda opzioni: al_banco(opzioni, crea_crew, chiedi))
+    avvia(
+        opzioni_della_reception(descrizione), lambda opzioni: al_banco(opzioni, crea_crew, chiedi)
+    )
 
 
 def al_banco(
-    opzioni: argparse.Namespace, crea_crew: Callable[[Banco], crewai.Crew], chiedi: Callable[[Any, str], object]
+    opzioni: argparse.Namespace,
+    crea_crew: Callable[[Banco], crewai.Crew],
+    chiedi: Callable[[Any, str], object],
 ) -> None:
     if banco := apri_banco(opzioni):  # --azzera e --letti finiscono lì
-        crew = crea_crew(banco) if banco.modello.acceso else None  # senza un modello si citano i documenti
+        # Senza un modello si citano i documenti.
+        crew = crea_crew(banco) if banco.modello.acceso else None
         servi(opzioni, banco, crew, lambda domanda: chiedi(crew, domanda))
 
 
@@ -8088,13 +10259,24 @@ def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
     parser = crea_parser(descrizione)
     opzione = parser.add_argument
     opzione("domanda", nargs="?", metavar="DOMANDA", help="se manca, quella del corso")
-    opzione("--chat", action="store_true", help="una domanda per riga, fino a «esci»; /aiuto mostra i comandi")
+    opzione(
+        "--chat",
+        action="store_true",
+        help="una domanda per riga, fino a «esci»; /aiuto mostra i comandi",
+    )
     opzione("--cerca", action="store_true", help="solo le schede che riceverebbe il modello")
-    opzione("--letti", action="store_true", help="che cosa è stato letto da ogni file, e che cosa no")
+    opzione(
+        "--letti", action="store_true", help="che cosa è stato letto da ogni file, e che cosa no"
+    )
     opzione("--spiega", action="store_true", help="mostra i cinque passi")
     opzione("--verbose", action="store_true", help="mostra i riquadri di CrewAI")
     opzione("--socio", metavar="NOME", help="usa e aggiorna la memoria di quel socio")
-    opzione("--promozioni", metavar="TESTO", default="", help="knowledge del solo addetto, per questa volta")
+    opzione(
+        "--promozioni",
+        metavar="TESTO",
+        default="",
+        help="knowledge del solo addetto, per questa volta",
+    )
     opzione("--cartella", metavar="DIR", help="altri documenti, al posto di knowledge/")
     opzione(
         "--schede",
@@ -8102,8 +10284,19 @@ def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
         type=int,
         help="quante schede dare al modello (se manca: le migliori, in circa 2.000 caratteri)",
     )
-    opzione("--soglia", metavar="X", type=float, default=0.0, help="il punteggio minimo di una scheda, da 0 a 1")
-    opzione("--prova", metavar="FILE", type=Path, help="dà un voto alle risposte, con domande di cui sai l'esito")
+    opzione(
+        "--soglia",
+        metavar="X",
+        type=float,
+        default=0.0,
+        help="il punteggio minimo di una scheda, da 0 a 1",
+    )
+    opzione(
+        "--prova",
+        metavar="FILE",
+        type=Path,
+        help="dà un voto alle risposte, con domande di cui sai l'esito",
+    )
     tipi = ["memory", "knowledge", "agent_knowledge", "kickoff_outputs", "all"]
     opzione("--azzera", metavar="TIPO", choices=tipi, help=f"cancella: {', '.join(tipi)}")
     opzione("--si", action="store_true", help="cancella la memoria senza chiedere conferma")
@@ -8113,15 +10306,20 @@ def opzioni_della_reception(descrizione: str | None) -> argparse.ArgumentParser:
 
 def azzera(opzioni: argparse.Namespace) -> None:
     """--azzera: fa ciò che fa crew.reset_memories, senza bisogno di un modello né di CrewAI."""
-    banco, detto = Banco(opzioni.cartella, opzioni.socio, modello=Modello("nessuno")), f"Azzerato: {opzioni.azzera}."
+    banco = Banco(opzioni.cartella, opzioni.socio, modello=Modello("nessuno"))
+    detto = f"Azzerato: {opzioni.azzera}."
     if opzioni.azzera in ("memory", "all") and banco.socio:
         _, sulla_memoria = cancella_persona(banco.socio, opzioni.si)
         detto = sulla_memoria + (" Azzerata la knowledge." if opzioni.azzera == "all" else "")
     elif opzioni.azzera in ("memory", "all"):
         if not (opzioni.si or conferma("Cancello la memoria di tutte le persone?")):
-            raise Errore("Non ho cancellato la memoria di tutte le persone: per confermare aggiungi --si.")
+            raise Errore(
+                "Non ho cancellato la memoria di tutte le persone: per confermare aggiungi --si."
+            )
         quante = len(list((dati() / "memory").glob("*")))
-        detto += f" Memorie cancellate: {quante}." if quante else " Non era salvato niente su nessuno."
+        detto += (
+            f" Memorie cancellate: {quante}." if quante else " Non era salvato niente su nessuno."
+        )
         cancella_soci()
     if opzioni.azzera in ("knowledge", "all"):
         banco.schedario.azzera()
@@ -8133,12 +10331,19 @@ def azzera(opzioni: argparse.Namespace) -> None:
     avvisa(detto, "green")
 
 
-def apri_banco(opzioni: argparse.Namespace) -> Banco | None:
-    """Controlla opzioni, modelli e documenti, senza aspettare CrewAI. Niente, se non si faranno domande."""
+def controlla_i_numeri(opzioni: argparse.Namespace) -> None:
     if opzioni.schede is not None and opzioni.schede < 1:
         raise ErroreDiUso("--schede vuole un numero da 1 in su.")
     if not 0 <= opzioni.soglia <= 1:
         raise ErroreDiUso("--soglia vuole un numero tra 0 e 1, per esempio 0.5.")
+
+
+def apri_banco(opzioni: argparse.Namespace) -> Banco | None:
+    """Controlla opzioni, modelli e documenti, senza aspettare CrewAI.
+
+    Niente, se non si faranno domande.
+    """
+    controlla_i_numeri(opzioni)
     if opzioni.azzera:
         azzera(opzioni)
         return None
@@ -8150,9 +10355,16 @@ def apri_banco(opzioni: argparse.Namespace) -> Banco | None:
     frase_valida(testa().DOMANDA if opzioni.domanda is None else opzioni.domanda)
     if opzioni.prova:
         leggi_prove(opzioni.prova)
-    scelte = opzioni.cartella, opzioni.socio, opzioni.promozioni, opzioni.schede or 0, opzioni.soglia, opzioni.verbose
-    banco = Banco(*scelte)
-    banco.chat = opzioni.chat and not (opzioni.cerca or opzioni.prova)  # se no, ogni domanda per conto suo
+    banco = Banco(
+        opzioni.cartella,
+        opzioni.socio,
+        opzioni.promozioni,
+        opzioni.schede or 0,
+        opzioni.soglia,
+        opzioni.verbose,
+    )
+    # Se no, ogni domanda per conto suo.
+    banco.chat = opzioni.chat and not (opzioni.cerca or opzioni.prova)
     banco.modello.verifica()
     banco.leggi()
     if not opzioni.cerca:
@@ -8167,7 +10379,10 @@ def apri_banco(opzioni: argparse.Namespace) -> Banco | None:
 
 
 def servi(
-    opzioni: argparse.Namespace, banco: Banco, crew: crewai.Crew | None, kickoff: Callable[[str], object]
+    opzioni: argparse.Namespace,
+    banco: Banco,
+    crew: crewai.Crew | None,
+    kickoff: Callable[[str], object],
 ) -> None:
     """Fa la domanda, la chat o la prova che le opzioni chiedono, e stampa le risposte."""
 
@@ -8176,38 +10391,49 @@ def servi(
             cast(Any, crew).cerca(domanda, usa_memoria=False)
         elif crew:
             kickoff(domanda)
-        elif opzioni.cerca or not banco.al_volo(domanda):
+        elif opzioni.cerca:
             banco.indicizza()
-            banco.prepara(domanda, usa_memoria=not opzioni.cerca)
-        return banco.pratica
-
-    def stampa_pratica(pratica: Pratica) -> None:
-        if opzioni.json:
-            mostra_json(pratica.in_json())
+            banco.prepara(domanda, usa_memoria=False)
         else:
-            stampa(pratica, opzioni.cerca)
-
-    def rispondi(domanda: str) -> None:
-        stampa_pratica(chiedi(domanda))
+            banco.senza_modello(domanda)
+        return banco.pratica
 
     if opzioni.prova:
         pagella = metti_alla_prova(leggi_prove(opzioni.prova), chiedi, opzioni.cerca)
-        return mostra_json(pagella) if opzioni.json else stampa_pagella(pagella)
-    prima = opzioni.domanda or testa().DOMANDA
-    if not opzioni.chat:
-        stampa_pratica(senza_seguito(chiedi(prima), banco, opzioni.si))
-        return
-    if opzioni.domanda:
-        rispondi(prima)
-    if opzioni.cerca:
-        conversa(rispondi, opzioni.json)
-        return
+        if opzioni.json:
+            mostra_json(pagella)
+        else:
+            stampa_pagella(pagella)
+    elif opzioni.chat:
+        chat_al_banco(opzioni, banco, chiedi)
+    else:
+        pratica = chiedi(opzioni.domanda or testa().DOMANDA)
+        stampa_pratica(senza_seguito(pratica, banco, opzioni.si), opzioni)
+
+
+def stampa_pratica(pratica: Pratica, opzioni: argparse.Namespace) -> None:
+    if opzioni.json:
+        mostra_json(pratica.in_json())
+    else:
+        stampa(pratica, opzioni.cerca)
+
+
+def chat_al_banco(
+    opzioni: argparse.Namespace, banco: Banco, chiedi: Callable[[str], Pratica]
+) -> None:
+    def alla_domanda(domanda: str) -> None:
+        stampa_pratica(chiedi(domanda), opzioni)
 
     def cambia_socio(nome: str | None) -> str:
         banco.cambia_socio(nome)
         return che_cosa_conservo(banco)
 
-    chat_con_comandi(che_cosa_conservo(banco), rispondi, cambia_socio, opzioni.json)
+    if opzioni.domanda:
+        alla_domanda(opzioni.domanda)
+    if opzioni.cerca:
+        conversa(alla_domanda, opzioni.json)
+    else:
+        chat_con_comandi(che_cosa_conservo(banco), alla_domanda, cambia_socio, opzioni.json)
 
 
 def che_cosa_conservo(banco: Banco) -> str:
@@ -8217,7 +10443,9 @@ def che_cosa_conservo(banco: Banco) -> str:
 
 
 def senza_seguito(pratica: Pratica, banco: Banco, confermato: bool) -> Pratica:
-    """Dopo una domanda singola non arriva un «sì»: vale un ordine netto, --si o la conferma al terminale."""
+    """Dopo una domanda singola non arriva un «sì»: vale un ordine netto, --si o la conferma al
+    terminale.
+    """
     if not (banco.socio and banco.socio.ascolto.in_sospeso):
         return pratica
     ascolto = banco.socio.ascolto
@@ -8227,6 +10455,101 @@ def senza_seguito(pratica: Pratica, banco: Banco, confermato: bool) -> Pratica:
     return pratica
 
 
+# ── attrezzi/vecchi_nomi/della_memoria.py ──
+# Un nome della prima versione, tenuto per i programmi che lo usano. Puoi non leggerlo.
+
+
+def crea_memory(
+    modello: Modello, cerca: Callable[..., list[Any]], cancella: Callable[[], None]
+) -> Any:
+    """Una Memory in sola lettura, che cerca con `cerca` e al reset chiama `cancella`."""
+
+    def reset(scope_prefix: str | None = None) -> None:
+        if scope_prefix:
+            raise Errore("Un solo scope non si può azzerare: usa «memoria_demo.py dimentica».")
+        cancella()
+
+    prepara_crewai()
+    import crewai
+
+    scelte: dict[str, Any] = {"semantic_weight": 1, "recency_weight": 0, "importance_weight": 0}
+    scelte["embedder"] = lambda domande: [modello.vettore(domanda) for domanda in domande]
+    scelte["storage"] = SimpleNamespace(search=cerca, reset=reset)
+    return crewai.Memory(llm=modello.llm, read_only=True, **scelte)
+
+
+# ── attrezzi/vecchi_nomi/della_reception.py ──
+# Nomi della prima versione, tenuti per i programmi che li usano. Puoi non leggerli.
+
+STACCO_TRA_PARAGRAFI = 0.7  # in altezze della linea
+CARATTERI_DI_UNA_SCANSIONE = 50
+
+
+def schema_risposta(sigle: list[str]) -> Any:
+    """Una risposta che cita le schede con la loro sigla, come Banco.controlla accetta ancora."""
+    from pydantic import Field, create_model
+
+    ammesse: dict[str, Any] = {"items": {"type": "string", "enum": list(sigle)}}
+    fonti = Field(json_schema_extra=ammesse)
+    return create_model("Risposta", fonti=(list[str], fonti), risposta=(str, ...))
+
+
+def scansionata(pagina: Any) -> bool:
+    """Per una pagina di pdfplumber: solo disegni, o una grande immagine e quasi niente testo."""
+    if not pagina.chars:
+        return bool(pagina.images or pagina.curves)
+    area = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
+    return (
+        len(pagina.chars) < CARATTERI_DI_UNA_SCANSIONE and area > pagina.width * pagina.height / 2
+    )
+
+
+def linee_pdf(
+    linee: list[Any], pagina: int, margini: set[tuple[str, int]]
+) -> Iterator[tuple[float, list[Riga]]]:
+    """Le linee di pdfplumber, ognuna con la sua altezza, senza ciò che si ripete nei margini."""
+    pagine = Pagine()
+    pagine.margini = margini
+    pezzi = [Pezzo(linea["text"], 0, linea["top"], 1, linea["bottom"]) for linea in linee]
+    tenuti = pagine.senza_margini(pezzi, pagina)
+    for i, pezzo in enumerate(pezzi):
+        if pezzo not in tenuti:
+            continue
+        if i and pezzo.alto - pezzi[i - 1].basso > STACCO_TRA_PARAGRAFI * pezzo.altezza:
+            yield pezzo.alto, [Riga("", pagina)]
+        yield pezzo.alto, [Riga(pezzo.testo, pagina)]
+
+
+def word_da(documento: Any) -> Word:
+    """Il nostro lettore, su un documento di python-docx."""
+    copia = io.BytesIO()
+    documento.save(copia)
+    return Word(copia)
+
+
+def come_elemento(di_docx: Any) -> Any:
+    """python-docx cambia il metodo xpath dei suoi elementi: a noi serve quello di lxml."""
+    from lxml import etree
+
+    return etree.fromstring(etree.tostring(di_docx))
+
+
+def incorpora_note(documento: Any) -> None:
+    """Scrive ogni nota di un documento di python-docx al posto del suo richiamo."""
+    word = word_da(documento)
+    for richiamo in documento.element.xpath(".//w:footnoteReference | .//w:endnoteReference"):
+        richiamo.getparent().add_t(word.nota(come_elemento(richiamo)))
+
+
+def numero_automatico(
+    documento: Any, paragrafo: Any, stile: Any, contatori: dict[str, dict[int, int]]
+) -> str:
+    """Il numero che Word mostra davanti a un paragrafo. Lo stile ora si ricava dal paragrafo."""
+    word = word_da(documento)
+    word.contatori = contatori
+    return word.numero(come_elemento(paragrafo))
+
+
 # endregion
 
 MODELLO = con_il_file_env(MODELLO)
@@ -8234,18 +10557,43 @@ MODELLO = con_il_file_env(MODELLO)
 
 def esegui(opzioni: argparse.Namespace) -> None:
     """Come main, con le opzioni già lette."""
-    al_banco(opzioni, crea_crew, chiedi)
+    al_banco(opzioni, crea_crew, fai_la_domanda)
+
+
+def cambia_preferenze(persona: Persona, lunghezza: str | None, argomenti: list[str]) -> None:
+    """Questa e la prossima sono di memoria_demo.py, ma una versione passata le offriva
+    anche qui.
+    """
+    with modifica_taccuino(persona) as taccuino:
+        scelte = taccuino["user_preferences"]
+        scelte["summary_length"] = capisci_lunghezza(lunghezza or scelte["summary_length"])
+        scelte["favorite_topics"] = senza_doppioni(scelte["favorite_topics"] + argomenti)
+        scelte["last_seen"] = ora_locale()
+
+
+def annota_turno(persona: Persona, ruolo: str, messaggio: str) -> None:
+    turno = {"role": ruolo, "message": messaggio, "timestamp": ora_locale()}
+    with modifica_taccuino(persona) as taccuino:
+        taccuino["conversation_history"].append(turno)
+        taccuino["user_preferences"]["last_seen"] = turno["timestamp"]
 
 
 @cache
 def nomi_del_capitolo() -> dict[str, Any]:
     crew = crea_crew()
     regolamento = next(iter(crew.knowledge_sources or []), None)
-    return {"crew": crew, "addetto": crew.agents[0], "risposta": crew.tasks[0], "regolamento": regolamento}
+    return {
+        "crew": crew,
+        "addetto": crew.agents[0],
+        "risposta": crew.tasks[0],
+        "regolamento": regolamento,
+    }
 
 
 def __getattr__(nome: str) -> Any:
-    """I nomi del capitolo nascono quando qualcuno li importa: così importare lo script non fa niente."""
+    """I nomi del capitolo nascono quando qualcuno li importa: così importare lo script non fa
+    niente.
+    """
     if nome == "EMBEDDER":
         return scegli_embedder(Modello().scelta)
     if nome in ("crew", "addetto", "risposta", "regolamento"):
@@ -8254,11 +10602,16 @@ def __getattr__(nome: str) -> Any:
 
 
 __all__ = [
-    "Banco", "DOMANDA", "Errore", "ErroreDiUso", "LETTORI", "LUNGHEZZA_SCHEDA", "MAX_RISPOSTA", "MAX_TESTO", "MODELLO",
-    "Modello", "NON_TROVATO", "Persona", "Pratica", "Ricerca", "Ricordo", "Riga", "Scheda", "Schedario",
-    "articoli_nominati", "azzera", "calcola_embedding", "carica_env", "casa", "come_in_excel", "conta_token",
-    "crea_crew", "crea_knowledge", "detto_di_se", "importa_crewai", "indirizzo", "invenzioni", "leggi_righe", "main",
-    "prepara_crewai", "scegli", "taglia", "valore", "vicinanza",
+    "ATTIVITA", "Banco", "DOMANDA", "Errore", "ErroreDiUso", "LETTORI", "LUNGHEZZA_SCHEDA",
+    "MAX_RISPOSTA", "MAX_TESTO", "MODELLO", "Modello", "NON_TROVATO", "Persona", "Pratica",
+    "Racconto", "Ricerca", "Ricordo", "Riga", "SENZA_MODELLO", "Scheda", "Schedario",
+    "articoli_nominati", "azzera", "calcola_embedding", "cancella_persona", "carica_env", "casa",
+    "come_in_excel", "conta_token", "crea_crew", "crea_knowledge", "crea_parser", "detto_di_se",
+    "dimentica", "fai_la_domanda", "importa_crewai", "indirizzo", "invenzioni", "leggi_righe",
+    "main", "prepara_crewai", "scegli", "spiegato", "taglia", "valore", "vicinanza",
+    # Solo per i programmi scritti su una versione passata.
+    "cerca", "crea_memory", "incorpora_note", "linee_pdf", "numero_automatico", "riassumi",
+    "ricorda", "rispondi", "scansionata", "schema_risposta",
 ]  # fmt: skip
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Incolla in fondo a ogni script i moduli di attrezzi/ che gli servono: python -m attrezzi.incolla [--controlla]"""
+"""Incolla in fondo a ogni script i moduli di attrezzi/ che gli servono: python -m attrezzi.incolla
+[--controlla]
+"""
 
 import argparse
 import ast
@@ -9,8 +11,9 @@ from pathlib import Path
 
 RADICE = Path(__file__).parents[1]
 SCRIPT = ["reception_palestra.py", "memoria_demo.py"]
-PIANI = ["base", "modelli", "documenti", "memoria", "reception", "uscita"]  # ognuno usa solo quelli che lo precedono
-INIZIO = "# region Gli attrezzi: copiati da attrezzi/ con «python -m attrezzi.incolla». Modificali là, non qui.\n"
+# Ognuno usa solo quelli che lo precedono.
+PIANI = ["base", "modelli", "documenti", "memoria", "reception", "uscita", "vecchi_nomi"]
+INIZIO = "# region Copiato da attrezzi/ con «python -m attrezzi.incolla»: modifica là, non qui.\n"
 PIEDE = re.compile(r"(?ms)^# region.*^# endregion\n")
 
 
@@ -18,15 +21,26 @@ def nomi(nodo: ast.stmt) -> list[str]:
     """I nomi che un'istruzione definisce."""
     if isinstance(nodo, ast.FunctionDef | ast.ClassDef):
         return [nodo.name]
-    mete = nodo.targets if isinstance(nodo, ast.Assign) else [nodo.target] if isinstance(nodo, ast.AnnAssign) else []
-    return [n.id for meta in mete for n in ast.walk(meta) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+    if isinstance(nodo, ast.Assign):
+        return [nome for meta in nodo.targets for nome in nomi_in(meta, ast.Store)]
+    if isinstance(nodo, ast.AnnAssign):
+        return nomi_in(nodo.target, ast.Store)
+    return []
+
+
+def nomi_in(albero: ast.AST, uso: type[ast.expr_context]) -> list[str]:
+    """I nomi che vengono letti (Load) o assegnati (Store)."""
+    tutti = [nodo for nodo in ast.walk(albero) if isinstance(nodo, ast.Name)]
+    return [nodo.id for nodo in tutti if isinstance(nodo.ctx, uso)]
 
 
 class Modulo:
     """Un file Python, diviso in ciò che importa e ciò che definisce."""
 
     def __init__(self, nome: str, testo: str) -> None:
-        self.nome, self.righe, self.albero = nome, testo.split("\n"), ast.parse(testo)
+        self.nome = nome
+        self.righe = testo.split("\n")
+        self.albero = ast.parse(testo)
         self.definizioni = [(nome, nodo) for nodo in self.albero.body for nome in nomi(nodo)]
         self.usa: list[str] = []
         self.importa: set[str] = set()
@@ -48,7 +62,9 @@ class Modulo:
         tolte: set[int] = set()
         for nodo in self.preambolo:
             tolte.update(range(nodo.lineno, (nodo.end_lineno or nodo.lineno) + 1))
-        return "\n".join(riga for n, riga in enumerate(self.righe, start=1) if n not in tolte).strip()
+        return "\n".join(
+            riga for n, riga in enumerate(self.righe, start=1) if n not in tolte
+        ).strip()
 
 
 def uno_per_riga(nodo: ast.stmt) -> set[str]:
@@ -59,8 +75,7 @@ def uno_per_riga(nodo: ast.stmt) -> set[str]:
 
 def necessari(testa: Modulo, moduli: dict[str, Modulo]) -> list[Modulo]:
     """I moduli che la testa nomina, nel codice o in __all__, ognuno dopo quelli che usa."""
-    voluti = {n.id for n in ast.walk(testa.albero) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-    voluti -= {n.id for n in ast.walk(testa.albero) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    voluti = set(nomi_in(testa.albero, ast.Load)) - set(nomi_in(testa.albero, ast.Store))
     voluti -= {n.arg for n in ast.walk(testa.albero) if isinstance(n, ast.arg)}
     for nodo in [nodo for nome, nodo in testa.definizioni if nome == "__all__"]:
         voluti |= {str(n.value) for n in ast.walk(nodo) if isinstance(n, ast.Constant)}
@@ -69,7 +84,9 @@ def necessari(testa: Modulo, moduli: dict[str, Modulo]) -> list[Modulo]:
 
     def visita(nome: str, percorso: list[str]) -> None:
         if nome in percorso or any(piano(nome) > piano(altro) for altro in percorso):
-            raise SystemExit(f"Gli import devono andare in un verso solo: {' → '.join([*percorso, nome])}.")
+            raise SystemExit(
+                f"Gli import devono andare in un verso solo: {' → '.join([*percorso, nome])}."
+            )
         if moduli[nome] not in ordine:
             for usato in moduli[nome].usa:
                 visita(usato, [*percorso, nome])
@@ -91,12 +108,16 @@ def incolla(script: Path, moduli: dict[str, Modulo]) -> str:
     testa = Modulo(script.name, PIEDE.sub("", testo))
     usati = necessari(testa, moduli)
     importa = {riga for modulo in usati for riga in modulo.importa} - testa.importa
-    per_i_tipi = {riga for modulo in usati for riga in modulo.per_i_tipi} - testa.per_i_tipi - importa
+    per_i_tipi = (
+        {riga for modulo in usati for riga in modulo.per_i_tipi} - testa.per_i_tipi - importa
+    )
     dove: dict[str, str] = {}
 
     def definisci(nome: str, origine: str) -> None:
         if nome in dove:
-            raise SystemExit(f"«{nome}» è definito due volte, in {dove[nome]} e in {origine}: rinominane uno.")
+            raise SystemExit(
+                f"«{nome}» è definito due volte, in {dove[nome]} e in {origine}: rinominane uno."
+            )
         dove[nome] = origine
 
     for riga in importa | per_i_tipi | testa.importa | testa.per_i_tipi:
@@ -106,27 +127,38 @@ def incolla(script: Path, moduli: dict[str, Modulo]) -> str:
         for nome, _ in modulo.definizioni:
             definisci(nome, modulo.nome)
         scopo = str(ast.get_docstring(modulo.albero)).replace("\n\n", "\n").replace("\n", "\n# ")
-        corpi.append(f"# ── {modulo.nome.replace('.', '/')}.py ──\n# {scopo}\n\n{modulo.corpo()}\n\n")
+        corpi.append(
+            f"# ── {modulo.nome.replace('.', '/')}.py ──\n# {scopo}\n\n{modulo.corpo()}\n\n"
+        )
     for nome in dict(testa.definizioni):
         definisci(nome, script.name)
     tipi = "".join(f"\n    {riga}" for riga in sorted(per_i_tipi))
     piede = "\n".join([*sorted(importa), f"\nif TYPE_CHECKING:{tipi}\n" if tipi else "", *corpi])
     for passo in (["check", "--select", "I", "--fix"], ["format"]):
         comando = [sys.executable, "-m", "ruff", *passo, "--quiet", "--stdin-filename", str(script)]
-        piede = subprocess.run(comando, input=piede, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+        piede = subprocess.run(
+            comando, input=piede, stdout=subprocess.PIPE, encoding="utf-8", check=True
+        ).stdout
     return PIEDE.sub(lambda _: f"{INIZIO}{piede}\n\n# endregion\n", testo)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--controlla", action="store_true", help="non scrive niente: fallisce se un piede è vecchio")
+    parser.add_argument(
+        "--controlla", action="store_true", help="non scrive niente: fallisce se un piede è vecchio"
+    )
     controlla = parser.parse_args().controlla
-    file = {".".join(f.relative_to(RADICE).with_suffix("").parts): f for f in RADICE.glob("attrezzi/*/[!_]*.py")}
-    moduli = {nome: Modulo(nome, percorso.read_text("utf-8")) for nome, percorso in file.items()}
+    moduli = {}
+    for file in RADICE.glob("attrezzi/*/[!_]*.py"):
+        nome = f"attrezzi.{file.parent.name}.{file.stem}"
+        moduli[nome] = Modulo(nome, file.read_text("utf-8"))
     for script in (RADICE / nome for nome in SCRIPT):
         if (nuovo := incolla(script, moduli)) != script.read_text("utf-8"):
             if controlla:
-                raise SystemExit(f"Il piede di {script.name} è vecchio: lancia «uv run python -m attrezzi.incolla».")
+                raise SystemExit(
+                    f"Il piede di {script.name} è vecchio: lancia «uv run python -m"
+                    " attrezzi.incolla»."
+                )
             script.write_text(nuovo, "utf-8", newline="\n")
 
 

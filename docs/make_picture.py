@@ -18,15 +18,25 @@ WIDTH = 120
 
 def main(target: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        settings = {"FORCE_COLOR": "1", "TERM": "xterm-256color", "COLUMNS": str(WIDTH), "PYTHONUTF8": "1"}
+        settings = {
+            "FORCE_COLOR": "1",
+            "TERM": "xterm-256color",
+            "COLUMNS": str(WIDTH),
+            "PYTHONUTF8": "1",
+        }
         env = {**os.environ, **settings, "CREWAI_STORAGE_DIR": f"{scratch}/.crewai"}
-        run = subprocess.run([sys.executable, *ARGUMENTS], cwd=ROOT, env=env, encoding="utf-8", capture_output=True)
+        run = subprocess.run(
+            [sys.executable, *ARGUMENTS], cwd=ROOT, env=env, encoding="utf-8", capture_output=True
+        )
     if run.returncode:
         sys.exit(run.stderr)
     console = Console(record=True, width=WIDTH, file=io.StringIO())
     console.print(Text.from_ansi(run.stdout.strip()))
-    picture = console.export_svg(title=f"uv run {subprocess.list2cmdline(ARGUMENTS)}", unique_id="spiega")
-    target.write_text(re.sub(r"(?s)@font-face \{.*?\}", "", picture), "utf-8")  # no fonts from the network
+    picture = console.export_svg(
+        title=f"uv run {subprocess.list2cmdline(ARGUMENTS)}", unique_id="spiega"
+    )
+    # No fonts from the network.
+    target.write_text(re.sub(r"(?s)@font-face \{.*?\}", "", picture), "utf-8")
 
 
 if __name__ == "__main__":

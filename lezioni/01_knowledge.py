@@ -12,10 +12,10 @@ from dotenv import load_dotenv
 load_dotenv(encoding="utf-8-sig")  # questa preparazione è spiegata in fondo al file
 MODELLO = os.getenv("MODEL", "openai/gpt-4.1-mini")
 if MODELLO.startswith("ollama") and "cloud" not in MODELLO.lower():
-    config = {"model_name": os.getenv("EMBEDDER", "nomic-embed-text"), "url": os.getenv("OLLAMA_HOST", "localhost")}
-    EMBEDDER: dict = {"provider": "ollama", "config": config}
-    os.environ.update(OPENAI_API_KEY="", no_proxy="*")  # così, se dimentichi un parametro, niente esce dal computer
-elif MODELLO.startswith("openai/") and os.getenv("OPENAI_API_KEY"):
+    url = os.getenv("OLLAMA_HOST") or "localhost"
+    EMBEDDER = {"provider": "ollama", "config": {"model_name": os.getenv("EMBEDDER", "nomic-embed-text"), "url": url}}
+    os.environ.update(OPENAI_API_KEY="", no_proxy="*", OLLAMA_HOST=f"127.0.0.1{url}" if url[0] == ":" else url)
+elif MODELLO.startswith(("openai/gpt-", "openai/o1", "openai/o3", "openai/o4")) and os.getenv("OPENAI_API_KEY"):
     EMBEDDER = {"provider": "openai", "config": {"model_name": os.getenv("EMBEDDER", "text-embedding-3-small")}}
 else:
     raise SystemExit("Serve Ollama (non in cloud) o OpenAI: in .env scrivi MODEL=ollama/qwen2.5:7b, o OPENAI_API_KEY.")
@@ -74,6 +74,7 @@ if crew.knowledge:  # senza questo, la prossima volta tornerebbe anche il testo 
 # OPENAI_API_KEY=""    Dove non gli dai un embedder, CrewAI usa quello di OpenAI, anche se il modello è di Ollama.
 #                      Senza la chiave quella svista diventa un errore, e i tuoi testi non partono.
 # no_proxy             Fa parlare con Ollama direttamente, anche in una rete che ha un proxy.
+# OLLAMA_HOST          Dove sta Ollama. Lui accetta anche «:11434», senza il nome del computer; CrewAI no.
 # CREWAI_STORAGE_DIR   Dove CrewAI salva knowledge e memoria. Ogni lezione ha la sua cartella, e non la cancella mai.
 # CREWAI_DISABLE_...   Niente statistiche d'uso, niente ricerca di aggiornamenti.
 # CREWAI_TESTING       Nonostante il nome, toglie solo la domanda in inglese che CrewAI fa dopo il primo kickoff.

@@ -12,10 +12,10 @@ from dotenv import load_dotenv
 load_dotenv(encoding="utf-8-sig")  # questa preparazione è spiegata nella lezione 1
 MODELLO = os.getenv("MODEL", "openai/gpt-4.1-mini")
 if MODELLO.startswith("ollama") and "cloud" not in MODELLO.lower():
-    config = {"model_name": os.getenv("EMBEDDER", "nomic-embed-text"), "url": os.getenv("OLLAMA_HOST", "localhost")}
-    EMBEDDER: dict = {"provider": "ollama", "config": config}
-    os.environ.update(OPENAI_API_KEY="", no_proxy="*")  # così, se dimentichi un parametro, niente esce dal computer
-elif MODELLO.startswith("openai/") and os.getenv("OPENAI_API_KEY"):
+    url = os.getenv("OLLAMA_HOST") or "localhost"
+    EMBEDDER = {"provider": "ollama", "config": {"model_name": os.getenv("EMBEDDER", "nomic-embed-text"), "url": url}}
+    os.environ.update(OPENAI_API_KEY="", no_proxy="*", OLLAMA_HOST=f"127.0.0.1{url}" if url[0] == ":" else url)
+elif MODELLO.startswith(("openai/gpt-", "openai/o1", "openai/o3", "openai/o4")) and os.getenv("OPENAI_API_KEY"):
     EMBEDDER = {"provider": "openai", "config": {"model_name": os.getenv("EMBEDDER", "text-embedding-3-small")}}
 else:
     raise SystemExit("Serve Ollama (non in cloud) o OpenAI: in .env scrivi MODEL=ollama/qwen2.5:7b, o OPENAI_API_KEY.")
@@ -33,11 +33,11 @@ from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSourc
 
 # Il controllo che costa meno si fa prima di cominciare: Ollama è acceso, e ha i due modelli sul tuo computer?
 if EMBEDDER["provider"] == "ollama":
-    for nome in (MODELLO.partition("/")[2], config["model_name"]):
+    for nome in (MODELLO.partition("/")[2], EMBEDDER["config"]["model_name"]):
         if nome.lower().endswith("cloud"):
             raise SystemExit(f"{nome} gira nel cloud, e i dati uscirebbero dal computer: scegli un modello locale.")
         try:
-            ollama.Client(config["url"]).show(nome)
+            ollama.Client(url).show(nome)
         except (ConnectionError, ollama.ResponseError):
             raise SystemExit(f"Avvia Ollama con «ollama serve», poi lancia «ollama pull {nome}».") from None
 

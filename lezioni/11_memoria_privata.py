@@ -12,10 +12,10 @@ from dotenv import load_dotenv
 load_dotenv(encoding="utf-8-sig")  # questa preparazione è spiegata nella lezione 1
 MODELLO = os.getenv("MODEL", "openai/gpt-4.1-mini")
 if MODELLO.startswith("ollama") and "cloud" not in MODELLO.lower():
-    config = {"model_name": os.getenv("EMBEDDER", "nomic-embed-text"), "url": os.getenv("OLLAMA_HOST", "localhost")}
-    EMBEDDER: dict = {"provider": "ollama", "config": config}
-    os.environ.update(OPENAI_API_KEY="", no_proxy="*")  # così, se dimentichi un parametro, niente esce dal computer
-elif MODELLO.startswith("openai/") and os.getenv("OPENAI_API_KEY"):
+    url = os.getenv("OLLAMA_HOST") or "localhost"
+    EMBEDDER = {"provider": "ollama", "config": {"model_name": os.getenv("EMBEDDER", "nomic-embed-text"), "url": url}}
+    os.environ.update(OPENAI_API_KEY="", no_proxy="*", OLLAMA_HOST=f"127.0.0.1{url}" if url[0] == ":" else url)
+elif MODELLO.startswith(("openai/gpt-", "openai/o1", "openai/o3", "openai/o4")) and os.getenv("OPENAI_API_KEY"):
     EMBEDDER = {"provider": "openai", "config": {"model_name": os.getenv("EMBEDDER", "text-embedding-3-small")}}
 else:
     raise SystemExit("Serve Ollama (non in cloud) o OpenAI: in .env scrivi MODEL=ollama/qwen2.5:7b, o OPENAI_API_KEY.")

@@ -37,7 +37,9 @@ def bare(tmp_path):
 def home(bare, server):
     """The scripts with the five sample articles, on a scripted Ollama."""
     bare.settings.update(MODEL="ollama/chat", EMBEDDER="embed", OLLAMA_HOST=server.url)
-    bare.rules = bare.write("knowledge/regolamento.txt", (ROOT / "knowledge/regolamento_palestra.txt").read_bytes())
+    bare.rules = bare.write(
+        "knowledge/regolamento.txt", (ROOT / "knowledge/regolamento_palestra.txt").read_bytes()
+    )
     return bare
 
 

@@ -19,6 +19,8 @@ from attrezzi.base.errori import ErroreDiUso, spiegato
 from attrezzi.base.privati import traduci_argparse
 from attrezzi.base.terminale import DA_COMANDO, MESSAGGI, SCHERMO, avvisa
 
+MOSTRA_IL_CURSORE = b"\x1b[?25h"
+
 
 def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
     """Il lettore delle opzioni, con le frasi di argparse in italiano."""
@@ -36,15 +38,22 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
         "invalid choice: %(value)r (choose from %(choices)s)": "%(value)r non è tra %(choices)s",
     }
     traduci_argparse(frasi)
-    return argparse.ArgumentParser(description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter)
+    return argparse.ArgumentParser(
+        description=descrizione, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
-    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il traceback."""
+    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il
+    traceback.
+    """
 
     def interrompi(*_: object) -> None:
-        # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il modello.
-        os.write(2, b"\x1b[?25h" * MESSAGGI.is_terminal + b"\nInterrotto. Quanto era salvato resta salvato.\n")
+        # Si può uscire di colpo, perché ogni scrittura è atomica; CrewAI invece aspetterebbe il
+        # modello.
+        if MESSAGGI.is_terminal:
+            os.write(2, MOSTRA_IL_CURSORE)
+        os.write(2, b"\nInterrotto. Quanto era salvato resta salvato.\n")
         os._exit(130)
 
     DA_COMANDO.set()
@@ -55,7 +64,8 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
     logging.disable(logging.CRITICAL)  # gli errori li spieghiamo noi, una volta sola
     warnings.simplefilter("ignore")
     if opzioni.json:  # su stdout deve finire solo il JSON
-        SCHERMO.file, sys.stdout = sys.stdout, sys.stderr
+        SCHERMO.file = sys.stdout
+        sys.stdout = sys.stderr
     os.environ["PYTHON_DOTENV_DISABLED"] = "true"  # .env lo leggiamo noi
     codice = 0
     try:
@@ -67,7 +77,8 @@ def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespa
         avvisa(f"Errore: {causa}", "red")
         codice = 2 if isinstance(causa, ErroreDiUso) else 1
     gc.freeze()  # inutile ripulire la memoria un attimo prima di uscire
-    if "lancedb" in sys.modules and Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem:
+    e_il_programma = Path(sys.argv[0]).stem.replace("-", "_") == Path(__file__).stem
+    if "lancedb" in sys.modules and e_il_programma:
         atexit.register(esci_subito, codice)
     if codice:
         sys.exit(codice)

@@ -21,11 +21,15 @@ def leggi_file(file: Path) -> str:
         controlla_peso(file, file.stat().st_size)
         testo = decodifica(file.read_bytes())
     except OSError as errore:
-        raise Errore(f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi.") from errore
+        raise Errore(
+            f"Non riesco ad aprire {file} ({errore.strerror}): controlla nome e permessi."
+        ) from errore
     except UnicodeError:
         testo = "\0"
     if "\0" in testo:
-        raise Errore(f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8.")
+        raise Errore(
+            f"{file} è rovinato o non è un file di testo: salvalo di nuovo come testo UTF-8."
+        )
     return testo
 
 
@@ -46,7 +50,8 @@ def elimina(cartella: Path) -> None:
         if cartella.exists():
             shutil.rmtree(cartella)
     except PermissionError as errore:
-        if getattr(errore, "winerror", 0) not in (5, 32, 33):  # su Windows un file aperto non si cancella
+        # Su Windows un file aperto non si cancella.
+        if getattr(errore, "winerror", 0) not in (5, 32, 33):
             raise
         raise Errore(
             f"{cartella} è in uso in un'altra finestra: chiudi la chat che è aperta là, e riprova."

@@ -15,21 +15,31 @@ from attrezzi.base.impostazioni import dati
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testo import impronta
 
+TRA_DUE_TENTATIVI = 0.02  # in secondi
+TENTATIVI_SU_WINDOWS = 20
+TENTATIVI_IN_SILENZIO = 250
+
 
 class Lucchetto:
-    """Fa entrare uno alla volta; chi è dentro può rientrare. Se il processo muore, il sistema lo riapre da sé.
+    """Fa entrare uno alla volta; chi è dentro può rientrare.
 
-    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno quello.
+    Se il processo muore, il sistema lo riapre da sé.
+
+    Il suo file esiste solo mentre è chiuso, così di una persona cancellata non resta nemmeno
+    quello.
     """
 
     def __init__(self, file: Path) -> None:
-        self.file, self.turno, self.ingressi = file, threading.RLock(), 0
+        self.file = file
+        self.turno = threading.RLock()
+        self.ingressi = 0
         self.aperto: io.TextIOWrapper | None = None
 
     def acquire(self) -> None:
         self.turno.acquire()
         try:
-            self.aperto = self.aperto if self.ingressi else self.prendi()
+            if not self.ingressi:
+                self.aperto = self.prendi()
         except BaseException:
             self.turno.release()
             raise
@@ -44,19 +54,21 @@ class Lucchetto:
                 aperto = self.file.open("a")
             except OSError as errore:
                 if errore.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-                    if os.name == "nt" and tentativo < 20:  # là vuol dire anche che un altro lo sta togliendo
-                        time.sleep(0.02)
+                    # Là vuol dire anche che un altro lo sta togliendo.
+                    if os.name == "nt" and tentativo < TENTATIVI_SU_WINDOWS:
+                        time.sleep(TRA_DUE_TENTATIVI)
                         continue
                     return None  # in sola lettura non serve, e una scrittura fallirà da sé
                 raise
             with suppress(portalocker.LockException, FileNotFoundError):
                 portalocker.lock(aperto, portalocker.LOCK_EX | portalocker.LOCK_NB)
-                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):  # chi è uscito può averlo tolto
+                # Chi è uscito può averlo tolto.
+                if os.path.samestat(os.fstat(aperto.fileno()), self.file.stat()):
                     break
             aperto.close()
-            if tentativo == 250:
+            if tentativo == TENTATIVI_IN_SILENZIO:
                 avvisa("Aspetto un altro processo, che sta usando gli stessi dati.", "dim")
-            time.sleep(0.02)
+            time.sleep(TRA_DUE_TENTATIVI)
         return aperto
 
     def release(self) -> None:

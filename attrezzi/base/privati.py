@@ -1,4 +1,7 @@
-"""Ogni uso di un'API privata di una libreria, con il suo perché. Li prova tutti tests/base/test_private_apis.py."""
+"""Ogni uso di un'API privata di una libreria, con il suo perché.
+
+Li prova tutti tests/base/test_private_apis.py.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,9 @@ if TYPE_CHECKING:
 
 
 def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un milione."""
+    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un
+    milione.
+    """
     return dict(foglio._cells)
 
 
@@ -48,7 +53,9 @@ def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
 
 
 def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per una settimana."""
+    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per
+    una settimana.
+    """
     if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
         indice._table.optimize(cleanup_older_than=timedelta(0))
 
@@ -62,7 +69,9 @@ def zittisci_eventi() -> None:
 
 
 def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della crew."""
+    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della
+    crew.
+    """
     crew._memory = None if isinstance(crew.memory, bool) else crew.memory
 
 

@@ -8,6 +8,12 @@ from collections.abc import Iterable, Sized
 
 from attrezzi.base.parole import radici
 
+PESO_DELLE_PAROLE = 0.7
+PESO_DEL_SIGNIFICATO = 0.3
+ESPONENTE_DELLE_PAROLE = 1.5  # toglie peso a una parola sola in comune, che spesso è un caso
+SATURAZIONE = 1.2  # il «k1» di BM25: ripetere una parola conta sempre meno
+IN_CLASSIFICA = 100
+
 
 class IndiceParole:
     """La ricerca per parole (BM25): una parola rara pesa più di una comune."""
@@ -20,9 +26,9 @@ class IndiceParole:
         self.dove: dict[str, dict[int, float]] = defaultdict(dict)
         for i, conteggio in enumerate(conteggi):
             # Un testo lungo ha più parole solo perché è lungo.
-            freno = 1.2 * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
+            freno = SATURAZIONE * (1 + peso_della_lunghezza * (conteggio.total() / media - 1))
             for radice, volte in conteggio.items():
-                self.dove[radice][i] = 2.2 * volte / (volte + freno)
+                self.dove[radice][i] = (SATURAZIONE + 1) * volte / (volte + freno)
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Quanta parte della domanda c'è in ogni testo: circa 1 se c'è tutta."""
@@ -41,12 +47,16 @@ class IndiceParole:
 
 
 def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> dict[int, float]:
-    """I cento testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
-    # L'esponente toglie peso a una parola sola in comune, che spesso è un caso.
-    punteggi = defaultdict(float, {i: 0.7 * punteggio**1.5 for i, punteggio in per_parole.items()})
+    """I testi migliori, con un punteggio da 0 a 1 che unisce le due ricerche."""
+    punteggi: dict[int, float] = defaultdict(float)
+    for i, punteggio in per_parole.items():
+        punteggi[i] = PESO_DELLE_PAROLE * punteggio**ESPONENTE_DELLE_PAROLE
     # Ogni embedder ha la sua scala: la si stende dal testo più lontano (0) al più vicino (1).
-    lontano, vicino = min(per_significato.values(), default=0), max(per_significato.values(), default=0)
+    lontano = min(per_significato.values(), default=0)
+    vicino = max(per_significato.values(), default=0)
     for i, somiglianza in per_significato.items():
-        punteggi[i] += 0.3 * (1 - (vicino - somiglianza) / (vicino - lontano or 1))
+        distanza = (vicino - somiglianza) / (vicino - lontano or 1)
+        punteggi[i] += PESO_DEL_SIGNIFICATO * (1 - distanza)
     massimo = max([1, *punteggi.values()])
-    return {i: punteggi[i] / massimo for i in sorted(punteggi, key=lambda i: -punteggi[i])[:100]}
+    migliori = sorted(punteggi, key=lambda i: -punteggi[i])[:IN_CLASSIFICA]
+    return {i: punteggi[i] / massimo for i in migliori}

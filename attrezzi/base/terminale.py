@@ -23,20 +23,27 @@ if TYPE_CHECKING:
 
 Voce = TypeVar("Voce")
 
-DA_COMANDO = threading.Event()  # acceso se lo script è stato lanciato, e non importato da un altro programma
+CODICE_DI_CONTROLLO = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # come ESC
+SECONDI_DI_SILENZIO = 10
+ELEMENTI_IN_SILENZIO = 100
+
+# Acceso se lo script è stato lanciato, e non importato da un altro programma.
+DA_COMANDO = threading.Event()
 SCHERMO = Console(markup=False, emoji=False, highlight=False)
 MESSAGGI = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
 def innocuo(testo: str) -> str:
     """Rende visibili i codici di controllo, che il terminale altrimenti eseguirebbe."""
-    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda codice: f"\\x{ord(codice[0]):02x}", testo)
+    return CODICE_DI_CONTROLLO.sub(lambda codice: f"\\x{ord(codice[0]):02x}", testo)
 
 
 class ConsoleInnocua(Console):
     """Fa lo stesso nei riquadri di CrewAI."""
 
-    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterator[Segment]:
         for pezzo in super().render(renderable, options):
             yield pezzo if pezzo.control else pezzo._replace(text=innocuo(pezzo.text))
 
@@ -72,7 +79,9 @@ def conferma(domanda: str) -> bool:
 
 def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
-    return MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
+    return (
+        MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
+    )
 
 
 @contextmanager
@@ -81,19 +90,27 @@ def avanzamento(motivo: str, totale: int | None) -> Iterator[Callable[..., None]
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal) as barra:
+    with Progress(
+        console=MESSAGGI, transient=True, disable=totale == 0 or not MESSAGGI.is_terminal
+    ) as barra:
         yield partial(barra.update, barra.add_task(escape(motivo), total=totale))
 
 
-def a_lotti(elementi: list[Voce], motivo: str, quanti: int, barra: bool = True) -> Iterator[list[Voce]]:
-    """Consegna gli elementi pochi alla volta. Un lavoro lungo mostra l'avanzamento anche in un file di log."""
-    ultimo, decimo = time.monotonic(), max(100, len(elementi) // 10)
-    with avanzamento(motivo, len(elementi)) if barra else nullcontext(lambda **_: None) as aggiorna:
+def a_lotti(
+    elementi: list[Voce], motivo: str, quanti: int, barra: bool = True
+) -> Iterator[list[Voce]]:
+    """Consegna gli elementi pochi alla volta, e mostra l'avanzamento anche in un file di log."""
+    ultimo_avviso = time.monotonic()
+    decimo = max(ELEMENTI_IN_SILENZIO, len(elementi) // 10)
+    senza_barra = nullcontext(lambda **_: None)
+    with avanzamento(motivo, len(elementi)) if barra else senza_barra as aggiorna:
         for inizio in range(0, len(elementi), quanti):
             yield elementi[inizio : inizio + quanti]
             aggiorna(advance=quanti)
+            if barra and MESSAGGI.is_terminal:
+                continue
             fatti = min(inizio + quanti, len(elementi))
-            lungo = (barra and fatti // decimo > inizio // decimo) or time.monotonic() - ultimo > 10
-            if lungo and not (barra and MESSAGGI.is_terminal):
+            un_altro_decimo = barra and fatti // decimo > inizio // decimo
+            if un_altro_decimo or time.monotonic() - ultimo_avviso > SECONDI_DI_SILENZIO:
                 avvisa(f"{motivo}: {fatti} di {len(elementi)}.", "dim")
-                ultimo = time.monotonic()
+                ultimo_avviso = time.monotonic()

@@ -1,4 +1,7 @@
-"""Ciò che gli attrezzi chiedono alla testa dello script. È scritto solo là, dove lo si legge e lo si cambia."""
+"""Ciò che gli attrezzi chiedono alla testa dello script.
+
+È scritto solo là, dove lo si legge e lo si cambia.
+"""
 
 from __future__ import annotations
 
@@ -18,5 +21,8 @@ class Testa(Protocol):
 
 
 def testa() -> Testa:
-    """In uno script, testa e piede hanno gli stessi nomi globali. Importato da solo, un modulo non ha una testa."""
+    """In uno script, testa e piede hanno gli stessi nomi globali.
+
+    Importato da solo, un modulo non ha una testa.
+    """
     return cast(Testa, SimpleNamespace(**globals()))

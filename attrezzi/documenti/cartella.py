@@ -16,29 +16,36 @@ from attrezzi.base.testo import MAX_TESTO, impronta
 from attrezzi.documenti.lettura import LETTORI, leggi_documento
 from attrezzi.documenti.schede import Letto, Scheda
 
+# «.git», «~$regole.docx», «Thumbs.db»
+FILE_DI_SERVIZIO = re.compile(r"(?i)\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__macosx)$")
+CARTELLE_DEI_DATI = ("memory", "indici", "lucchetti")
+
 
 def visibili(cartella: Path) -> Iterator[Path]:
     """I file di una cartella e delle sue sottocartelle, tranne quelli nascosti o di servizio."""
     try:
         for voce in sorted(cartella.iterdir()):
-            if re.match(r"(?i)\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__macosx)$", voce.name):
-                continue
-            if e_di_una_pagina_web(voce):
+            if FILE_DI_SERVIZIO.match(voce.name) or e_di_una_pagina_web(voce):
                 continue
             if not voce.is_dir():
                 yield voce
-            elif voce.name in ("memory", "indici", "lucchetti") and cartella.resolve() == dati().resolve():
-                continue  # se i dati salvati stanno tra i documenti, i ricordi non devono diventare schede
-            elif not cartella.resolve().is_relative_to(voce.resolve()):  # un collegamento che torna indietro
+            elif voce.name in CARTELLE_DEI_DATI and cartella.resolve() == dati().resolve():
+                # Se i dati salvati stanno tra i documenti, i ricordi non devono diventare schede.
+                continue
+            # Un collegamento che torna indietro.
+            elif not cartella.resolve().is_relative_to(voce.resolve()):
                 yield from visibili(voce)
     except OSError as errore:
         raise Errore(
-            f"Non riesco ad aprire la cartella {cartella} ({errore.strerror}): controlla nome e permessi."
+            f"Non riesco ad aprire la cartella {cartella} ({errore.strerror}): controlla nome e"
+            " permessi."
         ) from errore
 
 
 def e_di_una_pagina_web(voce: Path) -> bool:
-    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del sito."""
+    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del
+    sito.
+    """
     pagina, _, coda = voce.name.rpartition("_")
     if coda not in ("file", "files") or not voce.is_dir():
         return False
@@ -55,39 +62,59 @@ def misure_di(file: Path) -> tuple[int, ...]:
     return stato.st_size, stato.st_mtime_ns, stato.st_ctime_ns
 
 
-def leggi_documenti(cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path) -> list[Scheda]:
+def leggi_documenti(
+    cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path
+) -> list[Scheda]:
     """Le schede di tutti i documenti."""
-    return [scheda for letto in leggi_cartella(cartella, documenti, deposito) for scheda in letto.schede]
+    return [
+        scheda for letto in leggi_cartella(cartella, documenti, deposito) for scheda in letto.schede
+    ]
 
 
-def leggi_cartella(cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path) -> list[Letto]:
+def leggi_cartella(
+    cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path
+) -> list[Letto]:
     """Legge ogni file e ne mostra gli avvisi; ciò che non è cambiato viene da schede.json."""
-    copia, versione = deposito / "schede.json", versione_dei_lettori()
-    try:
-        noti = {
-            chiave: Letto(file, int(caratteri), [Scheda(*s) for s in schede], list(tabelle), list(avvisi))
-            for chiave, (file, caratteri, schede, tabelle, avvisi) in json.loads(copia.read_bytes()).items()
-        }
-    except (OSError, ValueError, TypeError, AttributeError):
-        noti = {}
-    letti, spazio = {}, MAX_TESTO
+    copia = deposito / "schede.json"
+    noti = gia_letti(copia)
+    letti = {}
+    spazio = MAX_TESTO
     for [file] in a_lotti(list(documenti), "Leggo i documenti", 1, barra=False):
-        chiave = impronta(f"{versione} {file} {documenti[file]}")
-        letti[chiave] = noti.get(chiave) or leggi_documento(file, file.relative_to(cartella).as_posix(), spazio)
-        if (spazio := spazio - letti[chiave].caratteri) < 0:
-            raise ErroreNeiDocumenti(f"Con {file} i documenti superano i 10 milioni di caratteri: togline qualcuno.")
-        for avviso in letti[chiave].avvisi:
+        chiave = impronta(f"{versione_dei_lettori()} {file} {documenti[file]}")
+        nome = file.relative_to(cartella).as_posix()
+        letto = letti[chiave] = noti.get(chiave) or leggi_documento(file, nome, spazio)
+        spazio -= letto.caratteri
+        if spazio < 0:
+            causa = f"Con {file} i documenti superano i 10 milioni di caratteri"
+            raise ErroreNeiDocumenti(f"{causa}: togline qualcuno.")
+        for avviso in letto.avvisi:
             avvisa_una_volta(avviso)
     if letti.keys() != noti.keys():
         scrivi_file(copia, json.dumps(letti, ensure_ascii=False))
     if not any(letto.schede for letto in letti.values()):
-        raise ErroreNeiDocumenti(f"In {cartella} non c'è testo da leggere: mettici un documento ({' '.join(LETTORI)}).")
+        rimedio = f"mettici un documento ({' '.join(LETTORI)})"
+        raise ErroreNeiDocumenti(f"In {cartella} non c'è testo da leggere: {rimedio}.")
     return list(letti.values())
+
+
+def gia_letti(copia: Path) -> dict[str, Letto]:
+    """Niente, se la copia manca o è rovinata: si rilegge tutto."""
+    noti = {}
+    try:
+        for chiave, voci in json.loads(copia.read_bytes()).items():
+            file, caratteri, schede, tabelle, avvisi = voci
+            schede = [Scheda(*scheda) for scheda in schede]
+            noti[chiave] = Letto(file, int(caratteri), schede, list(tabelle), list(avvisi))
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}
+    return noti
 
 
 @cache
 def versione_dei_lettori() -> str:
-    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli: così le schede si rifanno."""
+    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli: così le
+    schede si rifanno.
+    """
     qui = Path(__file__)
     sorgenti = sorted(qui.parents[1].rglob("*.py")) if __name__.startswith("attrezzi.") else [qui]
     return impronta("".join(file.read_text("utf-8") for file in sorgenti))

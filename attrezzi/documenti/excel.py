@@ -60,10 +60,7 @@ def disegni_in(xml: bytes) -> Iterator[Riga]:
 def righe_visibili(foglio: Worksheet, formule: Worksheet, file: Path) -> Iterator[list[str] | None]:
     """Al posto di una riga nascosta c'è None, così le altre conservano il loro numero."""
     righe_nascoste = {n for n, riga in foglio.row_dimensions.items() if riga.hidden}
-    colonne_nascoste: set[int] = set()
-    for gruppo in foglio.column_dimensions.values():
-        if gruppo.hidden:
-            colonne_nascoste.update(range(gruppo.min, gruppo.max + 1))
+    colonne_nascoste = colonne_nascoste_in(foglio)
 
     valori = {}
     for (riga, colonna), cella in celle_usate(foglio).items():
@@ -87,6 +84,14 @@ def righe_visibili(foglio: Worksheet, formule: Worksheet, file: Path) -> Iterato
             yield [valori.get((riga, colonna), "") for colonna in colonne]
         else:
             yield []
+
+
+def colonne_nascoste_in(foglio: Worksheet) -> set[int]:
+    nascoste: set[int] = set()
+    for gruppo in foglio.column_dimensions.values():
+        if gruppo.hidden:
+            nascoste.update(range(gruppo.min, gruppo.max + 1))
+    return nascoste
 
 
 def per_openpyxl(xml: bytes) -> bytes:

@@ -11,13 +11,22 @@ from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.schede import Riga, Scheda
 from attrezzi.documenti.struttura import intestazione
 
-# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45 euro».
+# In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45
+# euro».
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
 RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
 PALLINO = r"(?:^|\n)\s*[-*•] "
 NUMERO_DI_ELENCO = r"\d{1,3}(?:\.\d{1,2})*[.)]\s+(?=\D)"  # «4. », «2.1) »
 VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
-UNA_PAROLA = r"[^\W\d_]{2}"
+FINE_DI_UN_BLOCCO = re.compile(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}")
+NUMERO_IN_TESTA = re.compile(f"^{NUMERO_DI_ELENCO}")
+UNA_PAROLA = re.compile(r"[^\W\d_]{2}")
+COMINCIA_CON_ART = re.compile(r"(?i)\W*art")  # «**Art. 3»
+TITOLO_IN_MAIUSCOLO = re.compile(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+")  # «2. ORARI»
+FINE_DI_UNA_PROPOSIZIONE = re.compile(  # «, », « ma », « e 8 euro»
+    r"(?i)[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s"
+    r"|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
+)
 RIGA_CORTA = 0.6  # rispetto alla più lunga: una riga che finisce prima è andata a capo apposta
 
 
@@ -26,37 +35,45 @@ def frasi_della_scheda(scheda: Scheda) -> list[str]:
     if scheda.riga:
         return [scheda.testo]
     frasi = []
-    for blocco in re.split(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}", senza_titolo(scheda)):
+    for blocco in FINE_DI_UN_BLOCCO.split(senza_titolo(scheda)):
         for capoverso in capoversi(blocco):
             frasi += frasi_come_scritte(capoverso)
-    return [frase for frase in frasi if re.search(UNA_PAROLA, frase)] or [scheda.testo]
+    return [frase for frase in frasi if UNA_PAROLA.search(frase)] or [scheda.testo]
 
 
 def senza_titolo(scheda: Scheda) -> str:
     """Il testo di una scheda, tolti «Art. 3 - Ospiti.» e il titolo che la apre."""
-    prima_riga = scheda.testo.split("\n")[0]
-    titolo = "".join(scheda.titoli[-1:])
     testo = scheda.testo
-    if scheda.articolo and re.match(r"(?i)\W*art", prima_riga):
+    prima_riga = testo.split("\n")[0]
+    titolo = "".join(scheda.titoli[-1:])
+    if scheda.articolo and COMINCIA_CON_ART.match(prima_riga):
         titolo = intestazione(Riga(prima_riga, articolo=scheda.articolo))
-    if re.match(rf"{re.escape(titolo)}(\n|(?<=\.) )", testo) and not continua_a_capo(testo, titolo):
+    if si_apre_con(testo, titolo):
         testo = testo[len(titolo) :].lstrip()
     elif scheda.articolo and (numero := ARTICOLO.match(testo)):
         testo = testo[numero.end() :].lstrip(" .:-–\n")
     prima_riga, _, resto = testo.partition("\n")
-    in_maiuscolo = prima_riga.isupper() and re.fullmatch(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+", prima_riga)
+    in_maiuscolo = prima_riga.isupper() and TITOLO_IN_MAIUSCOLO.fullmatch(prima_riga)
     if in_maiuscolo and resto and not resto.isupper() and not resto[0].islower():
         return resto
     return testo
 
 
-def continua_a_capo(testo: str, titolo: str) -> bool:
-    """Ciò che sembra un titolo, ma prosegue sulla riga dopo con una minuscola, è l'inizio di una frase."""
-    return bool(re.match(rf"{re.escape(titolo)}(?<!\.)\n[a-zà-ù]{{2}}", testo))
+def si_apre_con(testo: str, titolo: str) -> bool:
+    """Ciò che sembra un titolo, ma sulla riga dopo prosegue in minuscolo, è l'inizio di
+    una frase.
+    """
+    if titolo.endswith("."):
+        return testo.startswith((f"{titolo}\n", f"{titolo} "))
+    seguito = testo[len(titolo) + 1 : len(titolo) + 3]
+    prosegue = len(seguito) == 2 and all(lettera.islower() for lettera in seguito)
+    return testo.startswith(f"{titolo}\n") and not prosegue
 
 
 def capoversi(blocco: str) -> list[str]:
-    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto spesso manca."""
+    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto
+    spesso manca.
+    """
     righe = blocco.split("\n")
     corta = RIGA_CORTA * max(map(len, righe))
     trovati = [righe[0]]
@@ -76,7 +93,7 @@ def frasi_come_scritte(testo: str) -> list[str]:
     for frase in frasi_di(su_una_riga):
         inizio = su_una_riga.index(frase, fine)
         fine = inizio + len(frase)
-        frasi.append(re.sub(f"^{NUMERO_DI_ELENCO}", "", testo[inizio:fine]))
+        frasi.append(NUMERO_IN_TESTA.sub("", testo[inizio:fine]))
     return frasi
 
 
@@ -89,5 +106,5 @@ def frase_piu_vicina(scheda: Scheda, testo: str) -> str:
 
 def proposizioni(testo: str) -> list[str]:
     """Divide alla punteggiatura, a «ma» e a «mentre», e a una «e» che porta un altro numero."""
-    pause = r"[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
-    return [pezzo.strip() for pezzo in re.split(rf"(?i){pause}", testo) if pezzo.strip()]
+    pezzi = [pezzo.strip() for pezzo in FINE_DI_UNA_PROPOSIZIONE.split(testo)]
+    return [pezzo for pezzo in pezzi if pezzo]

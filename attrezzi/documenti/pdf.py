@@ -14,7 +14,12 @@ from attrezzi.base.terminale import a_lotti
 from attrezzi.base.testo import MAX_TESTO
 from attrezzi.documenti.pdf_pagine import Pagine, senza_sommario
 from attrezzi.documenti.pdf_parole import Pezzo, ricomposto, testo_pdf
-from attrezzi.documenti.pdf_tabelle import TabellaPdf, blocchi_di, sembra_una_tabella, tabelle_con_bordi
+from attrezzi.documenti.pdf_tabelle import (
+    TabellaPdf,
+    blocchi_di,
+    sembra_una_tabella,
+    tabelle_con_bordi,
+)
 from attrezzi.documenti.pdf_vista import parole_pdf, raddrizza, testo_nel_file
 from attrezzi.documenti.schede import Riga
 from attrezzi.documenti.tabelle import da_tabella
@@ -23,8 +28,12 @@ if TYPE_CHECKING:
     import liteparse
     from pdfplumber.page import Page
 
-TABELLA_DUBBIA = "non sono sicuro di una tabella. Controllala con --letti, oppure salvala in Excel o in CSV."
-PAGINA_DUBBIA = "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
+TABELLA_DUBBIA = (
+    "non sono sicuro di una tabella. Controllala con --letti, oppure salvala in Excel o in CSV."
+)
+PAGINA_DUBBIA = (
+    "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
+)
 PAGINE_PER_VOLTA = 10
 CARATTERE_IGNOTO = re.compile("[\ufffd\ue000-\uf000]")
 MAX_IGNOTI = 3
@@ -110,7 +119,8 @@ def come_tabella(celle: list[list[str]], pagina: int) -> Iterator[Riga]:
 
 def come_testo(pezzi: list[Pezzo], pagina: int) -> Iterator[Riga]:
     testo = testo_pdf(pezzi)
-    if testo.endswith((".", "!", "?")):  # se no la frase continua, nella colonna o nella pagina dopo
+    # Se no la frase continua, nella colonna o nella pagina dopo.
+    if testo.endswith((".", "!", "?")):
         testo += "\n"
     for riga in testo.split("\n"):
         yield Riga(riga, pagina)

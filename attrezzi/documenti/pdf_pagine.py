@@ -1,4 +1,6 @@
-"""Ciò che di un PDF si capisce solo guardando più pagine: margini, loghi, tabelle lunghe, sommario."""
+"""Ciò che di un PDF si capisce solo guardando più pagine: margini, loghi, tabelle
+lunghe, sommario.
+"""
 
 from __future__ import annotations
 
@@ -16,10 +18,13 @@ from attrezzi.documenti.schede import NUMERO_DI_PAGINA, Riga, figura
 if TYPE_CHECKING:
     from pdfplumber.page import Page
 
-SOLO_IMMAGINE = "c'è solo un'immagine, che non leggo. Se è una scansione, passala a un programma OCR."
+SOLO_IMMAGINE = (
+    "c'è solo un'immagine, che non leggo. Se è una scansione, passala a un programma OCR."
+)
 MARGINE = 0.15  # in parti della pagina
 LARGHEZZA_DI_UN_LOGO = 1 / 3
-VOCE_DI_SOMMARIO = re.compile(r"(?P<titolo>.*[^\W\d_].*?)[ .…;_]+(?P<pagina>\d{1,4})")  # «Quote ... 2»
+# «Quote ... 2»
+VOCE_DI_SOMMARIO = re.compile(r"(?P<titolo>.*[^\W\d_].*?)[ .…;_]+(?P<pagina>\d{1,4})")
 MIN_VOCI = 3
 PAGINE_DI_SCARTO = 2  # la copertina spesso non è contata
 
@@ -32,7 +37,9 @@ class Pagine:
         self.senza_testo: list[int] = []
 
     def senza_margini(self, pezzi: list[Pezzo], pagina: int) -> list[Pezzo]:
-        """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in un'altra pagina."""
+        """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in
+        un'altra pagina.
+        """
         linee = in_linee(pezzi)
         for linea in linee[:1] + linee[1:][-1:]:
             for voce in linea:
@@ -65,7 +72,9 @@ class Pagine:
             in_testa = all(pezzo.basso > posto.alto for pezzo in pezzi)
             if not (stretta and in_testa):
                 contenuto = hash(immagine["stream"].get_rawdata() or immagine["stream"].get_data())
-                self.immagini[contenuto] += figura(immagine["width"], immagine["height"], pagina.page_number)
+                self.immagini[contenuto] += figura(
+                    immagine["width"], immagine["height"], pagina.page_number
+                )
 
     def avvisi_sulle_immagini(self) -> Iterator[Riga]:
         """La stessa immagine su più pagine è un logo o uno sfondo, e non ne merita uno."""
@@ -77,7 +86,9 @@ class Pagine:
 
 
 def senza_sommario(righe: list[Riga]) -> list[Riga]:
-    """Toglie le voci del sommario: quelle il cui titolo si ritrova davvero alla pagina che indicano."""
+    """Toglie le voci del sommario: quelle il cui titolo si ritrova davvero alla pagina che
+    indicano.
+    """
     testi: dict[int, str] = defaultdict(str)
     for riga in righe:
         testi[riga.pagina or 0] += "".join(parole(riga.testo))

@@ -59,7 +59,9 @@ def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
     trovate: list[Pezzo] = []
     resto = voce.text
     for riquadro in voce.words or []:
-        pezzo = Pezzo(riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height)
+        pezzo = Pezzo(
+            riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height
+        )
         if trovate and resto.startswith(riquadro.text):
             trovate[-1] = trovate[-1].con(pezzo, "")
         else:
@@ -71,7 +73,9 @@ def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
 
 
 def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
-    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è unito."""
+    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è
+    unito.
+    """
     intere = set(riscontro.split())
     in_ordine = f" {' '.join(riscontro.split())} "
     unite = []
@@ -87,7 +91,8 @@ def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
             spaziata = spaziata.con(briciola, " ")
             corte = len(fin_qui.testo) <= LETTERE_DI_UNA_BRICIOLA * quante
             if corte and fin_qui.testo in intere and f" {spaziata.testo} " not in in_ordine:
-                parola, usate = fin_qui, quante
+                parola = fin_qui
+                usate = quante
         unite.append(parola)
         inizio += usate
     return unite
@@ -119,7 +124,11 @@ def accostati(parole: list[Pezzo]) -> Linea:
             continue  # è stampata due volte, per sembrare in grassetto
         if abs(distanza) < STESSA_PAROLA:
             linea[-1] = linea[-1].con(parola, "")
-        elif distanza < SPAZIO_TRA_COLONNE or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo) and not linea[1:]:
+        elif (
+            distanza < SPAZIO_TRA_COLONNE
+            or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo)
+            and not linea[1:]
+        ):
             linea[-1] = linea[-1].con(parola, " ")
         else:
             linea.append(parola)
@@ -141,7 +150,9 @@ def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
 
 
 def ricomposto(testo: str) -> str:
-    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa a parte."""
+    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa
+    a parte.
+    """
 
     def accentata(trovato: re.Match[str]) -> str:
         vocale = (trovato[2] or trovato[3]).replace("ı", "i")

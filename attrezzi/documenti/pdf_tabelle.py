@@ -38,12 +38,16 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
                     riga[n] = testo
             griglia.append(riga)
         area = riquadro(pagina, tabella.bbox)
-        tutte_in_celle = sum(map(len, dentro.values())) == sum(area.contiene(*p.centro) for p in pezzi)
+        tutte_in_celle = sum(map(len, dentro.values())) == sum(
+            area.contiene(*p.centro) for p in pezzi
+        )
         if tutte_in_celle and ha_righe_vere(griglia):
             yield TabellaPdf(area, griglia)
 
 
-def testi_della_cella(parole: list[Pezzo], colonne: list[int], bordi: list[float]) -> list[tuple[int, str]]:
+def testi_della_cella(
+    parole: list[Pezzo], colonne: list[int], bordi: list[float]
+) -> list[tuple[int, str]]:
     """Se ha un valore sopra ogni colonna non è una cella unita: le mancano solo i bordi."""
     if not colonne:
         return []
@@ -89,12 +93,15 @@ def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
             break
         righe.append(linea)
     colonne = in_colonne(righe)
-    con_cifre = [c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)]
+    con_cifre = [
+        c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)
+    ]
     in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
     if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
         return 0, []
     inizi = [colonna[0].sinistra for colonna in colonne[1:]]
-    for sotto in linee[len(righe) : len(righe) + 1]:  # una cella andata a capo resterebbe senza riga
+    # Una cella andata a capo resterebbe senza riga.
+    for sotto in linee[len(righe) : len(righe) + 1]:
         vicina = sotto[0].alto - righe[-1][0].basso < sotto[0].altezza / 2
         if vicina and (sotto[0].testo[0].islower() or sotto[0].testo[0] == "("):
             return 0, []
@@ -133,7 +140,9 @@ def blocchi_di(pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
         blocchi: list[TabellaPdf | list[Pezzo]] = []
         quante, griglia = tabella_da(linee)
         if quante:
-            blocchi.append(TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia))
+            blocchi.append(
+                TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia)
+            )
         else:
             quante, colonne = prosa_in_colonne(linee)
             blocchi += colonne

@@ -44,7 +44,9 @@ def raddrizza(file: Path) -> bytes:
     copia = io.BytesIO()
     with closing(pdf):
         if len(pdf) > MAX_PAGINE:
-            raise Errore(f"{file} ha {len(pdf)} pagine, e il limite è 5.000: tieni quelle che servono.")
+            raise Errore(
+                f"{file} ha {len(pdf)} pagine, e il limite è 5.000: tieni quelle che servono."
+            )
         for pagina in pdf:
             testo = pagina.get_textpage()
             versi: Counter[int] = Counter()
@@ -66,11 +68,16 @@ def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
 
 
 def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
-    return [riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", "")) for o in oggetti]
+    return [
+        riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", ""))
+        for o in oggetti
+    ]
 
 
 def testo_nel_file(pagina: Page) -> str:
-    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che sembrano."""
+    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che
+    sembrano.
+    """
     con_gli_spazi = any(carattere["text"] == " " for carattere in pagina.chars)
     salto = SALTO if con_gli_spazi else SPAZIO_NON_SCRITTO
     testo = [carattere["text"] for carattere in pagina.chars[:1]]

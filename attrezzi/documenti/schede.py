@@ -10,6 +10,12 @@ from attrezzi.base.testo import Json
 
 # «Pagina 2 di 7», «- 2 -»
 NUMERO_DI_PAGINA = re.compile(r"(?i)[-– ]*(pag\w*\.? *)?(\d{0,4})( *(di|/) *\d*)?[-– ]*")
+FINISCE_CON_UN_INTERO = re.compile(r"(?<![\d,.:])\d+$|\d\.\d{3}$")  # «costa 12», «1.200»
+FINISCE_CON_UN_ORA = re.compile(r"(?i)(alle|ore) [0-9]+$")  # «alle 18»
+DUE_CIFRE = re.compile(r"\d\d(?!\d)")
+APICI = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+AREA_DI_UN_LOGO = 24_000  # in punti quadrati, cioè circa 30 cm²
+LATO_DI_UN_FREGIO = 50
 
 
 class Riga(NamedTuple):
@@ -43,16 +49,23 @@ class Scheda(NamedTuple):
     @property
     def fonte(self) -> str:
         posti = {"art.": self.articolo, "pag.": self.pagina, "riga": self.riga}
-        return ", ".join([self.file, *self.titoli, *(f"{nome} {posto}" for nome, posto in posti.items() if posto)])
+        noti = [f"{nome} {posto}" for nome, posto in posti.items() if posto]
+        return ", ".join([self.file, *self.titoli, *noti])
 
     @property
     def da_indicizzare(self) -> str:
-        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene dal «listino»."""
+        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene
+        dal «listino».
+        """
         titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
-        return self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
+        return (
+            self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
+        )
 
     def in_json(self) -> Json:
-        return {nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")}
+        return {
+            nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")
+        }
 
 
 class Letto(NamedTuple):
@@ -65,18 +78,28 @@ class Letto(NamedTuple):
     avvisi: list[str]
 
 
-def figura(larghezza: float, altezza: float, pagina: int | None = None, dove: str = "") -> list[Riga]:
-    """L'avviso per un'immagine che potrebbe contenere un listino. Le misure sono in punti: un logo resta sotto."""
-    avviso = f"c'è un'immagine{dove}, che non leggo. Se contiene prezzi, orari o regole, ricopiali come testo."
-    return [Riga("", pagina, avviso=avviso)] if larghezza * altezza > 24_000 and min(larghezza, altezza) > 50 else []
+def figura(
+    larghezza: float, altezza: float, pagina: int | None = None, dove: str = ""
+) -> list[Riga]:
+    """L'avviso per un'immagine che potrebbe contenere un listino.
+
+    Le misure sono in punti: un logo resta sotto.
+    """
+    avviso = (
+        f"c'è un'immagine{dove}, che non leggo. Se contiene prezzi, orari o regole, ricopiali come"
+        " testo."
+    )
+    grande = larghezza * altezza > AREA_DI_UN_LOGO and min(larghezza, altezza) > LATO_DI_UN_FREGIO
+    return [Riga("", pagina, avviso=avviso)] if grande else []
 
 
 def in_apice(prima: str, testo: str) -> str:
-    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre restano apici."""
-    if re.search(r"(?<![\d,.:])\d+$|\d\.\d{3}$", prima) and re.match(r"\d\d(?!\d)", testo):
-        return f"{':' if re.search(r'(?i)(alle|ore) [0-9]+$', prima) else ','}{testo}"
-    return (
-        testo
-        if prima.endswith(",") or testo[:1] in ",.:"
-        else testo.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    )
+    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre
+    restano apici.
+    """
+    if FINISCE_CON_UN_INTERO.search(prima) and DUE_CIFRE.match(testo):
+        segno = ":" if FINISCE_CON_UN_ORA.search(prima) else ","
+        return segno + testo
+    if prima.endswith(",") or testo[:1] in ",.:":
+        return testo
+    return testo.translate(APICI)

@@ -9,27 +9,36 @@ from itertools import islice
 from attrezzi.base.numeri import ARTICOLO
 from attrezzi.documenti.schede import Riga
 
-TITOLETTO = r"#.*|[^\d.!?;]{1,50}"
-PUNTO = re.compile(r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))")
+TITOLETTO = re.compile(r"#.*|[^\d.!?;]{1,50}")  # «Orari estivi»
+PUNTO = re.compile(  # «3. », «3) », «Regola 3»
+    r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))"
+)
+TITOLO_DI_MARKDOWN = re.compile(r"#{1,6}(?= +\S.{0,119}$)")  # «## Orari»
+SEGNI_DEL_TITOLO = re.compile(r"^#{1,6} +")
+# «CAPO II»
+TITOLO_DI_LEGGE = re.compile(r"(?i:titolo|capo|sezione|parte) ([IVX]+|\d+)\b[^.]{0,80}")
+NOME_DELL_ARTICOLO = re.compile(r"[\W_]*[^.!?\d]{1,60}(\.|$)")  # « - Ospiti.»
+SOTTO_OGNI_TITOLO = 9  # il livello di un articolo
 
 
 def livello(riga: Riga) -> int:
     """Quanti # ha un titolo (uno per «TITOLO II» e simili); zero se la riga non è un titolo."""
-    if segni := re.match(r"#{1,6}(?= +\S.{0,119}$)", riga.testo):
+    if segni := TITOLO_DI_MARKDOWN.match(riga.testo):
         return len(segni[0])
-    return 1 if re.fullmatch(r"(?i:titolo|capo|sezione|parte) ([IVX]+|\d+)\b[^.]{0,80}", riga.testo.strip()) else 0
+    return 1 if TITOLO_DI_LEGGE.fullmatch(riga.testo.strip()) else 0
 
 
 def senza_segni(testo: str) -> str:
-    return re.sub(r"^#{1,6} +", "", testo).rstrip()
+    return SEGNI_DEL_TITOLO.sub("", testo).rstrip()
 
 
 def intestazione(riga: Riga) -> str:
     """Il titolo, o «Art. 3 - Ospiti.», da ripetere su ogni pezzo della sezione."""
     testo = senza_segni(riga.testo).strip()
-    if riga.articolo and (numero := ARTICOLO.search(testo) or PUNTO.match(testo)):
-        nome = re.match(r"[\W_]*[^.!?\d]{1,60}(\.|$)", testo[numero.end() :])
-        return testo[: numero.end() + (nome.end() if nome else 0)].strip()
+    numero = riga.articolo and (ARTICOLO.search(testo) or PUNTO.match(testo))
+    if numero:
+        nome = NOME_DELL_ARTICOLO.match(testo, numero.end())
+        return testo[: (nome or numero).end()].strip()
     return testo if livello(riga) else ""
 
 
@@ -39,7 +48,8 @@ def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
     sezione = [Riga("")]
     for riga in righe:
         if riga.articolo or livello(riga):
-            apertura, profondita = sezione[0], livello(riga) or 9
+            apertura = sezione[0]
+            profondita = livello(riga) or SOTTO_OGNI_TITOLO
             vuota = not any(altra.testo.strip() for altra in islice(sezione, 1, None))
             contiene = 0 < livello(apertura) < profondita
             # Un sottotitolo fa parte del suo articolo, come il nome scritto sotto un «Art. 3» nudo.
@@ -48,7 +58,8 @@ def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
                 if apertura.articolo or not (vuota and contiene):
                     yield " › ".join(titoli.values()), sezione
                 titoli = {n: titolo for n, titolo in titoli.items() if n < profondita}
-                titoli |= {} if riga.articolo else {profondita: intestazione(riga)}
+                if not riga.articolo:
+                    titoli[profondita] = intestazione(riga)
                 sezione = []
         sezione.append(riga)
     yield " › ".join(titoli.values()), sezione
@@ -64,7 +75,7 @@ def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
             continue
         if stacco:
             ultima = blocchi[-1][-1].testo.strip()
-            titoletto = len(blocchi[-1]) == 1 and re.fullmatch(TITOLETTO, ultima)
+            titoletto = len(blocchi[-1]) == 1 and TITOLETTO.fullmatch(ultima)
             continua = ultima.endswith(":") or (ultima[-1] not in ".!?" and testo[0].islower())
             solo_un_prezzo = not any(carattere.isalpha() for carattere in testo)
             if not (titoletto or continua or solo_un_prezzo):

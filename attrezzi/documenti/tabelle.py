@@ -29,7 +29,11 @@ def da_tabella(
     piene = {}
     for numero, riga in enumerate(tabella, start=1):
         if riga is not None:
-            celle = {c: " ".join(cella.split()) for c, cella in enumerate(riga) if cella and cella.strip()}
+            celle = {
+                c: " ".join(cella.split())
+                for c, cella in enumerate(riga)
+                if cella and cella.strip()
+            }
             if celle:
                 piene[len(numeri)] = celle
             numeri.append(numero)
@@ -38,7 +42,9 @@ def da_tabella(
             yield letta._replace(pagina=pagina, riga=numeri[posto])
 
 
-def righe_della_tabella(tabella: dict[int, Celle], titolo: str, intestata: bool) -> Iterator[tuple[int, Riga]]:
+def righe_della_tabella(
+    tabella: dict[int, Celle], titolo: str, intestata: bool
+) -> Iterator[tuple[int, Riga]]:
     inizio, colonne = trova_colonne(list(tabella.values())) if intestata else (0, {})
     titoli = [titolo] if titolo else []
     gruppo = ""
@@ -76,7 +82,9 @@ def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
 
 
 def separa_tabelle(righe: dict[int, Celle]) -> Iterator[dict[int, Celle]]:
-    """Un foglio può avere più tabelle, una sotto l'altra, divise da una riga vuota o da un titolo."""
+    """Un foglio può avere più tabelle, una sotto l'altra, divise da una riga vuota o da
+    un titolo.
+    """
     tabella: dict[int, Celle] = {}
     titoli: dict[int, Celle] = {}  # non si sa ancora di quale tabella sono
     for n, celle in righe.items():

@@ -7,7 +7,8 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import accumulate
 
-from attrezzi.documenti.articoli import ricongiungi, segna_articoli, segna_punti
+from attrezzi.documenti.articoli import ricongiungi, segna_articoli
+from attrezzi.documenti.punti import segna_punti
 from attrezzi.documenti.schede import Riga, Scheda
 from attrezzi.documenti.struttura import intestazione, livello, paragrafi, senza_segni, sezioni
 
@@ -22,22 +23,29 @@ PAUSE = [
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
-    """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una per paragrafo."""
+    """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una
+    per paragrafo.
+    """
     righe = segna_articoli(ricongiungi([riga for riga in righe if not riga.avviso]))
     if not any(riga.articolo for riga in righe):
         righe = segna_punti(righe)
-    ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1  # un titolo solo è quello del documento
+    # Un titolo solo è quello del documento.
+    ha_sezioni = sum(livello(riga) > 0 for riga in righe) > 1
     schede = []
     for titolo, sezione in sezioni(righe):
-        articolo, testa = sezione[0].articolo, intestazione(sezione[0])
-        prosa, tabella = [riga for riga in sezione if not riga.riga], [[riga] for riga in sezione if riga.riga]
+        articolo = sezione[0].articolo
+        testa = intestazione(sezione[0])
+        prosa = [riga for riga in sezione if not riga.riga]
+        tabella = [[riga] for riga in sezione if riga.riga]
         blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
         for blocco in blocchi + tabella:
             for testo, riga in spezza(blocco):
                 if testo == testa and tabella:
                     continue  # da sola non dice niente, ed è già su ogni riga della tabella
-                testo = testo if testo.startswith(testa) else f"{testa}\n{testo}"
-                schede.append(Scheda(file, articolo, testo, riga.tabella or titolo, riga.pagina, riga.riga))
+                if not testo.startswith(testa):
+                    testo = f"{testa}\n{testo}"
+                suo_titolo = riga.tabella or titolo
+                schede.append(Scheda(file, articolo, testo, suo_titolo, riga.pagina, riga.riga))
     return schede
 
 

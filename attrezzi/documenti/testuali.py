@@ -1,12 +1,10 @@
-"""I lettori dei file di testo: txt, Markdown, CSV e JSON."""
+"""I lettori dei file di testo: txt, Markdown e JSON."""
 
 from __future__ import annotations
 
-import csv
 import json
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -17,9 +15,18 @@ from attrezzi.base.testo import MAX_TESTO
 from attrezzi.documenti.schede import Riga, figura
 from attrezzi.documenti.tabelle import da_tabella
 
+BLOCCO_DI_CODICE = re.compile(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?")
+COMMENTO_O_BARRATO = re.compile(r"(?s:<!--.*?-->)|~~[^~\n]+~~ ?")  # «<!-- nota -->», «~~15~~»
+IMMAGINE_DI_MARKDOWN = re.compile(r"!\[[^\]\n]*\]\(([^)\n]*)\)")  # «![prezzi](listino.png)»
+# Con «===» sotto.
+TITOLO_SOTTOLINEATO = re.compile(r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$")
+BARRA = re.compile(r"(?<!\\)\|")  # tra due celle
+
 
 def testo_di(file: Path) -> str:
-    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e tabelle."""
+    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e
+    tabelle.
+    """
     testo = leggi_file(file)
     if len(testo) > MAX_TESTO:
         raise Errore(f"{file} supera i 10 milioni di caratteri: tieni solo ciò che serve.")
@@ -28,86 +35,58 @@ def testo_di(file: Path) -> str:
 
 def da_testo(file: Path) -> Iterator[Riga]:
     """Testo e Markdown."""
-    pezzi = re.split(r"(?ms)^ *(```|~~~)[^\n~]*\n(.*?)^ *\1 *$\n?", testo_di(file))
+    pezzi = BLOCCO_DI_CODICE.split(testo_di(file))  # prosa, segno del blocco, codice, prosa...
     for prosa, codice in zip(pezzi[::3], [*pezzi[2::3], ""], strict=True):
         yield from da_prosa(prosa.removesuffix("\n"))
-        yield from (Riga(f"> {riga}") for riga in codice.splitlines())  # così un # non diventa un titolo
+        for riga in codice.splitlines():
+            yield Riga(f"> {riga}")  # così un # non diventa un titolo
 
 
 def da_prosa(testo: str) -> Iterator[Riga]:
-    testo = re.sub(r"(?s:<!--.*?-->)|~~[^~\n]+~~ ?", "", testo)  # i commenti e il testo barrato
-    for immagine in re.findall(r"!\[[^\]\n]*\]\(([^)\n]*)\)", testo):
-        yield from figura(math.inf, math.inf, dove=f" ({immagine[:60]})")  # le misure non si conoscono
-    sottolineato = r"(?m)^(?<![^\n]\n)(\w.{0,80})\n([=-])\2{2,} *$"  # un titolo con === o --- sotto
-    testo = re.sub(sottolineato, lambda t: f"{'#' if t[2] == '=' else '##'} {t[1]}", testo)
+    def con_i_cancelletti(titolo: re.Match[str]) -> str:
+        segni = "#" if titolo[2] == "=" else "##"
+        return f"{segni} {titolo[1]}"
+
+    testo = COMMENTO_O_BARRATO.sub("", testo)
+    for immagine in IMMAGINE_DI_MARKDOWN.findall(testo):
+        yield from figura(math.inf, math.inf, dove=f" ({immagine[:60]})")  # non ha le misure
+    testo = TITOLO_SOTTOLINEATO.sub(con_i_cancelletti, testo)
     for con_barre, gruppo in groupby(testo.split("\n"), key=lambda riga: "|" in riga):
         righe = list(gruppo)
-        if con_barre and len(righe) > 2 and re.fullmatch(r"[-|: ]+", righe[1]):
-            yield from da_tabella(
-                [re.split(r"(?<!\\)\|", riga.strip().removeprefix("|")) for riga in righe[:1] + righe[2:]]
-            )
+        if con_barre and len(righe) > 2 and not righe[1].strip("-|: "):
+            del righe[1]  # «|---|---|»
+            yield from da_tabella([BARRA.split(riga.strip().removeprefix("|")) for riga in righe])
         else:
-            yield from (Riga("" if re.fullmatch(r"[-=_* ]*", riga) else riga) for riga in righe)
-
-
-def da_csv(file: Path) -> Iterator[Riga]:
-    """CSV: il separatore è quello che dà a più righe lo stesso numero di colonne."""
-    testo = re.sub(r'(?im)\A"?sep=."?$|^```\w*$', "", testo_di(file))
-
-    def regolarita(separatore: str) -> int:
-        righe = (next(csv.reader([riga], delimiter=separatore), []) for riga in testo[:100_000].split("\n")[:200])
-        return max(Counter(len(riga) for riga in righe if len(riga) > 1).values(), default=0)
-
-    # Il bonus evita di scambiare le virgole dei decimali per separatori.
-    separatore = max(";\t|,", key=lambda s: regolarita(s) * (1 if s == "," else 2))
-    righe = list(celle_csv(file, testo, separatore))
-    # Con la virgola, «Telo,2,50» si leggerebbe come 2 euro: nessuna riga può superare l'intestazione.
-    colonne = max((len(riga) for riga in righe if not any(map(str.isdigit, riga))), default=0)
-    for n, riga in enumerate(righe, start=1):
-        if separatore == "," and colonne > 1 and any(riga[colonne:]):
-            raise Errore(f"In {file} la riga {n} ha troppe virgole: salva il file con il punto e virgola.")
-    yield from da_tabella(righe)
-
-
-def celle_csv(file: Path, testo: str, separatore: str) -> Iterator[list[str]]:
-    """Le celle di ogni riga. Le virgolette che non racchiudono una cella intera sono testo."""
-    righe, n = testo.splitlines(keepends=True), 0
-    while n < len(righe):
-        seguenti = (righe[i] for i in range(n, len(righe)))
-        lettore = csv.reader(seguenti, delimiter=separatore, skipinitialspace=True, strict=True)
-        try:
-            celle = next(lettore)
-        except csv.Error as errore:
-            if "end of data" in str(errore):
-                raise Errore(f"{file} è rovinato: alla riga {n + 1} chiudi le virgolette, o toglile.") from errore
-            celle = None
-        lette = righe[n : n + lettore.line_num]
-        # Due virgolette spaiate su righe diverse sembrerebbero una cella sola, che va a capo.
-        spaiate = len(lette) > 1 and all(riga.count(separatore) == len(celle or []) - 1 > 0 for riga in lette)
-        if celle is None or spaiate:
-            celle, lette = next(csv.reader(lette[:1], delimiter=separatore, skipinitialspace=True)), lette[:1]
-            celle = lette[0].split(separatore) if lette[0].count('"') % 2 else celle
-        yield celle
-        n += len(lette)
+            for riga in righe:
+                e_una_linea = not riga.strip("-=_* ")
+                yield Riga("" if e_una_linea else riga)
 
 
 def da_json(file: Path) -> Iterator[Riga]:
     """JSON: ogni oggetto di una lista vale come una riga di tabella."""
-
-    def in_linea(nodo: object) -> str:
-        if isinstance(nodo, dict):
-            return "; ".join(f"{nome}: {in_linea(v)}" for nome, v in nodo.items() if v not in (None, ""))
-        if isinstance(nodo, list):
-            return f"({', '.join(map(in_linea, nodo))})"
-        return ("sì" if nodo else "no") if isinstance(nodo, bool) else str(nodo)
-
-    def visita(nodo: object, percorso: list[str]) -> Iterator[str]:
-        if isinstance(nodo, dict) and (not percorso or any(isinstance(v, dict | list) for v in nodo.values())):
-            for nome, valore in nodo.items():
-                yield from visita(valore, [*percorso, nome])
-        else:
-            for voce in nodo if isinstance(nodo, list) else [nodo]:
-                yield from [": ".join([*percorso, in_linea(voce)])] if voce is not None else []
-
-    for n, testo in enumerate(visita(json.loads(testo_di(file), parse_float=str), []), start=1):
+    contenuto = json.loads(testo_di(file), parse_float=str)
+    for n, testo in enumerate(voci_del_json(contenuto, []), start=1):
         yield Riga(testo, riga=n)
+
+
+def voci_del_json(nodo: object, percorso: list[str]) -> Iterator[str]:
+    if isinstance(nodo, dict):
+        annidato = any(isinstance(valore, dict | list) for valore in nodo.values())
+        if annidato or not percorso:
+            for nome, valore in nodo.items():
+                yield from voci_del_json(valore, [*percorso, nome])
+            return
+    for voce in nodo if isinstance(nodo, list) else [nodo]:
+        if voce is not None:
+            yield ": ".join([*percorso, json_in_linea(voce)])
+
+
+def json_in_linea(nodo: object) -> str:
+    if isinstance(nodo, dict):
+        piene = {nome: valore for nome, valore in nodo.items() if valore not in (None, "")}
+        return "; ".join(f"{nome}: {json_in_linea(valore)}" for nome, valore in piene.items())
+    if isinstance(nodo, list):
+        return f"({', '.join(map(json_in_linea, nodo))})"
+    if isinstance(nodo, bool):
+        return "sì" if nodo else "no"
+    return str(nodo)

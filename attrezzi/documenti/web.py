@@ -29,7 +29,9 @@ def da_html(file: Path) -> Iterator[Riga]:
     """HTML: titoli, paragrafi, elenchi e tabelle, senza menu né parti nascoste."""
     from lxml import html
 
-    lettore = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    lettore = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
     pagina = html.document_fromstring(f"{leggi_file(file)}<p>".encode(), lettore)
     togli_il_contorno(pagina)
     yield from righe_html(pagina)
@@ -116,7 +118,9 @@ def testo_html(elemento: HtmlElement, prima: str = "") -> str:
         return in_apice(prima, testo)
     # Due elementi attaccati, come una voce e il suo prezzo, di solito li separa lo stile.
     vicino = elemento.getprevious()
-    attaccato = elemento.tag == "span" and vicino is not None and not vicino.tail and elemento.get("class")
+    attaccato = (
+        elemento.tag == "span" and vicino is not None and not vicino.tail and elemento.get("class")
+    )
     return f" {testo}" if attaccato or elemento.tag in BLOCCHI_HTML else testo
 
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
 
-NON_SONO_TESTO = set("head script style noscript template svg canvas nav menu select textarea del s strike".split())
+NON_SONO_TESTO = set(
+    "head script style noscript template svg canvas nav menu select textarea del s strike".split()
+)
 RUOLI_DI_CONTORNO = {"navigation", "menu", "menubar", "search", "dialog", "alertdialog"}
 STILE_CHE_NASCONDE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|line-through")
 REGOLA_DI_STILE = re.compile(r"([^{}]{1,500})\{([^{}]*)\}")  # «.vecchio { display: none }»
@@ -22,7 +24,9 @@ VOCI_DI_UN_MENU = 3
 def togli_il_contorno(pagina: HtmlElement) -> None:
     nascosti = nascosti_dallo_stile(" ".join(pagina.xpath("//style/text()")))
     for elemento in list(pagina.iterdescendants()):
-        if not (elemento.tag in NON_SONO_TESTO or e_nascosto(elemento, nascosti) or e_contorno(elemento)):
+        if not (
+            elemento.tag in NON_SONO_TESTO or e_nascosto(elemento, nascosti) or e_contorno(elemento)
+        ):
             continue
         if elemento.tag in ("td", "th"):  # deve tenere il posto della sua colonna
             elemento.clear(keep_tail=True)
@@ -31,14 +35,18 @@ def togli_il_contorno(pagina: HtmlElement) -> None:
 
 
 def nascosti_dallo_stile(stile: str) -> set[str]:
-    """Le classi e gli id che una regola nasconde, e nessun'altra mostra: come fa un pannello da aprire."""
+    """Le classi e gli id che una regola nasconde, e nessun'altra mostra: come fa un pannello da
+    aprire.
+    """
     stile = COMMENTO_DI_STILE.sub("", stile)
     nascosti: set[str] = set()
     for selettori, regola in REGOLA_DI_STILE.findall(REGOLE_PER_UNO_SCHERMO.sub("", stile)):
         if STILE_CHE_NASCONDE.search(regola):
             nascosti.update(selettore.strip() for selettore in selettori.split(","))
     for selettori, regola in REGOLA_DI_STILE.findall(stile):
-        if ("display" in regola or "visibility" in regola) and not STILE_CHE_NASCONDE.search(regola):
+        if ("display" in regola or "visibility" in regola) and not STILE_CHE_NASCONDE.search(
+            regola
+        ):
             nascosti.difference_update(CLASSE_O_ID.findall(selettori))
     return nascosti
 

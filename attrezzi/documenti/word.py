@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 STILE_DI_TITOLO = re.compile(r"(?i)title|heading ([1-5])")  # «heading 2»
 MISURA_IN_PUNTI = re.compile(r"(?:width|height):([\d.]+)pt")  # «width:120pt»
-IMMAGINE_O_GRAFICO = ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"
+IMMAGINE_O_GRAFICO = (
+    ".//*[contains(' blip imagedata chart relIds ', concat(' ', local-name(), ' '))]"
+)
 SALTI_DI_PAGINA = ("w:lastRenderedPageBreak", "w:br[@w:type = 'page']")
 
 
@@ -94,7 +96,8 @@ class Word(TestoDiWord):
             celle = [""] * int(self.valore(riga, "w:trPr/w:gridBefore/@w:val") or 0)
             for cella in self.figli(riga, "tc"):
                 if righe and self.trova(cella, "w:tcPr/w:vMerge[not(@w:val = 'restart')]"):
-                    testo = "".join(righe[-1][len(celle) : len(celle) + 1])  # quello della cella sopra
+                    # Quello della cella sopra.
+                    testo = "".join(righe[-1][len(celle) : len(celle) + 1])
                 else:
                     testo = self.paragrafi(cella)
                 celle += [testo] * int(self.valore(cella, "w:tcPr/w:gridSpan/@w:val") or 1)

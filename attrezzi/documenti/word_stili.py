@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections import defaultdict
 from itertools import islice
@@ -20,7 +21,7 @@ MAX_STILI = 20  # uno stile può discendere da sé stesso
 
 
 class StiliDiWord:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path | io.BytesIO) -> None:
         from lxml import etree
 
         # I collegamenti tra le parti non servono, così uno rotto non fa danni.

@@ -17,7 +17,16 @@ INVISIBILE = """self::*[ancestor::w:del or ancestor::w:moveFrom or ancestor::w:t
 SPENTO = ("", "0", "false")
 SEGNI_DI_WORD = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 CASELLE_IN_SIMBOLI = {
-    "Wingdings": {"FE": "☒", "FD": "☒", "78": "☒", "FC": "✓", "FB": "✗", "A8": "☐", "6F": "☐", "71": "☐"},
+    "Wingdings": {
+        "FE": "☒",
+        "FD": "☒",
+        "78": "☒",
+        "FC": "✓",
+        "FB": "✗",
+        "A8": "☐",
+        "6F": "☐",
+        "71": "☐",
+    },
     "Wingdings 2": {"52": "☒", "53": "☒", "54": "☒", "50": "✓", "4F": "✗", "A3": "☐", "2A": "☐"},
 }
 EQUAZIONI = {"f": "{num}/{den}", "sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "rad": "{deg}√{e}"}
@@ -36,7 +45,9 @@ def equazione(elemento: Elemento) -> str:
     if nome in EQUAZIONI:
         termini = dict.fromkeys(["num", "den", "e", "sup", "sub", "deg"], "")
         for parte, testo in parti:
-            termini[parte] = testo if testo.replace(",", "").isalnum() or not testo else f"({testo})"
+            termini[parte] = (
+                testo if testo.replace(",", "").isalnum() or not testo else f"({testo})"
+            )
         return EQUAZIONI[nome].format_map(termini)
     testo = ""
     for parte, suo in parti:

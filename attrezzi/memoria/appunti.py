@@ -1,4 +1,6 @@
-"""Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto si vede."""
+"""Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto
+si vede.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +32,34 @@ def classi_della_memoria(
     )
 
 
+def argomento_in(inputs: dict[str, Any]) -> str:
+    if "argomento" not in inputs:
+        raise ErroreDiUso('Negli inputs manca l\'argomento: scrivi inputs={"argomento": "..."}.')
+    return frase_valida(str(inputs["argomento"]))
+
+
+def richiama_appunti(crew: Any, memorie: dict[str, Any], argomento: str) -> dict[str, list[str]]:
+    """Mette davanti a ogni agente ciò che ha annotato le volte prima."""
+    richiamati = {}
+    for chi, memoria in memorie.items():
+        richiamati[chi] = crew.richiama(memoria, argomento) if memoria else []
+        crew.appunti[chi] = elenco("I tuoi appunti delle volte scorse:", richiamati[chi])
+    return richiamati
+
+
+def salva_appunti(
+    crew: Any, memorie: dict[str, Any], risultato: crewai.CrewOutput, epoca: str | None
+) -> dict[str, list[str]]:
+    scritti = [(uscita.agent, senza_pensieri(uscita.raw)) for uscita in risultato.tasks_output]
+    salvati: dict[str, list[str]] = {chi: [] for chi, _ in scritti}
+    with crew.persona.lucchetto:
+        if crew.persona.intatta_da(epoca):
+            for chi, testo in scritti:
+                if memorie.get(chi):
+                    salvati[chi] += crew.annota(memorie[chi], testo)
+    return salvati
+
+
 @cache
 def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
     DiBase: Any = classe_crew()
@@ -47,31 +77,33 @@ def classe_crew_con_appunti() -> Callable[..., crewai.Crew]:
             return self.con_la_sua_memoria()
 
         def con_la_sua_memoria(self) -> Crew:
-            """Con memory=True, quella di CrewAI userebbe l'embedder di OpenAI e sarebbe comune a tutti."""
+            """Con memory=True, quella di CrewAI userebbe OpenAI e sarebbe comune a tutti."""
             if cast(object, self.memory) is True:  # type: ignore[has-type]
-                memoria = classe_memory()(llm=self.persona.modello.llm, embedder=self.embedder, persona=self.persona)
+                llm = self.persona.modello.llm
+                memoria = classe_memory()(llm=llm, embedder=self.embedder, persona=self.persona)
                 self.memory = memoria.scope(SQUADRA)
             usa_memoria(self)
             return self
 
-        def kickoff(self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any) -> crewai.CrewOutput:
+        def kickoff(
+            self, inputs: dict[str, Any] | None = None, *argomenti: Any, **opzioni: Any
+        ) -> crewai.CrewOutput:
             serve_un_modello(self.persona.modello, "crew")
-            if "argomento" not in (inputs := inputs or {}):
-                raise ErroreDiUso('Negli inputs manca l\'argomento: scrivi inputs={"argomento": "..."}.')
-            argomento = frase_valida(str(inputs["argomento"]))
+            argomento = argomento_in(inputs or {})
+            inputs = (inputs or {}) | {"argomento": argomento}
             with self.turno:
                 self.con_la_sua_memoria()
-                epoca, memorie = self.persona.epoca(), {a.role: a.memory or self.memory for a in self.agents}
-                richiamati = {chi: self.richiama(sua, argomento) if sua else [] for chi, sua in memorie.items()}
-                self.appunti |= {chi: elenco("I tuoi appunti delle volte scorse:", v) for chi, v in richiamati.items()}
-                risultato = super().kickoff(inputs | {"argomento": argomento}, *argomenti, **opzioni)
-            scritti = [(uscita.agent, senza_pensieri(uscita.raw)) for uscita in risultato.tasks_output]
-            salvati: dict[str, list[str]] = {chi: [] for chi, _ in scritti}
-            with self.persona.lucchetto:
-                for chi, testo in scritti if self.persona.intatta_da(epoca) else []:
-                    salvati[chi] += self.annota(memorie[chi], testo) if memorie.get(chi) else []
+                epoca = self.persona.epoca()
+                memorie = {agente.role: agente.memory or self.memory for agente in self.agents}
+                richiamati = richiama_appunti(self, memorie, argomento)
+                risultato = super().kickoff(inputs, *argomenti, **opzioni)
+            salvati = salva_appunti(self, memorie, risultato, epoca)
             risultato.raw = senza_pensieri(risultato.raw)
-            risultato.json_dict = {"risposta": risultato.raw, "richiamati": richiamati, "salvati": salvati}
+            risultato.json_dict = {
+                "risposta": risultato.raw,
+                "richiamati": richiamati,
+                "salvati": salvati,
+            }
             return risultato
 
     return Crew

@@ -13,9 +13,13 @@ from attrezzi.base.errori import Errore
 from attrezzi.base.testo import conta_token
 
 FORMATO = 1  # la versione del formato in cui si salva la memoria
-# Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che dice la persona.
-PERSONA, FATTI, LETTURE = "/persona", "/persona/fatti", "/persona/letture"
-RICERCATORE, SQUADRA = "/agent/ricercatore", "/crew"
+# Gli scope sono i cassetti della memoria: ciò che scrivono gli agenti non si mescola con ciò che
+# dice la persona.
+PERSONA = "/persona"
+FATTI = "/persona/fatti"
+LETTURE = "/persona/letture"
+RICERCATORE = "/agent/ricercatore"
+SQUADRA = "/crew"
 TABELLE = f"""BEGIN;
     CREATE TABLE ricordi (id TEXT PRIMARY KEY, testo, data, scope, chiave, UNIQUE (scope, chiave));
     CREATE TABLE turni (role, message, timestamp, volta, UNIQUE (role, message, timestamp, volta));
@@ -45,23 +49,31 @@ def in_ordine(ricordi: list[Ricordo], spazio: int) -> list[Ricordo]:
 def controlla_formato(versione: int, file: Path) -> None:
     """Rifiuta i dati scritti da una versione futura, che questa potrebbe rovinare."""
     if versione > FORMATO:
-        raise Errore(f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo script.")
+        raise Errore(
+            f"{file} ha un formato più recente (versione {versione}, non {FORMATO}): aggiorna lo"
+            " script."
+        )
 
 
 @contextmanager
 def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection]:
-    """Una transazione. Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato."""
+    """Una transazione.
+
+    Un archivio nuovo prende il suo nome solo quando è completo: se è vuoto, si è rovinato.
+    """
     try:
         if crea and not file.exists():
             file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            (provvisorio := file.with_suffix(".tmp")).unlink(missing_ok=True)
+            provvisorio = file.with_suffix(".tmp")
+            provvisorio.unlink(missing_ok=True)
             with closing(sqlite3.connect(provvisorio)) as db:
                 db.executescript(f"PRAGMA journal_mode = OFF; {TABELLE}")
             provvisorio.replace(file)
         with closing(sqlite3.connect(file if file.exists() else ":memory:")) as db, db:
             if not file.exists():
                 db.executescript(TABELLE)
-            if not (versione := db.execute("PRAGMA user_version").fetchone()[0]):
+            [versione] = db.execute("PRAGMA user_version").fetchone()
+            if not versione:
                 raise sqlite3.DatabaseError("è vuoto: ciò che conteneva è andato perso")
             controlla_formato(versione, file)
             db.execute("PRAGMA secure_delete = ON")  # ciò che si cancella viene sovrascritto
@@ -74,7 +86,10 @@ def apri_archivio(file: Path, crea: bool = False) -> Iterator[sqlite3.Connection
 
 
 def intestatario(db: sqlite3.Connection) -> tuple[str | None, str]:
-    """Il nome della persona, e una sigla che cambia a ogni cancellazione. I primi archivi non li hanno."""
+    """Il nome della persona, e una sigla che cambia a ogni cancellazione.
+
+    I primi archivi non li hanno.
+    """
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'persona'").fetchone():
         return None, ""
     return db.execute("SELECT nome, epoca FROM persona").fetchone() or (None, "")

@@ -51,7 +51,10 @@ def a_uno_sconosciuto(messaggio: str) -> str:
     """La risposta a un comando di chi non ha dato un nome; niente, per ogni altro messaggio."""
     comando, _ = comando_in(messaggio)
     if comando in ("ricordi", "dimentica") or richiesta_di_oblio(messaggio):
-        return "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con --socio."
+        return (
+            "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con"
+            " --socio."
+        )
     return "" if comando is None else AIUTO
 
 
@@ -60,11 +63,14 @@ class Ascolto:
         self.persona = persona
         self.in_sospeso: Callable[[], str] | None = None  # ciò che aspetta un «sì»
         self.ordine_netto = False  # vero se è stato ordinato, e ogni sua parola è stata trovata
-        # Un numero già mostrato resta del suo fatto fino al prossimo /ricordi, anche se altri spariscono.
+        # Un numero già mostrato resta del suo fatto fino al prossimo /ricordi, anche se altri
+        # spariscono.
         self.numeri: dict[str, int] = {}
 
     def rispondi(self, messaggio: str) -> str:
-        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro messaggio."""
+        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro
+        messaggio.
+        """
         azione = self.in_sospeso
         self.in_sospeso = None
         self.ordine_netto = False
@@ -142,7 +148,10 @@ class Ascolto:
         if not self.persona.cartella.exists():
             return NIENTE_DA_CANCELLARE
         self.in_sospeso = self.togli_tutto
-        return f"Cancello tutto ciò che ho salvato su di te{quanto_c_e(self.persona)}? {PER_CONFERMARE}"
+        return (
+            f"Cancello tutto ciò che ho salvato su di te{quanto_c_e(self.persona)}?"
+            f" {PER_CONFERMARE}"
+        )
 
     def dimentica_argomento(self, argomento: str, ordinato: bool = False) -> str:
         """Propone i fatti che hanno più parole dell'argomento; senza argomento, l'ultimo."""
@@ -160,7 +169,9 @@ class Ascolto:
             if volute and volute.issubset(radici(turno["message"])):
                 messaggi.append(turno["message"])
         if not (scelti or messaggi):
-            return "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
+            return (
+                "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
+            )
 
         self.in_sospeso = lambda: self.togli(scelti, messaggi)
         self.ordine_netto = ordinato and bool(volute) and (massimo == len(volute) or not scelti)

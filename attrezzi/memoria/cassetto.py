@@ -1,4 +1,6 @@
-"""Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a separare."""
+"""Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a
+separare.
+"""
 
 from __future__ import annotations
 
@@ -27,8 +29,10 @@ class Cassetto:
             raise ErroreDiUso("Il nome del socio è vuoto: scrivilo dopo --socio.")
         self.nome = self.scritto and uniforma(self.scritto)
         self.cartella = cartella_di(self.scritto)
-        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")  # ognuno ha il suo, e non aspetta gli altri
-        self.da_dire: list[str] = []  # gli avvisi per la persona, quando a mostrarli è il programma che ci importa
+        # Ognuno ha il suo, e non aspetta gli altri.
+        self.lucchetto = lucchetto(f"memoria {self.cartella.name}")
+        # Gli avvisi per la persona, quando a mostrarli è il programma che ci importa.
+        self.da_dire: list[str] = []
 
     @contextmanager
     def archivio(self, crea: bool = False) -> Iterator[sqlite3.Connection]:
@@ -49,29 +53,40 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
-            "Per vederlo scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\nPer vederlo"
+            " scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
-            self.da_dire.append(f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono separate.")
+            self.da_dire.append(
+                f"{self.scritto} è un nome nuovo, ma somiglia a: {simili}. Le memorie sono"
+                " separate."
+            )
         while self.da_dire and DA_COMANDO.is_set():
             avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
-        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può ancora scrivere."""
+        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può
+        ancora scrivere.
+        """
         with self.archivio() as db:
             return intestatario(db)[1] if self.cartella.exists() else None
 
     def intatta_da(self, epoca: str | None) -> bool:
         """Da chiedere sotto chiave, prima di salvare ciò che il modello ha scritto."""
-        if not (intatta := epoca is None or epoca == self.epoca()):
-            avvisa("Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la salvo.")
+        intatta = epoca is None or epoca == self.epoca()
+        if not intatta:
+            avvisa(
+                "Mentre il modello scriveva è stato cancellato qualcosa: la sua risposta non la"
+                " salvo."
+            )
         return intatta
 
     def ricordi(self, scope: str = "/") -> list[Ricordo]:
         """I ricordi di uno scope, dal più vecchio."""
         with self.archivio() as db:
-            query = "SELECT id, testo, data FROM ricordi WHERE instr(scope, ?) = 1 ORDER BY data, rowid"
+            query = (
+                "SELECT id, testo, data FROM ricordi WHERE instr(scope, ?) = 1 ORDER BY data, rowid"
+            )
             return [Ricordo(*riga) for riga in db.execute(query, [scope])]
 
     def salva(self, ricordi: Iterable[Ricordo], scope: str) -> list[Ricordo]:
@@ -100,11 +115,13 @@ class Cassetto:
             return []
         with self.lucchetto:
             ultimo = [datetime.fromisoformat(ricordo.data) for ricordo in self.ricordi(scope)[-1:]]
-            adesso = max([datetime.now(timezone.utc), *ultimo])  # anche se l'orologio torna indietro
-            date = [
-                (adesso + timedelta(microseconds=i + 1)).isoformat(timespec="microseconds") for i in range(len(testi))
-            ]
-            nuovi = [Ricordo(secrets.token_hex(5), testo, data) for testo, data in zip(testi, date, strict=True)]
+            # Anche se l'orologio torna indietro.
+            adesso = max([datetime.now(timezone.utc), *ultimo])
+            nuovi = []
+            for testo in testi:
+                adesso += timedelta(microseconds=1)
+                data = adesso.isoformat(timespec="microseconds")
+                nuovi.append(Ricordo(secrets.token_hex(5), testo, data))
             return self.salva(nuovi, scope)
 
     def cancella(self) -> None:
@@ -118,5 +135,8 @@ def cancella_soci() -> None:
     """Toglie dal disco la memoria di tutti."""
     for cartella in (dati() / "memory").glob("*"):
         with lucchetto(f"memoria {cartella.name}"):
-            elimina(cartella) if cartella.is_dir() else cartella.unlink(missing_ok=True)
+            if cartella.is_dir():
+                elimina(cartella)
+            else:
+                cartella.unlink(missing_ok=True)
     svuota_kickoff()

@@ -1,4 +1,6 @@
-"""I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca un modello."""
+"""I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca
+un modello.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +14,9 @@ from attrezzi.memoria.segreti import puo_dire_un_segreto
 
 # In chat il punto di domanda spesso manca, e anche la virgola: «ho il mensile posso sospenderlo».
 APRONO = r"(?<!non )\b(?:posso|potrei|quant[aeio]|c['’]è|vorrei sapere)\b"
-CHIEDONO = rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+CHIEDONO = (
+    rf"{APRONO}|(?<!non )\b(?:può|puoi|a che|potete|avete|siete|fate|mi (?:dici|dai|sai|\w+te))\b"
+)
 PAUSA = re.compile(
     rf"(?i),? (?:e|ma|quindi) (?=[^,;:]{{0,80}}(?:{CHIEDONO}))"
     rf"|[,;:] |(?<=\?) |[ ,;:.…–-]{{1,5}}(?={APRONO})"
@@ -25,7 +29,9 @@ PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
 def pezzi_senza_domanda(messaggio: str) -> list[str]:
-    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una domanda."""
+    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una
+    domanda.
+    """
     pezzi = []
     for riga in messaggio.split("\n"):
         for frase in frasi_di(riga):
@@ -41,7 +47,10 @@ def e_chiusa(frase: str) -> bool:
 
 
 def riuniti(frase: str) -> list[str]:
-    """I pezzi senza «?». Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile»."""
+    """I pezzi senza «?».
+
+    Due affermazioni vicine restano insieme: «non ho l'annuale, ho il mensile».
+    """
     tenuti = []
     inizio = None  # dove comincia l'affermazione in corso
     fine_della_pausa = 0
@@ -73,7 +82,10 @@ def affermazioni(messaggio: str) -> list[str]:
 
 
 def parla_di_se(pezzo: str) -> bool:
-    """Vero per una frase in prima persona. «Prezzo sauna» non è una frase: non ha parole di legame."""
+    """Vero per una frase in prima persona.
+
+    «Prezzo sauna» non è una frase: non ha parole di legame.
+    """
     dette = parole(pezzo)
     if PRIMA_PERSONA.intersection(dette):
         return True

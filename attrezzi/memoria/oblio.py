@@ -27,7 +27,8 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
         tutti = {ricordo.id: ricordo for ricordo in persona.ricordi()}
         if ignoti := [id_ for id_ in ids if id_ not in tutti]:
             raise Errore(
-                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li mostra «cerca»."
+                f"Non c'è un ricordo con id {ignoti[0]}, e non ho cancellato niente: gli id li"
+                " mostra «cerca»."
             )
         scelti = [tutti[id_] for id_ in dict.fromkeys(ids)]
         da_togliere = turni_che_ripetono(storia(persona), scelti) | set(messaggi)
@@ -35,7 +36,8 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
             recenti = taccuino["conversation_history"]
             recenti[:] = [turno for turno in recenti if turno["message"] not in da_togliere]
         riscrivi_vettori(persona.cartella / "lancedb", tutti.keys() - set(ids))
-        with persona.archivio() as db:  # per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere
+        # Per ultimo: dopo un'interruzione, l'id c'è ancora e si può ripetere.
+        with persona.archivio() as db:
             turni = db.execute("SELECT rowid, message FROM turni").fetchall()
             righe = [[riga] for riga, testo in turni if testo in da_togliere]
             db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
@@ -77,7 +79,10 @@ def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
     chi = f"di {persona.scritto}" if persona.scritto else "personale"
     if not persona.cartella.exists():
         if simili := nomi_simili(persona.scritto or ""):
-            raise Errore(f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi: {', '.join(simili)}.")
+            raise Errore(
+                f"Non ho cancellato niente: non c'è una memoria {chi}. Forse cercavi:"
+                f" {', '.join(simili)}."
+            )
         svuota_kickoff()
         return False, f"Non era salvato niente nella memoria {chi}: non c'è niente da cancellare."
     if not (confermato or conferma(f"Cancello tutta la memoria {chi}?")):

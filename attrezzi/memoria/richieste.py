@@ -16,8 +16,11 @@ ORDINE_SU_UN_ARGOMENTO = re.compile(
     rf"(?: (?:su\w*|di|de\w+|riguardo|a proposito) (?P<argomento>.+?))?{CORTESIA}"
 )
 # «Cancella tutti i miei dati», «dimentica tutto», «dimenticami»
-ORDINE_SU_TUTTO = re.compile(rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}")
-RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}  # non è più un ordine netto
+ORDINE_SU_TUTTO = re.compile(
+    rf"{CORTESIA}{ORDINE}(?:mi| tutto| (?:tutti )?i miei dati(?: personali)?){CORTESIA}"
+)
+# Non è più un ordine netto.
+RISERVE = {"ma", "non", "no", "se", "tranne", "eccetto", "salvo", "pero", "anzi"}
 
 # Basta una parola che cominci così. La rete è larga apposta: da qui non si cancella mai niente.
 INIZI_SOSPETTI = tuple(
@@ -27,7 +30,8 @@ INIZI_SOSPETTI = tuple(
 )
 # Chi torna su ciò che ha detto, o su di sé: «te l'ho raccontato», «non dovevo dirlo».
 TORNA_SUL_DETTO = re.compile(
-    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+ )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
+    r"\b(?:ho|abbia|avessi|avevo|aver\w*) (?:\w+"
+    r" )?(?:dett|scritt|raccontat|confidat|parlat)[oaie]\b"
     r"|\bdir(?:te|ve|glie)?l[oa]\b|\b(?:di|su) me\b|\bi (?:said|told|wrote)\b|\babout me\b"
 )
 

@@ -22,48 +22,74 @@ from attrezzi.memoria.taccuino import archivia, leggi_taccuino, modifica_taccuin
 def esporta(persona: Persona) -> Json:
     """Tutto ciò che è salvato su una persona."""
     with persona.archivio() as db:
-        altri = [scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")]
-        query = "SELECT id, testo, data FROM ricordi WHERE scope = ? ORDER BY data, rowid"
-        ricordi = [
-            {"id": id_, "testo": testo, "data": data, "scope": scope}
-            for scope in dict.fromkeys([FATTI, LETTURE, RICERCATORE, SQUADRA, *altri])
-            for id_, testo, data in db.execute(query, [scope])
+        usati = [
+            scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")
         ]
-        intestazione = {"versione_formato": FORMATO, "socio": persona.nome}
-        return intestazione | leggi_taccuino(persona) | {"archivio": storia(persona), "ricordi": ricordi}
+        query = "SELECT id, testo, data FROM ricordi WHERE scope = ? ORDER BY data, rowid"
+        ricordi = []
+        for scope in dict.fromkeys([FATTI, LETTURE, RICERCATORE, SQUADRA, *usati]):
+            for id_, testo, data in db.execute(query, [scope]):
+                ricordi.append({"id": id_, "testo": testo, "data": data, "scope": scope})
+        tutto: Json = {"versione_formato": FORMATO, "socio": persona.nome}
+        tutto |= leggi_taccuino(persona)
+        return tutto | {"archivio": storia(persona), "ricordi": ricordi}
 
 
 def importa(persona: Persona, file: Path) -> dict[str, int]:
     """Unisce il file a ciò che c'è già: importarlo due volte non raddoppia niente."""
     nuovo = carica(file)
-    if "socio" in nuovo and (nuovo["socio"] and uniforma(str(nuovo["socio"]))) != persona.nome:
-        da = str(nuovo["socio"] or "").title()
-        di_chi = [f"di {nome}" if nome else "personale" for nome in (da, persona.scritto)]
-        avvisa(f"Attenzione: {file.name} contiene la memoria {di_chi[0]}, e la unisco a quella {di_chi[1]}.")
-    ricordi, archivio, turni = nuovo.pop("ricordi", []), nuovo.pop("archivio", []), nuovo.pop("conversation_history")
+    nuovo.pop("versione_formato", None)
+    if "socio" in nuovo:
+        avvisa_se_e_di_un_altro(persona, nuovo.pop("socio"), file)
+    ricordi = nuovo.pop("ricordi", [])
+    archivio = nuovo.pop("archivio", [])
+    turni = nuovo.pop("conversation_history")
+    sue_preferenze = nuovo.pop("user_preferences")
     with modifica_taccuino(persona) as taccuino:
-        testi = {ricordo.id: ricordo.testo for ricordo in persona.ricordi()}
-        for voce in ricordi:
-            if testi.setdefault(voce["id"], voce["testo"]) != voce["testo"]:
-                voce["id"] = secrets.token_hex(5)  # quell'id è già di un altro ricordo
-        for scope in {voce["scope"] for voce in ricordi}:
-            persona.salva([Ricordo(v["id"], v["testo"], v["data"]) for v in ricordi if v["scope"] == scope], scope)
+        importa_ricordi(persona, ricordi)
         archivia(persona, archivio)
         archivia(persona, turni)
-        recenti, preferenze = taccuino["conversation_history"], taccuino["user_preferences"]
+        recenti = taccuino["conversation_history"]
         recenti[:0] = [turno for turno in turni if turno not in recenti]
-        argomenti = senza_doppioni(preferenze["favorite_topics"] + nuovo["user_preferences"]["favorite_topics"])
-        preferenze |= nuovo.pop("user_preferences") | {"favorite_topics": argomenti}
-        taccuino |= {voce: valore for voce, valore in nuovo.items() if voce not in ("versione_formato", "socio")}
+        preferenze = taccuino["user_preferences"]
+        argomenti = preferenze["favorite_topics"] + sue_preferenze["favorite_topics"]
+        preferenze |= sue_preferenze
+        preferenze["favorite_topics"] = senza_doppioni(argomenti)
+        taccuino |= nuovo  # le voci aggiunte a mano
     return {"ricordi": len(ricordi), "turni": len(archivio or turni)}
 
 
+def avvisa_se_e_di_un_altro(persona: Persona, socio: object, file: Path) -> None:
+    if (socio and uniforma(str(socio))) == persona.nome:
+        return
+    sua = f"di {str(socio).title()}" if socio else "personale"
+    nostra = f"di {persona.scritto}" if persona.scritto else "personale"
+    avvisa(f"Attenzione: {file.name} contiene la memoria {sua}, e la unisco a quella {nostra}.")
+
+
+def importa_ricordi(persona: Persona, voci: list[Json]) -> None:
+    testi = {ricordo.id: ricordo.testo for ricordo in persona.ricordi()}
+    per_scope: dict[str, list[Ricordo]] = {}
+    for voce in voci:
+        id_ = voce["id"]
+        if testi.setdefault(id_, voce["testo"]) != voce["testo"]:
+            id_ = secrets.token_hex(5)  # quell'id è già di un altro ricordo
+        per_scope.setdefault(voce["scope"], []).append(Ricordo(id_, voce["testo"], voce["data"]))
+    for scope, ricordi in per_scope.items():
+        persona.salva(ricordi, scope)
+
+
 def soci() -> Iterator[Json]:
-    """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta. Un archivio rovinato viene nominato."""
+    """Chi è salvato, con quanti fatti e quando è stato visto l'ultima volta.
+
+    Un archivio rovinato viene nominato.
+    """
     for cartella in cartelle_dei_soci():
-        nome, cassetto = nome_in(cartella), Cassetto(cartella.name)
+        nome = nome_in(cartella)
+        cassetto = Cassetto(cartella.name)
         try:
-            fatti, visita = cassetto.ricordi(FATTI), leggi_taccuino(cassetto)["user_preferences"]["last_seen"]
+            fatti = cassetto.ricordi(FATTI)
+            visita = leggi_taccuino(cassetto)["user_preferences"]["last_seen"]
         except Errore as errore:
             avvisa(str(errore))
             yield {"socio": nome, "fatti": None, "ultima_visita": None}
@@ -71,4 +97,5 @@ def soci() -> Iterator[Json]:
         momenti = [datetime.fromisoformat(fatto.data).astimezone() for fatto in fatti[-1:]]
         with suppress(TypeError, ValueError):  # last_seen può mancare, o essere scritto a mano
             momenti.append(datetime.fromisoformat(visita).astimezone())
-        yield {"socio": nome, "fatti": len(fatti), "ultima_visita": max(momenti).isoformat() if momenti else None}
+        ultima = max(momenti).isoformat() if momenti else None
+        yield {"socio": nome, "fatti": len(fatti), "ultima_visita": ultima}

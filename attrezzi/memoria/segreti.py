@@ -8,6 +8,7 @@ SEGRETO_NON_SALVATO = "Carte, IBAN, password e PIN non li conservo: questo testo
 OMISSIS = "[omesso]"
 
 GRUPPI_DI_CIFRE = re.compile(r"\d+(?:[ .\-]{1,3}\d+)*")  # «4111 1111 1111 1111»
+GRUPPO_DI_CIFRE = re.compile(r"\d+")
 CIFRE_DI_UNA_CARTA = range(13, 20)
 INIZIO_DI_IBAN = re.compile(r"(?i)[a-z]{2}[ \-]?\d\d")  # «IT60»
 LETTERE_DI_UN_IBAN = range(15, 35)
@@ -18,19 +19,23 @@ NOMI_DI_SEGRETI = (
 )
 NOMINA_UN_SEGRETO = re.compile(rf"(?i)(?<![a-z])(?:{NOMI_DI_SEGRETI})(?![a-z])")
 DICE_UN_VALORE = re.compile(r"(?i)[\d:=]|\b(?:è|e['’]|is)\s")  # «... è Girasole», «...: 1234»
-# «Girasole77», oppure «codice» e «carta» seguiti da un numero: potrebbero essere segreti anche loro.
+# «Girasole77», oppure «codice» e «carta» seguiti da un numero: potrebbero essere segreti anche
+# loro.
 SOMIGLIA_A_UN_SEGRETO = re.compile(
     r"(?i)(?<!\S)(?![^\s@]+@\S+\.)(?=\S*\d)(?=\S*[a-z]{3})\S{8,}|\b(?:codice|carta|code)\b\D*\d{3}"
 )
 
 
 def carte_in(testo: str) -> list[str]:
-    """I numeri di carta, riconosciuti dalla cifra di controllo. Attorno possono avere altri numeri."""
+    """I numeri di carta, riconosciuti dalla cifra di controllo.
+
+    Attorno possono avere altri numeri.
+    """
     from stdnum import luhn
 
     trovate = []
     for numero in GRUPPI_DI_CIFRE.findall(testo):
-        gruppi = re.findall(r"\d+", numero)
+        gruppi = GRUPPO_DI_CIFRE.findall(numero)
         for primo in range(len(gruppi)):
             cifre = ""
             for gruppo in gruppi[primo : primo + max(CIFRE_DI_UNA_CARTA)]:

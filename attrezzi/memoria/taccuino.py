@@ -26,13 +26,16 @@ def leggi_taccuino(persona: Cassetto) -> Taccuino:
 
 @contextmanager
 def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si cancellerebbero a vicenda."""
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si
+    cancellerebbero a vicenda.
+    """
     with persona.lucchetto:
         taccuino = leggi_taccuino(persona)
         yield taccuino
         archivia(persona, taccuino["conversation_history"])  # prima di togliere i turni vecchi
         del taccuino["conversation_history"][:-TURNI_RECENTI]
-        scrivi_file(persona.cartella / "agent_memory.json", json.dumps(taccuino, ensure_ascii=False, indent=2) + "\n")
+        testo = json.dumps(taccuino, ensure_ascii=False, indent=2)
+        scrivi_file(persona.cartella / "agent_memory.json", f"{testo}\n")
 
 
 def archivia(persona: Cassetto, turni: list[Turno]) -> None:
@@ -55,13 +58,23 @@ def storia(persona: Cassetto, cercate: Iterable[str] = ()) -> list[Turno]:
 
     def le_contiene(messaggio: str) -> bool:
         presenti = set(parole(messaggio))
-        return all(presenti >= set(parole(voce)) if parole(voce) else voce in messaggio for voce in cercate)
+        for voce in cercate:
+            c_e = presenti.issuperset(parole(voce)) if parole(voce) else voce in messaggio
+            if not c_e:
+                return False
+        return True
 
     with persona.archivio() as db:
-        righe = db.execute("SELECT role, message, timestamp, volta FROM turni ORDER BY rowid").fetchall()
-        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])  # anche quelli scritti a mano
+        righe = db.execute(
+            "SELECT role, message, timestamp, volta FROM turni ORDER BY rowid"
+        ).fetchall()
+        # Anche quelli scritti a mano.
+        righe += turni_numerati(leggi_taccuino(persona)["conversation_history"])
     turni = (riga for riga in dict.fromkeys(righe) if le_contiene(riga[1]))
-    return [{"role": ruolo, "message": testo, "timestamp": ora or None} for ruolo, testo, ora, _ in turni]
+    return [
+        {"role": ruolo, "message": testo, "timestamp": ora or None}
+        for ruolo, testo, ora, _ in turni
+    ]
 
 
 def ora_locale() -> str:

@@ -14,7 +14,9 @@ from attrezzi.modelli.parere import Quiz, parere
 FORSE_VUOLE_DIMENTICARE = (
     "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
 )
-SENZA_NOME_NON_SALVO = "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+SENZA_NOME_NON_SALVO = (
+    "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+)
 
 # Le soglie sono basse: un modello piccolo dice «sì» di rado, e un sì di troppo costa una riga.
 VUOLE_DIMENTICARE = Quiz(

@@ -1,4 +1,7 @@
-"""La copia dei ricordi in LanceDB. Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco."""
+"""La copia dei ricordi in LanceDB.
+
+Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+"""
 
 from __future__ import annotations
 
@@ -25,18 +28,29 @@ class CassettoConVettori(Cassetto):
         super().__init__(nome)
         self.modello = modello
         self.vettori: dict[str, numpy.ndarray] = {}
-        self.rifiutati: set[str] = set()  # i ricordi che l'embedder non accetta: si trovano per parole
+        # I ricordi che l'embedder non accetta: si trovano per parole.
+        self.rifiutati: set[str] = set()
 
     def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Apre LanceDB e vi aggiunge i ricordi che mancano. Se è rovinato, o non torna con l'archivio, lo rifà."""
+        """Apre LanceDB e vi aggiunge i ricordi che mancano.
+
+        Se è rovinato, o non torna con l'archivio, lo rifà.
+        """
         return self.usa_indice(lambda indice: indice, riprova)
 
-    def cerca_vettore(self, vettore: list[float], **filtri: Any) -> list[tuple[MemoryRecord, float]]:
+    def cerca_vettore(
+        self, vettore: list[float], **filtri: Any
+    ) -> list[tuple[MemoryRecord, float]]:
         """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
         return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
 
-    def usa_indice(self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True) -> Voce | None:
-        """Porta l'indice al passo ed esegue l'operazione. Mentre l'embedder lavora, il lucchetto resta aperto."""
+    def usa_indice(
+        self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True
+    ) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione.
+
+        Mentre l'embedder lavora, il lucchetto resta aperto.
+        """
         self.modello.verifica()
         prepara_crewai()
         importa_modulo("lancedb")
@@ -44,7 +58,9 @@ class CassettoConVettori(Cassetto):
             while True:
                 with self.lucchetto:
                     indice, tutti = self.apri_indice()
-                    if not (mancanti := [i for i in tutti if i not in self.vettori and i not in self.rifiutati]):
+                    gia_fatti = self.vettori.keys() | self.rifiutati
+                    mancanti = [id_ for id_ in tutti if id_ not in gia_fatti]
+                    if not mancanti:
                         return operazione(indice) if indice else None
                 for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
                     self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
@@ -61,9 +77,13 @@ class CassettoConVettori(Cassetto):
 
         with self.lucchetto:
             indice, tutti = self.apri_indice()
-            voci = [(i, *tutti[i], vettore) for i, vettore in calcolati.items() if i in tutti and i not in self.vettori]
+            voci = []
+            for id_, vettore in calcolati.items():
+                if id_ in tutti and id_ not in self.vettori:
+                    testo, scope = tutti[id_]
+                    voci.append(MemoryRecord(id=id_, content=testo, scope=scope, embedding=vettore))
             if indice and voci:
-                indice.save([MemoryRecord(id=i, content=t, scope=s, embedding=v) for i, t, s, v in voci])
+                indice.save(voci)
                 compatta(indice)
 
     def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
@@ -71,8 +91,10 @@ class CassettoConVettori(Cassetto):
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
         with self.archivio() as db:
-            tutti = {id_: (testo, scope) for id_, testo, scope in db.execute("SELECT id, testo, scope FROM ricordi")}
-        indice = LanceDBStorage(self.cartella / "lancedb" / self.modello.firma, compact_every=0) if tutti else None
+            righe = db.execute("SELECT id, testo, scope FROM ricordi").fetchall()
+        tutti = {id_: (testo, scope) for id_, testo, scope in righe}
+        cartella = self.cartella / "lancedb" / self.modello.firma
+        indice = LanceDBStorage(cartella, compact_every=0) if tutti else None
         self.vettori = vettori_in(indice) if indice else {}
         if self.vettori.keys() - tutti.keys():
             raise ValueError("l'indice ha ricordi che l'archivio non ha")
@@ -86,8 +108,15 @@ class CassettoConVettori(Cassetto):
             if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
                 raise
         if len(testi) > 1:
-            return {id_: v for voce in testi.items() for id_, v in self.calcola(dict([voce])).items()}
-        self.modello.vettori(["prova"])  # se rifiuta anche questo, il guasto è suo e non del ricordo
+            vettori: dict[str, list[float]] = {}
+            for id_, testo in testi.items():  # uno alla volta, per trovare quello rifiutato
+                vettori |= self.calcola({id_: testo})
+            return vettori
+        # Se rifiuta anche questo, il guasto è suo e non del ricordo.
+        self.modello.vettori(["prova"])
         self.rifiutati.update(testi)
-        avvisa(f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per parole.")
+        avvisa(
+            f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per"
+            " parole."
+        )
         return {}

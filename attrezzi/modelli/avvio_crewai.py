@@ -28,14 +28,19 @@ def prepara_crewai() -> None:
         CREWAI_DISABLE_VERSION_CHECK="true",
         CREWAI_TRACING_ENABLED="false",
     )
-    with lucchetto("crewai"):  # senza questo file, CrewAI propone il tracing e aspetta venti secondi
-        scrivi_file(dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}')
+    # Senza questo file, CrewAI propone il tracing e aspetta venti secondi.
+    with lucchetto("crewai"):
+        scrivi_file(
+            dati() / ".crewai_user.json", '{"first_execution_done": true, "trace_consent": false}'
+        )
     svuota_kickoff()
-    if __name__ not in sys.modules:  # uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi
+    # Uno script caricato dal suo percorso: pydantic cerca lì i nomi dei tipi.
+    if __name__ not in sys.modules:
         vars(sys.modules.setdefault(__name__, ModuleType(__name__))).update(globals())
     with attesa("Preparo CrewAI"):
         importa_modulo("crewai")
-        importa_modulo("openai.resources")  # altrimenti lo importerebbe, più piano, la prima domanda
+        # Altrimenti lo importerebbe, più piano, la prima domanda.
+        importa_modulo("openai.resources")
     from crewai.events.event_listener import EventListener
 
     # Tacciono i riquadri di Memory.
@@ -47,7 +52,9 @@ def prepara_crewai() -> None:
 
 @cache
 def importa_modulo(modulo: str) -> ModuleType:
-    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si fermerebbero."""
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si
+    fermerebbero.
+    """
     import dotenv.main
 
     originale = dotenv.main.DotEnv.dict
@@ -69,8 +76,13 @@ def svuota_kickoff() -> None:
         return
     try:
         with closing(sqlite3.connect(file, timeout=30)) as db:
-            if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'latest_kickoff_task_outputs'").fetchall():
-                db.executescript("DELETE FROM latest_kickoff_task_outputs; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            if db.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'latest_kickoff_task_outputs'"
+            ).fetchall():
+                db.executescript(
+                    "DELETE FROM latest_kickoff_task_outputs; VACUUM; PRAGMA"
+                    " wal_checkpoint(TRUNCATE)"
+                )
     except sqlite3.OperationalError:
         raise
     except sqlite3.DatabaseError:  # rovinato: CrewAI lo rifà

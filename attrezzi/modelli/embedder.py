@@ -1,11 +1,12 @@
-"""L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto passi in silenzio."""
+"""L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto
+passi muto.
+"""
 
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import Any
 
 from attrezzi.base.errori import Errore
@@ -13,12 +14,17 @@ from attrezzi.base.testo import impronta
 from attrezzi.modelli.avvio_crewai import prepara_crewai
 from attrezzi.modelli.server import Guasto, Server
 
+Vettori = list[list[float]]
+
 PREFISSI = {  # alcuni embedder vogliono sapere se un testo è una domanda o un documento
     "nomic-embed": ("search_query: ", "search_document: "),
     "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
     "mxbai-embed": ("Represent this sentence for searching relevant passages: ", ""),
     "multilingual-e5": ("query: ", "passage: "),
 }
+SE_E_TROPPO_LUNGO = ("context length", "context size", "too large to process")
+TROPPO_CORTO_DA_DIVIDERE = 50
+EMBEDDER_DI_ESEMPIO = '{"provider": "ollama", "config": {"model_name": "embeddinggemma"}}'
 
 
 class TestoRifiutato(Guasto):
@@ -28,14 +34,22 @@ class TestoRifiutato(Guasto):
 class Embedder(Server):
     def __init__(self, specifica: Mapping[str, Any]) -> None:
         if not isinstance(specifica, Mapping) or "provider" not in specifica:
-            raise Errore('Scrivi l\'embedder come {"provider": "ollama", "config": {"model_name": "embeddinggemma"}}.')
-        self.specifica, self.config = specifica, specifica.get("config", {})
-        super().__init__(specifica["provider"], self.config.get("url") or self.config.get("api_base") or "")
-        self.nome = re.sub("^(ollama|openai)/", "", self.config.get("model_name", ""))
+            raise Errore(f"Scrivi l'embedder come {EMBEDDER_DI_ESEMPIO}.")
+        self.specifica = specifica
+        self.config = specifica.get("config", {})
+        url = self.config.get("url") or self.config.get("api_base") or ""
+        super().__init__(specifica["provider"], url)
+        self.nome = (
+            self.config.get("model_name", "").removeprefix("ollama/").removeprefix("openai/")
+        )
         if not self.nome and self.fornitore in ("ollama", "openai"):
-            raise Errore('Nell\'embedder manca il nome del modello: va in "config", alla voce "model_name".')
+            dove = 'va in "config", alla voce "model_name"'
+            raise Errore(f"Nell'embedder manca il nome del modello: {dove}.")
         self.firma = ""  # lo identifica, dopo verifica(): vettori di firme diverse non si mescolano
-        self.vettore = lru_cache(maxsize=16)(lambda domanda: self.vettori([domanda], domande=True)[0])
+        self.vettore = lru_cache(maxsize=16)(self.vettore_della_domanda)
+
+    def vettore_della_domanda(self, domanda: str) -> list[float]:
+        return self.vettori([domanda], domande=True)[0]
 
     def chiave(self) -> str:
         return self.config.get("api_key") or super().chiave()
@@ -43,57 +57,87 @@ class Embedder(Server):
     def verifica(self) -> None:
         if self.firma:
             return
-        self.rifiuta_il_cloud(self.nome)
+        self.controlla_modello(self.nome, "embedding")
         if self.locale:
             with self.collegamento(self.nome) as server:
-                self.capacita(server, self.nome, "embedding")
-                versioni = {nome_intero(m["name"]): m.get("digest") for m in server.get("/api/tags").json()["models"]}
-            self.firma = impronta(f"{nome_intero(self.nome)} {versioni.get(nome_intero(self.nome))}")
+                modelli = server.get("/api/tags").json()["models"]
+            versioni = {nome_intero(modello["name"]): modello.get("digest") for modello in modelli}
+            nome = nome_intero(self.nome)
+            self.firma = impronta(f"{nome} {versioni.get(nome)}")
         elif self.fornitore == "openai":
             self.chiave()
             self.firma = impronta(f"{self.url}{self.nome}{self.config.get('dimensions') or ''}")
         else:
             self.firma = impronta(repr(self.specifica))
 
-    def vettori(self, testi: list[str], domande: bool = False) -> list[list[float]]:
+    def prefisso(self, domande: bool) -> str:
+        for famiglia, (per_le_domande, per_i_documenti) in PREFISSI.items():
+            if famiglia in self.nome.lower():
+                return per_le_domande if domande else per_i_documenti
+        return ""
+
+    def vettori(self, testi: list[str], domande: bool = False) -> Vettori:
         """L'embedding di ogni testo: la lista di numeri che ne rappresenta il significato."""
-        prefissi = next((p for nome, p in PREFISSI.items() if nome in self.nome.lower()), ("", ""))
         try:
             with self.guasti(self.nome):
-                vettori = self.chiama([prefissi[0 if domande else 1] + testo for testo in testi])
+                vettori = self.chiama([self.prefisso(domande) + testo for testo in testi])
                 if len(vettori) != len(testi) or not all(vettori):
                     raise ValueError("mancano dei vettori")
                 if not all(math.isfinite(sum(vettore)) for vettore in vettori):
                     raise ValueError("un vettore contiene NaN")
         except Guasto as guasto:
-            if "NaN" in (causa := str(guasto.__cause__)):
+            causa = str(guasto.__cause__)
+            if "NaN" in causa:
                 raise TestoRifiutato(str(guasto)) from guasto
-            if not re.search("context (length|size)|too large to process", causa) or max(map(len, testi)) < 50:
+            troppo_lungo = any(indizio in causa for indizio in SE_E_TROPPO_LUNGO)
+            if not troppo_lungo or max(map(len, testi)) < TROPPO_CORTO_DA_DIVIDERE:
                 raise
-            # Un testo è troppo lungo per l'embedder: invece di troncarlo, si fa la media delle sue metà.
-            meta = [self.vettori([t[: len(t) // 2], t[len(t) // 2 :]], domande) for t in testi]
-            vettori = [[(x + y) / 2 for x, y in zip(*coppia, strict=True)] for coppia in meta]
+            return [self.media_delle_meta(testo, domande) for testo in testi]
         return vettori
 
+    def media_delle_meta(self, testo: str, domande: bool) -> list[float]:
+        """Per un testo troppo lungo, che così non va troncato."""
+        meta = len(testo) // 2
+        prima, seconda = self.vettori([testo[:meta], testo[meta:]], domande)
+        return [(x + y) / 2 for x, y in zip(prima, seconda, strict=True)]
+
     @cached_property
-    def chiama(self) -> Callable[[list[str]], list[list[float]]]:
+    def chiama(self) -> Callable[[list[str]], Vettori]:
         """La chiamata all'embedder, con la libreria del suo fornitore."""
         if self.locale:
-            import ollama
-
-            locale = ollama.Client(self.url, timeout=self.attesa / 2)
-            return lambda testi: list(map(list, locale.embed(self.nome, testi, truncate=False).embeddings))
+            return self.con_ollama()
         if self.fornitore == "openai":
-            import openai
-
-            remoto = openai.OpenAI(api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1)
-            crea = partial(remoto.embeddings.create, dimensions=self.config.get("dimensions") or openai.omit)
-            return lambda testi: [dato.embedding for dato in crea(model=self.nome, input=testi).data]
+            return self.con_openai()
         prepara_crewai()
         from crewai.rag.embeddings.factory import build_embedder
 
         altro = build_embedder(dict(self.specifica))
         return lambda testi: [list(map(float, vettore)) for vettore in altro(testi)]
+
+    def con_ollama(self) -> Callable[[list[str]], Vettori]:
+        import ollama
+
+        server = ollama.Client(self.url, timeout=self.attesa / 2)
+
+        def chiama(testi: list[str]) -> Vettori:
+            risposta = server.embed(self.nome, testi, truncate=False)
+            return [list(vettore) for vettore in risposta.embeddings]
+
+        return chiama
+
+    def con_openai(self) -> Callable[[list[str]], Vettori]:
+        import openai
+
+        server = openai.OpenAI(
+            api_key=self.chiave(), base_url=self.url, timeout=self.attesa / 2, max_retries=1
+        )
+        dimensioni = self.config.get("dimensions") or openai.omit
+
+        def chiama(testi: list[str]) -> Vettori:
+            risposta = server.embeddings.create(model=self.nome, input=testi, dimensions=dimensioni)
+            return [dato.embedding for dato in risposta.data]
+
+        return chiama
 
 
 def nome_intero(nome: str) -> str:

@@ -19,7 +19,9 @@ class Quiz(NamedTuple):
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
-    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di ogni testo."""
+    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di
+    ogni testo.
+    """
     detto = risposta_al_quiz(modello, quiz, testo)
     if detto is None or detto == senza_modello:
         return senza_modello

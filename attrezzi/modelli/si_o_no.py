@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import math
-import re
 
 from attrezzi.base.parole import parole
 from attrezzi.base.testo import Json
-from attrezzi.modelli.chat import RAGIONAMENTO
+from attrezzi.modelli.chat import senza_ragionamento
 from attrezzi.modelli.modello import Modello
 
 PAROLE_DEL_SI = ("yes", "si")
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
-RICHIESTA_RIFIUTATA = (400, 422)  # non tutti i server danno le probabilità: resta la chiamata normale
+# Non tutti i server danno le probabilità: resta la chiamata normale.
+RICHIESTA_RIFIUTATA = (400, 422)
 
 
 def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0 oppure 1."""
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0
+    oppure 1.
+    """
     quota = si_se_si_capisce(modello, richiesta)
     return NON_SI_CAPISCE if quota is None else quota
 
@@ -28,12 +30,15 @@ def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
         quota = quota_del_si(prime_parole(modello, richiesta))
         if quota is not None:
             return quota
-    risposta = re.sub(RAGIONAMENTO, "", str(modello.llm.call(richiesta)))
+    risposta = senza_ragionamento(str(modello.llm.call(richiesta)))
     return quota_del_si({risposta: 1.0})
 
 
 def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
-    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità. L'LLM di CrewAI non le dà."""
+    """Le parole con cui il modello potrebbe cominciare, con la loro probabilità.
+
+    L'LLM di CrewAI non le dà.
+    """
     corpo: Json = {
         "model": modello.nome,
         "messages": [{"role": "user", "content": richiesta}],

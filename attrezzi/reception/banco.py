@@ -37,13 +37,21 @@ if TYPE_CHECKING:
     from crewai.lite_agent_output import LiteAgentOutput
 
 
+COME_UN_SEGUITO = re.compile(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])")  # «E il sabato?»
+PESO_DI_UN_SEGUITO = 0.5
+PESO_DI_UNA_DOMANDA_CORTA = 0.25
 PER_LE_NOTE = 100  # i token lasciati liberi per la data di oggi e per quelle chieste
 RISPOSTE_BREVI = {
-    "saluto": "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene la risposta.",
+    "saluto": (
+        "Ciao! Chiedimi quello che vuoi sapere: rispondo con i documenti, e ti mostro da dove viene"
+        " la risposta."
+    ),
     "grazie": "Di niente! Se ti serve altro, sono qui.",
     "congedo": "A presto!",
-    "aiuto": "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. "
-    "Per i comandi scrivi /aiuto.",
+    "aiuto": (
+        "Scrivi una domanda su regole, prezzi o orari: cerco nei documenti e ti mostro la fonte. "
+        "Per i comandi scrivi /aiuto."
+    ),
 }
 
 
@@ -61,12 +69,17 @@ class Banco(Raccolta):
     ) -> None:
         super().__init__(cartella, promozioni, modello or Modello())
         self.socio = None if socio is None else Persona(socio, self.modello)
-        self.schede, self.soglia, self.verbose = schede, soglia, verbose
-        self.chat = chat or socio is not None  # se no ogni domanda può essere di una persona diversa
+        self.schede = schede
+        self.soglia = soglia
+        self.verbose = verbose
+        # Se no ogni domanda può essere di una persona diversa.
+        self.chat = chat or socio is not None
         self.lezione: Lezione | None = None
-        self.anteprima: Callable[[Pratica], None] = lambda pratica: None  # chiamata prima di aspettare il modello
+        # Chiamata prima di aspettare il modello.
+        self.anteprima: Callable[[Pratica], None] = lambda pratica: None
         self.precedenti: list[str] = []
-        self.epoca: str | None = None  # quella della memoria del socio, quando ha fatto le domande precedenti
+        # Quella della memoria del socio, quando ha fatto le domande precedenti.
+        self.epoca: str | None = None
         self.sola_lettura = False  # come Memory(read_only=True)
         self.turno = threading.RLock()
         self.ultima = Pratica("", [], [], "")
@@ -90,9 +103,13 @@ class Banco(Raccolta):
             self.apri(Pratica("", [], [], ""))
 
     def al_volo(self, domanda: str) -> Pratica | None:
-        """Un saluto, un comando o un ordine di dimenticare: non servono né i documenti né il modello."""
+        """Un saluto, un comando o un ordine di dimenticare: non servono né i documenti né il
+        modello.
+        """
         domanda = frase_valida(domanda)
-        risposta = self.socio.ascolto.rispondi(domanda) if self.socio else a_uno_sconosciuto(domanda)
+        risposta = (
+            self.socio.ascolto.rispondi(domanda) if self.socio else a_uno_sconosciuto(domanda)
+        )
         if risposta:
             self.precedenti = []
         else:
@@ -103,10 +120,23 @@ class Banco(Raccolta):
         pratica.di(risposta)
         return pratica
 
+    def senza_modello(self, domanda: str) -> Pratica:
+        """Una domanda senza la crew: la risposta sono i documenti, come sono scritti."""
+        if pratica := self.al_volo(domanda):
+            return pratica
+        self.indicizza()
+        return self.prepara(domanda)
+
     def prepara(
-        self, domanda: str, usa_memoria: bool = True, escluse: Collection[Scheda] = (), fissi: str = ""
+        self,
+        domanda: str,
+        usa_memoria: bool = True,
+        escluse: Collection[Scheda] = (),
+        fissi: str = "",
     ) -> Pratica:
-        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi `fissi`."""
+        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi
+        `fissi`.
+        """
         assert self.ricerca, "prima va chiamato leggi()"
         vaglio = self.ascolta(frase_valida(domanda), usa_memoria)
         annotati = self.socio.ascolto.annota(vaglio.fatti) if self.socio else []
@@ -116,8 +146,11 @@ class Banco(Raccolta):
         precedenti, peso = self.seguito_di(domanda)
         if vaglio.avviso:  # non deve tornare nemmeno nel prompt della prossima domanda
             self.precedenti = []
-        contesto = elenco("Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi)
-        # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è cambiato.
+        contesto = elenco(
+            "Chi domanda ha detto di sé (tra due cose in contrasto vale l'ultima):", ricordi
+        )
+        # Solo le domande: le risposte di prima potrebbero citare un prezzo che nel frattempo è
+        # cambiato.
         if peso and conta_token(" ".join(precedenti)) < token // 8:
             contesto += elenco("Le sue domande precedenti, utili solo a capire questa:", precedenti)
 
@@ -126,13 +159,16 @@ class Banco(Raccolta):
             oggi=date.today(),
             token=token - conta_token(contesto),
             schede=self.schede,
-            caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,  # lì qualche token in più non è un'attesa
+            # Lì qualche token in più non è un'attesa.
+            caratteri=2 * SPAZIO_SCHEDE if self.modello.di_openai else 0,
             soglia=self.soglia,
             escluse=escluse,
             non_trovato=testa().NON_TROVATO,
         )
         percorso = percorri(domanda, premesse, self.ricerca, impostazioni)
-        pratica = self.apri(Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso))
+        pratica = self.apri(
+            Pratica(domanda, list(percorso.fascicolo.schede), ricordi, contesto, percorso)
+        )
         if self.socio:
             pratica.da_dire = self.socio.da_dire
             self.socio.da_dire = []
@@ -156,28 +192,45 @@ class Banco(Raccolta):
         """I fatti del socio che servono alla domanda."""
         if not (self.socio and self.ricerca):
             return []
-        utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI)) if CHIEDE_UN_PREZZO.search(domanda) else []
+        utili = []
+        if CHIEDE_UN_PREZZO.search(domanda):
+            utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI))
         richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
-        return in_ordine(list({ricordo.id: ricordo for ricordo in utili + richiamati}.values()), token)
+        per_id = {ricordo.id: ricordo for ricordo in utili + richiamati}
+        return in_ordine(list(per_id.values()), token)
 
     def seguito_di(self, domanda: str) -> tuple[list[str], float]:
-        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto costa?» forse."""
+        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto
+        costa?» forse.
+        """
         epoca = self.socio.epoca() if self.socio else None
-        precedenti = self.precedenti if self.chat and self.epoca in (None, epoca) else []  # il cancellato non torna
-        continua = re.match(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])", domanda)
-        self.precedenti, self.epoca = [*precedenti[:1], domanda] if continua else [domanda], epoca
-        return precedenti, 0.5 if continua else 0.25 if len(radici(domanda)) <= 2 else 0
+        niente_di_cancellato = self.epoca in (None, epoca)
+        precedenti = self.precedenti if self.chat and niente_di_cancellato else []
+        self.epoca = epoca
+        if COME_UN_SEGUITO.match(domanda):
+            self.precedenti = [*precedenti[:1], domanda]
+            return precedenti, PESO_DI_UN_SEGUITO
+        self.precedenti = [domanda]
+        e_corta = len(radici(domanda)) <= 2
+        return precedenti, PESO_DI_UNA_DOMANDA_CORTA if e_corta else 0
 
     @property
     def guardrail(self) -> Callable[[crewai.TaskOutput | LiteAgentOutput], tuple[bool, str]]:
-        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo rifiuta."""
+        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo
+        rifiuta.
+        """
         return lambda uscita: self.controlla(uscita)
 
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
-        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la scheda com'è."""
+        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la
+        scheda com'è.
+        """
         pratica = self.pratica
-        risultati = [messaggio for messaggio in getattr(uscita, "messages", []) if messaggio["role"] == "tool"]
-        strumenti = [Scheda(f"strumento {r.get('name')}", None, pulisci(str(r["content"]))) for r in risultati]
+        strumenti = []
+        for messaggio in getattr(uscita, "messages", []):
+            if messaggio["role"] == "tool":
+                risultato = pulisci(str(messaggio["content"]))
+                strumenti.append(Scheda(f"strumento {messaggio.get('name')}", None, risultato))
         letture: dict[str, float] = {}
 
         def rileggi(richiesta: str) -> float:

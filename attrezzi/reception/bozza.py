@@ -1,4 +1,7 @@
-"""Dal testo del modello alle frasi vere dei documenti. Ciò che dice di aver copiato è solo un indizio."""
+"""Dal testo del modello alle frasi vere dei documenti.
+
+Ciò che dice di aver copiato è solo un indizio.
+"""
 
 from __future__ import annotations
 
@@ -19,8 +22,9 @@ NESSUNA = "nessuna"  # la «frase» con cui il modello dice che i documenti non 
 NON_LO_DICONO = "non trovato"  # la «risposta» che dice la stessa cosa
 COPIA_LIBERA = 70  # quanto deve somigliare a una frase vera, da 0 a 100
 LETTERE_DI_UNA_COPIA = 15  # un pezzo più corto sta in troppe frasi
-SEGNI_DI_UN_APPOGGIO = 2  # le parole o i numeri che una frase deve spiegare, perché la risposta si regga su di lei
-SIGLA = r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b"
+# Le parole o i numeri che una frase deve spiegare, perché la risposta si regga su di lei.
+SEGNI_DI_UN_APPOGGIO = 2
+SIGLA = re.compile(r"\s*[(\[]S\d+(, ?S\d+)*[)\]]|\bS\d+\b")  # «[S1, S2]»
 
 
 def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> Bozza:
@@ -28,17 +32,22 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     voci = oggetto_json(scritto) or ({"risposta": scritto} if strumenti else {})
     risposta = senza_sigle("".join(testi_in(voci.get("risposta"))[:1]), fascicolo.schede)
     indizi = testi_in(voci.get("frasi")) + testi_in(voci.get("frase"))
-    tutte = [Citazione(scheda, frase) for scheda in fascicolo.schede for frase in frasi_della_scheda(scheda)]
+    tutte = []
+    for scheda in fascicolo.schede:
+        tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
     copiate = [citazione for indizio in indizi for citazione in ritrova(indizio, tutte)]
     usati = [Citazione(s, s.testo) for s in strumenti if segni(s.testo) & segni(risposta)]
     certe = usati + per_sigla(voci, risposta, fascicolo)
     citazioni = appoggi_di(risposta, fascicolo.quesito.capita, certe, copiate, tutte)
-    rinuncia = parole(risposta) == parole(NON_LO_DICONO) or voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
+    senza_fonti = voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
+    rinuncia = senza_fonti or parole(risposta) == parole(NON_LO_DICONO)
     return Bozza(risposta, tuple(citazioni), tuple(copiate), rinuncia and not usati)
 
 
 def testi_in(valore: object) -> list[str]:
-    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra cosa."""
+    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra
+    cosa.
+    """
     voci = valore if isinstance(valore, list) else [valore]
     return [pulisci(voce) for voce in voci if isinstance(voce, str)]
 
@@ -49,7 +58,7 @@ def senza_sigle(risposta: str, schede: tuple[Scheda, ...]) -> str:
     def se_documentata(sigla: re.Match[str]) -> str:
         return sigla[0] if any(sigla[0].strip() in scheda.testo for scheda in schede) else ""
 
-    return re.sub(SIGLA, se_documentata, risposta).strip()
+    return SIGLA.sub(se_documentata, risposta).strip()
 
 
 @lru_cache(maxsize=256)
@@ -69,33 +78,53 @@ def ritrova(indizio: str, tutte: list[Citazione]) -> list[Citazione]:
         return uguali[:1]
     if len(copia) < LETTERE_DI_UNA_COPIA or not tutte:
         return []
-    contenute = [
-        citazione for citazione, frase in scritte.items() if LETTERE_DI_UNA_COPIA <= len(frase) and frase in copia
-    ]
-    somiglianza = {c: (fuzz.token_set_ratio(copia, frase), fuzz.ratio(copia, frase)) for c, frase in scritte.items()}
+    contenute = []
+    somiglianza = {}
+    for citazione, frase in scritte.items():
+        if len(frase) >= LETTERE_DI_UNA_COPIA and frase in copia:
+            contenute.append(citazione)
+        somiglianza[citazione] = (fuzz.token_set_ratio(copia, frase), fuzz.ratio(copia, frase))
+    if contenute:
+        return contenute
     piu_simile = max(tutte, key=lambda citazione: somiglianza[citazione])
-    return contenute or ([piu_simile] if somiglianza[piu_simile][0] >= COPIA_LIBERA else [])
+    return [piu_simile] if somiglianza[piu_simile][0] >= COPIA_LIBERA else []
 
 
 def per_sigla(voci: Json, risposta: str, fascicolo: Fascicolo) -> list[Citazione]:
-    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"], "risposta": "..."}."""
+    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"],
+    "risposta": "..."}.
+    """
     citazioni = []
     for numero, scheda in enumerate(fascicolo.schede, start=1):
         if f"S{numero}" in testi_in(voci.get("fonti")):
-            citazioni.append(Citazione(scheda, frase_piu_vicina(scheda, f"{risposta} {fascicolo.quesito.capita}")))
+            citazioni.append(
+                Citazione(
+                    scheda, frase_piu_vicina(scheda, f"{risposta} {fascicolo.quesito.capita}")
+                )
+            )
     return citazioni
 
 
 def appoggi_di(
-    risposta: str, domanda: str, certe: list[Citazione], copiate: list[Citazione], tutte: list[Citazione]
+    risposta: str,
+    domanda: str,
+    certe: list[Citazione],
+    copiate: list[Citazione],
+    tutte: list[Citazione],
 ) -> list[Citazione]:
-    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che è stata copiata.
+    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che
+    è stata copiata.
 
     Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
     """
-    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & segni(f"{risposta} {domanda}")]
+    in_tema = [
+        citazione
+        for citazione in copiate
+        if segni(citazione.frase) & segni(f"{risposta} {domanda}")
+    ]
     citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
-    detti, chiesti = segni(risposta), segni(domanda)
+    detti = segni(risposta)
+    chiesti = segni(domanda)
 
     def quanto_aggiunge(citazione: Citazione) -> int:
         nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from attrezzi.base.giorni import GIORNI, MESI, date_nominate
 from attrezzi.base.numeri import in_cifre
+from attrezzi.base.parole import parole
 
-# Le date e i nomi delle feste li dà la libreria holidays. Questi sono i nomi con cui le chiama la gente.
+# Le date e i nomi delle feste li dà la libreria holidays. Questi sono i nomi con cui le chiama la
+# gente.
 SOPRANNOMI = {
     "ferragosto": "assunzione della beata vergine maria",
     "pasquetta": "lunedì dell'angelo",
@@ -20,7 +22,9 @@ SOPRANNOMI = {
     "christmas": "natale",
     "easter": "pasqua",
 }
-MESI_INGLESI = "january february march april may june july august september october november december".split()
+MESI_INGLESI = (
+    "january february march april may june july august september october november december".split()
+)
 GIORNI_DI_UNA_ECCEZIONE = 45  # un periodo più lungo è una stagione
 BISESTILE = 2000  # un anno qualunque, purché abbia tutti i giorni
 
@@ -31,9 +35,23 @@ DATA_CON_PUNTI = r"\b(\d\d?)[.-](0?[1-9]|1[0-2])[.-](?:20)?\d\d\b"  # 12.08.2027
 MESE_ABBREVIATO = rf"(?<=\d )({'|'.join(mese[:3] for mese in MESI)})\b\.?"  # 25 dic.
 FORSE_UNA_DATA = rf"\d/\d|{DATA_CON_PUNTI}|{MESE}|{MESE_ABBREVIATO}|{'|'.join(MESI_INGLESI)}"
 TRA_DUE_DATE = rf"\b[tf]ra (?:il |l')(\d\d?(?: {MESE})?) ed? (?:il |l')"  # tra il 5 e il 18 agosto
-DA_GIORNO_A_GIORNO = rf"({NUMERO_DEL_GIORNO})(?: ({MESE}))? ?{FINO_A}(\d\d?) ({MESE})"  # dal 5 al 18 agosto
+# Dal 5 al 18 agosto.
+DA_GIORNO_A_GIORNO = rf"({NUMERO_DEL_GIORNO})(?: ({MESE}))? ?{FINO_A}(\d\d?) ({MESE})"
 DA_MESE_A_MESE = rf"(?<!\d )\b({MESE}) ?(?:{FINO_A}|/)({MESE})"  # da giugno a settembre
-GIORNI_DI_UN_MESE = rf"((?:{NUMERO_DEL_GIORNO}(?:, | ed? )(?:il |l')?)*{NUMERO_DEL_GIORNO}) ({MESE})"  # 7 e 8 dicembre
+# 7 e 8 dicembre.
+GIORNI_DI_UN_MESE = (
+    rf"((?:{NUMERO_DEL_GIORNO}(?:, | ed? )(?:il |l')?)*{NUMERO_DEL_GIORNO}) ({MESE})"
+)
+IN_ITALIANO = dict(zip(MESI_INGLESI, MESI, strict=True))
+MESI_PER_SIGLA = {mese[:3]: mese for mese in MESI}
+MESE_INGLESE = f"({'|'.join(MESI_INGLESI)})"
+MESE_INGLESE_E_GIORNO = re.compile(rf"\b{MESE_INGLESE} (\d\d?)(?:st|nd|rd|th)?\b")  # august 5th
+GIORNO_E_MESE_INGLESE = re.compile(rf"(?<=\d)(?:st|nd|rd|th)? (?:of )?{MESE_INGLESE}\b")  # 5 may
+PRIMO_DEL_MESE = re.compile(rf"\bprimo (?=(?:di )?{MESE})")  # primo maggio
+CONTORNO_DI_UNA_DATA = re.compile(  # in «sabato 1° di maggio 2027», tutto tranne «1 maggio»
+    rf"(?<=\d)[°º]|\b(?:19|20)\d\d\b|\b(?:{'|'.join(GIORNI)}|giorno) (?=\d)|\bdi (?={MESE})"
+)
+MESE_DA_SOLO = re.compile(rf"\b{MESE}\b")  # agosto
 
 
 class Periodo(NamedTuple):
@@ -60,11 +78,16 @@ def feste(oggi: date) -> dict[str, date]:
 
     prossime: dict[str, date] = {}
     for lingua in ("it_IT", "en_US"):
-        calendario = holidays.country_holidays("IT", years=[oggi.year, oggi.year + 1], language=lingua)
+        calendario = holidays.country_holidays(
+            "IT", years=[oggi.year, oggi.year + 1], language=lingua
+        )
         for giorno in sorted(giorno for giorno in calendario if giorno >= oggi):
             for nome in calendario.get_list(giorno):
                 prossime.setdefault(nome.lower(), giorno)
-    return prossime | {soprannome: prossime[nome] for soprannome, nome in SOPRANNOMI.items() if nome in prossime}
+    for soprannome, nome in SOPRANNOMI.items():
+        if nome in prossime:
+            prossime[soprannome] = prossime[nome]
+    return prossime
 
 
 @cache
@@ -89,12 +112,11 @@ def con_date_semplici(testo: str, oggi: date) -> str:
     testo = " ".join(testo.lower().replace("’", "'").split())
     testo = re.sub(nomi_di_feste(oggi), data_della_festa, testo)
     testo = in_cifre(re.sub(DATA_CON_PUNTI, r"\1/\2", testo))
-    for inglese, mese in zip(MESI_INGLESI, MESI, strict=True):
-        testo = re.sub(rf"\b{inglese} (\d\d?)(?:st|nd|rd|th)?\b", rf"\1 {mese}", testo)
-        testo = re.sub(rf"(?<=\d)(?:st|nd|rd|th)? (?:of )?{inglese}\b", f" {mese}", testo)
-    testo = re.sub(MESE_ABBREVIATO, lambda sigla: next(m for m in MESI if m.startswith(sigla[1])), testo)
-    testo = re.sub(rf"\bprimo (?=(?:di )?{MESE})", "1 ", testo)
-    testo = re.sub(rf"(?<=\d)[°º]|\b(?:19|20)\d\d\b|\b(?:{'|'.join(GIORNI)}|giorno) (?=\d)|\bdi (?={MESE})", "", testo)
+    testo = MESE_INGLESE_E_GIORNO.sub(lambda data: f"{data[2]} {IN_ITALIANO[data[1]]}", testo)
+    testo = GIORNO_E_MESE_INGLESE.sub(lambda data: f" {IN_ITALIANO[data[1]]}", testo)
+    testo = re.sub(MESE_ABBREVIATO, lambda sigla: MESI_PER_SIGLA[sigla[1]], testo)
+    testo = PRIMO_DEL_MESE.sub("1 ", testo)
+    testo = CONTORNO_DI_UNA_DATA.sub("", testo)
     return re.sub(TRA_DUE_DATE, r"dal \1 al ", " ".join(testo.split()))
 
 
@@ -114,7 +136,10 @@ def ultimo_di(mese: str) -> int:
 
 @lru_cache(maxsize=4096)
 def periodi_in(testo: str, oggi: date) -> list[Periodo]:
-    """Le date, gli intervalli, le feste e i mesi che un testo nomina. Da `oggi` dipende quando cade Pasqua."""
+    """Le date, gli intervalli, le feste e i mesi che un testo nomina.
+
+    Da `oggi` dipende quando cade Pasqua.
+    """
     if not (re.search(FORSE_UNA_DATA, testo.lower()) or feste_nominate(testo, oggi)):
         return []
     testo = con_date_semplici(testo, oggi)
@@ -126,10 +151,10 @@ def periodi_in(testo: str, oggi: date) -> list[Periodo]:
         periodi += periodo_tra(1, da_mese, ultimo_di(a_mese), a_mese)
     testo = re.sub(DA_MESE_A_MESE, ";", testo)
     for giorni, mese in re.findall(GIORNI_DI_UN_MESE, testo):
-        for giorno in re.findall(r"\d+", giorni):
+        for giorno in filter(str.isdecimal, parole(giorni)):
             periodi += periodo_tra(int(giorno), mese, int(giorno), mese)
     testo = re.sub(GIORNI_DI_UN_MESE, ";", testo)
-    for mese in re.findall(rf"\b{MESE}\b", testo):
+    for mese in MESE_DA_SOLO.findall(testo):
         periodi += periodo_tra(1, mese, ultimo_di(mese), mese)
     return periodi
 
@@ -151,5 +176,7 @@ def prossima_volta(giorno: date, oggi: date) -> date:
 def che_coprono(testo: str, chiesti: tuple[Periodo, ...], oggi: date) -> list[Periodo]:
     """I periodi di un testo che hanno un giorno in comune con quelli chiesti, dal più breve."""
     giorni = {giorno for periodo in chiesti for giorno in periodo.giorni}
-    trovati = [periodo for periodo in periodi_in(testo, oggi) if periodo.giorni & giorni] if giorni else []
+    if not giorni:
+        return []
+    trovati = [periodo for periodo in periodi_in(testo, oggi) if periodo.giorni & giorni]
     return sorted(trovati, key=lambda periodo: periodo.fine - periodo.inizio)

@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 
 from attrezzi.base.disco import scrivi_file
 from attrezzi.base.errori import Errore
-from attrezzi.base.impostazioni import impostazione, indirizzo
+from attrezzi.base.impostazioni import impostazione
+from attrezzi.base.indirizzi import indirizzo
 from attrezzi.base.privati import impostazioni_di_chroma, limita_attesa
 from attrezzi.modelli.avvio_crewai import importa_modulo
 
@@ -21,9 +22,12 @@ if TYPE_CHECKING:
 
 
 def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
-    """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli altri processi."""
+    """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli
+    altri processi.
+    """
     chromadb = importa_modulo("chromadb")
-    vars(importa_modulo("posthog"))["send"] = False  # anche da spenta, la telemetria farebbe aspettare all'uscita
+    # Anche da spenta, la telemetria farebbe aspettare all'uscita.
+    vars(importa_modulo("posthog"))["send"] = False
     chiudi_chroma(subito=False)
     impostazioni = impostazioni_di_chroma()
     if not impostazione("CHROMA_URL"):
@@ -41,8 +45,14 @@ def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
 
 
 def sigillo(deposito: Path) -> str:
-    """Il riassunto dei file dei vettori. Chroma non li controlla: se sono rovinati sbaglia, o fa cadere Python."""
-    return " ".join(somma_di_controllo(file, file.stat().st_mtime_ns) for file in sorted(deposito.glob("chroma/*/*")))
+    """Il riassunto dei file dei vettori.
+
+    Chroma non li controlla: se sono rovinati sbaglia, o fa cadere Python.
+    """
+    return " ".join(
+        somma_di_controllo(file, file.stat().st_mtime_ns)
+        for file in sorted(deposito.glob("chroma/*/*"))
+    )
 
 
 @lru_cache
@@ -64,6 +74,8 @@ def chiudi_chroma(subito: bool = True) -> None:
 
 def errore_chroma(causa: BaseException) -> Errore:
     return Errore(
-        f"Il server Chroma ({impostazione('CHROMA_URL')}) non risponde come dovrebbe: {str(causa)[:120]}. "
-        "Avvialo con «chroma run», oppure togli CHROMA_URL da .env."
+        f"Il server Chroma ({impostazione('CHROMA_URL')}) non risponde come dovrebbe:"
+        f" {str(causa)[:120]}. Avvialo con «uvx --from chromadb==1.1.1 chroma run "
+        "--host 0.0.0.0», oppure"
+        " togli CHROMA_URL da .env."
     )

@@ -13,6 +13,10 @@ TIPI = ("prezzo", "orario", "numero", "")
 APRE_UNA_RIGA = r"(?m)^ *\d+[.)] "  # «2.» in un elenco non è una quantità
 APRE_UNA_VOCE = r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) "
 PREZZO_A_PAROLE = r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)"  # «una ventina di euro»
+VOCE_DI_ELENCO = re.compile(r"(?m)(^|: )(\d[.)]|[-•]) ")  # «- », «1) »
+TRA_DUE_VOCI = re.compile(rf"{FINE_VOCE}|\n- ")
+DOPO_IL_NOME_DI_COLONNA = re.compile(r"(?<=\D): ")  # in «Soci: 8»
+RISPOSTA_SECCA = 2  # al più, in proposizioni
 
 Cifra = tuple[str, str]  # un numero, e ciò che misura
 
@@ -23,7 +27,7 @@ def cifre_inventate(risposta: str, testi: list[str], domanda: str) -> str:
     detto = in_cifre(NON_NUMERI.sub(" ", RINVIO.sub(" ", re.sub(APRE_UNA_VOCE, "", risposta))))
     if durata := durata_inventata(detto, fonte, domanda):
         return f"nelle schede citate non c'è questo numero: {durata}"
-    voci = len(re.findall(r"(?m)(^|: )(\d[.)]|[-•]) ", risposta))  # «due cose», e poi l'elenco
+    voci = len(VOCE_DI_ELENCO.findall(risposta))  # «due cose», e poi l'elenco
     note = set(numeri(fonte)) | {(str(voci or ""), "numero")}
     dette = [cifra for pezzo in proposizioni(detto) for cifra in numeri(DURATA.sub(" ", pezzo))]
     for cifra in dette:
@@ -56,33 +60,72 @@ def si_trova(cifra: Cifra, tra: set[Cifra]) -> bool:
 
 
 def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> bool:
-    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due delle fonti."""
+    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due
+    delle fonti.
+    """
     numero, tipo = cifra
-    if tipo not in ("prezzo", "orario") or any(altra[1] == tipo and si_trova(altra, note) for altra in dette):
+    if tipo not in ("prezzo", "orario") or any(
+        altra[1] == tipo and si_trova(altra, note) for altra in dette
+    ):
         return True
     orari = [float(noto.replace(",", ".")) for noto, suo_tipo in note if suo_tipo == "orario"]
-    return tipo == "orario" and bool(orari) and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
+    return (
+        tipo == "orario"
+        and bool(orari)
+        and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
+    )
 
 
 def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
-    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla domenica."""
-    # In una riga di tabella ogni cella tiene con sé il nome della sua colonna.
-    voci = (in_cifre(per_esteso(voce)) for testo in testi for voce in re.split(rf"{FINE_VOCE}|\n- ", testo))
-    pezzi = [pezzo for voce in voci for pezzo in proposizioni(re.sub(r"(?<=\D): ", " ", voce))]
-    fonte = [(piene(pezzo), set(numeri(pezzo))) for pezzo in pezzi]
+    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla
+    domenica.
+    """
+    fonte = pezzi_con_cifre(testi)
     detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
+    # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
+    sottintese = piene(domanda) if len(detti) <= RISPOSTA_SECCA else set()
     for pezzo in detti:
         for numero, tipo in numeri(pezzo):
-            sue = set().union(*(dette for dette, cifre in fonte if numero in dict(cifre)))
-            altre = [dette for dette, cifre in fonte if numero not in dict(cifre) and tipo in dict(cifre).values()]
-            if not sue or tipo not in ("prezzo", "orario"):
-                continue
-            distinguono = set().union(*altre) ^ sue
-            # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
-            contesto = piene(pezzo) & distinguono or (piene(domanda) & distinguono if len(detti) < 3 else set())
-            giorni = {radice for giorno in GIORNI for radice in radici(giorno)}
-            if contesto & giorni and sue & giorni:
-                contesto &= giorni
-            if any(len(contesto & dette - sue) > len(contesto & sue - dette) for dette in altre):
+            if tipo in ("prezzo", "orario") and e_di_un_altro(
+                (numero, tipo), piene(pezzo), sottintese, fonte
+            ):
                 return f"nelle schede citate questo {tipo} riguarda un'altra cosa: {numero}"
     return ""
+
+
+def pezzi_con_cifre(testi: list[str]) -> list[tuple[set[str], dict[str, str]]]:
+    """Le parole e i numeri di ogni proposizione.
+
+    Una cella tiene con sé il nome della sua colonna.
+    """
+    pezzi = []
+    for testo in testi:
+        for voce in TRA_DUE_VOCI.split(testo):
+            voce = DOPO_IL_NOME_DI_COLONNA.sub(" ", in_cifre(per_esteso(voce)))
+            pezzi += [(piene(pezzo), dict(numeri(pezzo))) for pezzo in proposizioni(voce)]
+    return pezzi
+
+
+def e_di_un_altro(
+    cifra: Cifra,
+    accanto: set[str],
+    sottintese: set[str],
+    fonte: list[tuple[set[str], dict[str, str]]],
+) -> bool:
+    """Vero se le parole che le stanno accanto, nella fonte, stanno di più con un'altra cifra."""
+    numero, tipo = cifra
+    sue: set[str] = set()
+    altre = []
+    for dette, cifre in fonte:
+        if numero in cifre:
+            sue |= dette
+        elif tipo in cifre.values():
+            altre.append(dette)
+    if not sue:
+        return False
+    distinguono = set().union(*altre) ^ sue
+    contesto = accanto & distinguono or sottintese & distinguono
+    giorni = set(radici(" ".join(GIORNI)))
+    if contesto & giorni and sue & giorni:
+        contesto &= giorni
+    return any(len(contesto & (dette - sue)) > len(contesto & (sue - dette)) for dette in altre)

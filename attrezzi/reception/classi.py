@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 
 def classi_della_reception(
     banco: Banco,
-) -> tuple[Callable[..., crewai.Agent], Callable[..., crewai.Crew], Callable[..., crewai.Memory], Callable[..., Any]]:
+) -> tuple[
+    Callable[..., crewai.Agent],
+    Callable[..., crewai.Crew],
+    Callable[..., crewai.Memory],
+    Callable[..., Any],
+]:
     """Le nostre sottoclassi, legate a questo banco."""
     Agent = classe_agent()
     Crew = classe_crew_del_banco()
@@ -41,7 +46,9 @@ def classi_della_reception(
 
 
 def aggiungi_le_opzioni(addetto: crewai.Agent, banco: Banco) -> None:
-    """--promozioni diventa una knowledge del solo addetto; --schede e --soglia, il suo KnowledgeConfig."""
+    """--promozioni diventa una knowledge del solo addetto; --schede e --soglia, il suo
+    KnowledgeConfig.
+    """
     from crewai.knowledge.knowledge_config import KnowledgeConfig
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 

@@ -1,4 +1,7 @@
-"""Il controllo su ciò che è esatto: articoli, recapiti, cifre, giorni e date. Il senso spetta alla seconda lettura."""
+"""Il controllo su ciò che è esatto: articoli, recapiti, cifre, giorni e date.
+
+Il senso spetta alla seconda lettura.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,8 @@ def invenzioni(
 ) -> str:
     """Il motivo per respingere la risposta; niente, se è tutto in regola.
 
-    `caso` è ciò che il socio ha detto di sé, e vale come la domanda. `frase` e `documenti` non cambiano l'esito.
+    `caso` è ciò che il socio ha detto di sé, e vale come la domanda. `frase` e `documenti` non
+    cambiano l'esito.
     """
     if estranei := articoli_nominati(risposta) - {scheda.articolo for scheda in fonti}:
         return f"l'articolo {min(estranei)} non è tra le schede citate"
@@ -56,7 +60,8 @@ def recapiti_inventati(risposta: str, testi: list[str], domanda: str) -> str:
     fonte = "\n".join(testi).lower()
     for recapito in RECAPITO.findall(risposta):
         tipo, *nome = parole(recapito) or [""]
-        altro_senso = tipo in ("corso", "via") and set(nome) <= set(parole(fonte))  # «il corso di Yoga», «via App»
+        # «il corso di Yoga», «via App»
+        altro_senso = tipo in ("corso", "via") and set(nome) <= set(parole(fonte))
         if recapito.lower() not in fonte and not altro_senso:
             return f"nelle schede citate non c'è questo recapito: {recapito}"
     return ""
@@ -75,8 +80,16 @@ def orario_di_un_altro_giorno(risposta: str, testi: list[str], domanda: str) -> 
     """«Dalle 10», detto del sabato da fonti che parlano solo del venerdì."""
     delle_fonti = giorni_in("\n".join(testi))
     detti = giorni_in(con_i_giorni(risposta)) or giorni_in(con_i_giorni(domanda))
-    if delle_fonti and detti and not detti & delle_fonti and "orario" in dict(numeri(risposta)).values():
-        return f"nelle schede citate non c'è un orario per questo giorno: {min(detti, key=GIORNI.index)}"
+    if (
+        delle_fonti
+        and detti
+        and not detti & delle_fonti
+        and "orario" in dict(numeri(risposta)).values()
+    ):
+        return (
+            "nelle schede citate non c'è un orario per questo giorno:"
+            f" {min(detti, key=GIORNI.index)}"
+        )
     return ""
 
 
@@ -84,6 +97,8 @@ def date_inventate(risposta: str, testi: list[str], domanda: str) -> str:
     oggi = date.today()
     chiesti = {giorno for periodo in periodi_chiesti(domanda, oggi) for giorno in periodo.giorni}
     for periodo in periodi_in(risposta, oggi):
-        if not periodo.giorni & chiesti and not any(che_coprono(testo, (periodo,), oggi) for testo in testi):
+        if not periodo.giorni & chiesti and not any(
+            che_coprono(testo, (periodo,), oggi) for testo in testi
+        ):
             return f"nelle schede citate non c'è questa data: {periodo}"
     return ""

@@ -45,7 +45,8 @@ Gli studenti hanno uno sconto del 10% sul mensile.
 
 ## Disdetta e rimborsi
 
-L'abbonamento finisce da sé alla scadenza, senza bisogno di disdirlo. I giorni non usati non vengono rimborsati.
+L'abbonamento finisce da sé alla scadenza, senza bisogno di disdirlo. \
+I giorni non usati non vengono rimborsati.
 
 ## Prenotazioni
 
@@ -58,7 +59,8 @@ La palestra resta chiusa a Natale, a Capodanno e dal 10 al 20 agosto.
 
 ## Docce e parcheggio
 
-Le docce sono gratuite. Il parcheggio in cortile ha 15 posti per le auto e una rastrelliera per le biciclette.
+Le docce sono gratuite. \
+Il parcheggio in cortile ha 15 posti per le auto e una rastrelliera per le biciclette.
 """
 
 
@@ -70,4 +72,7 @@ def crea_esempio(schedario: Schedario) -> None:
             scrivi_file(schedario.cartella / "informazioni.md", INFORMAZIONI)
             if not (casa() / FILE_DEI_SINONIMI).exists():
                 scrivi_file(casa() / FILE_DEI_SINONIMI, SINONIMI_DI_SERIE)
-            avvisa(f"Non c'erano documenti: ho scritto un regolamento di esempio in {schedario.cartella}.")
+            avvisa(
+                "Non c'erano documenti: ho scritto un regolamento di esempio in"
+                f" {schedario.cartella}."
+            )

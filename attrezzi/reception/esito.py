@@ -19,18 +19,26 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
     if diverse:
-        citazioni += tuple(estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti)
-        tipo, avvisi = "estratto", [PREZZI_DIVERSI]
+        citazioni += tuple(
+            estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti
+        )
+        tipo = "estratto"
         righe = [PREZZI_DIVERSI, *(f"{fonte.file}: {fonte.testo}" for fonte in fonti_di(citazioni))]
     elif giudizio.risposta:
-        tipo, avvisi = "risposta", []
+        tipo = "risposta"
         righe = [giudizio.risposta, *map(tra_virgolette, giudizio.aggiunte)]
     else:
-        tipo, avvisi = "estratto", []
+        tipo = "estratto"
         righe = [fonte.testo for fonte in fonti]
-    mancanti = [f"Su «{parte.rstrip('?')}» non ho trovato niente: chiedi al personale." for parte in giudizio.aperte]
+    mancanti = [
+        f"Su «{parte.rstrip('?')}» non ho trovato niente: chiedi al personale."
+        for parte in giudizio.aperte
+    ]
+    avvisi = [PREZZI_DIVERSI] if diverse else []
     avviso = "\n".join(avvisi + mancanti)
-    return Esito(tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte)
+    return Esito(
+        tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte
+    )
 
 
 def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:

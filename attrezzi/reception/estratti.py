@@ -5,9 +5,23 @@ from __future__ import annotations
 from attrezzi.documenti.frasi import frase_piu_vicina
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.note import domanda_intera, note_sulle_date
-from attrezzi.reception.rilettura import RISPONDE_DA, RISPONDE_DA_SOLA, Rilettore, come_documento, quanto_risponde
+from attrezzi.reception.rilettura import (
+    RISPONDE_DA,
+    RISPONDE_DA_SOLA,
+    Rilettore,
+    come_documento,
+    quanto_risponde,
+)
 from attrezzi.reception.scelta import QUASI_ALLA_PARI, SEMPRE_IN_GARA
-from attrezzi.reception.valori import Bozza, Citazione, Fascicolo, Giudizio, Impostazioni, Parte, fonti_di
+from attrezzi.reception.valori import (
+    Bozza,
+    Citazione,
+    Fascicolo,
+    Giudizio,
+    Impostazioni,
+    Parte,
+    fonti_di,
+)
 
 DA_RIGUARDARE = 3  # le schede che si rileggono, una per una, prima di dire «non trovato»
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
@@ -16,15 +30,20 @@ DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 def secondo_sguardo(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> tuple[Citazione, ...]:
-    """Ciò che risponde, tra le frasi citate e le schede migliori. Niente, se non risponde nessuna."""
+    """Ciò che risponde, tra le frasi citate e le schede migliori.
+
+    Niente, se non risponde nessuna.
+    """
     quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
     candidati += [(Citazione(scheda, scheda.testo),) for scheda in fascicolo.schede[:DA_RIGUARDARE]]
     voti = {}
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        soglia = RISPONDE_DA if citazioni == bozza.citazioni and not bozza.si_astiene else RISPONDE_DA_SOLA
-        voti[citazioni] = quanto_risponde(come_documento(citazioni, note), domanda_intera(quesito), rilettore, soglia)
+        scelte_da_lui = citazioni == bozza.citazioni and not bozza.si_astiene
+        soglia = RISPONDE_DA if scelte_da_lui else RISPONDE_DA_SOLA
+        documento = come_documento(citazioni, note)
+        voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
             break
 
@@ -34,18 +53,26 @@ def secondo_sguardo(
             trovate += citazioni
         elif voti[citazioni]:
             trovate = con_la_scheda(trovate, citazioni[0].scheda, quesito.capita)
-    # Chi ha sbagliato la risposta può aver sbagliato anche la frase: la scheda migliore non manca mai.
-    for migliore in fascicolo.schede[:1] if trovate else ():
-        trovate = con_la_scheda(trovate, migliore, quesito.capita)
+    # Chi ha sbagliato la risposta può aver sbagliato anche la frase: la scheda migliore non manca
+    # mai.
+    if trovate and fascicolo.schede:
+        trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
     return tuple(dict.fromkeys(trovate))
 
 
 def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
-    """Nessuno legge: valgono ciò che è scritto per le date chieste, le schede migliori, e quella di ogni parte."""
-    quesito, trovato = fascicolo.quesito, fascicolo.trovato
+    """Nessuno legge: valgono ciò che è scritto per le date chieste, le schede migliori, e quella di
+    ogni parte.
+    """
+    quesito = fascicolo.quesito
+    trovato = fascicolo.trovato
     if trovato.elenco:
-        return Giudizio(citazioni=tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco))
-    citazioni = [citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede]
+        return Giudizio(
+            citazioni=tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
+        )
+    citazioni = [
+        citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
+    ]
     for scheda in fascicolo.schede[:SEMPRE_IN_GARA]:
         if scheda.punteggio >= QUASI_ALLA_PARI * fascicolo.schede[0].punteggio:
             citazioni = con_la_scheda(citazioni, scheda, quesito.capita)
@@ -67,7 +94,9 @@ def schede_della_parte(parte: Parte, fascicolo: Fascicolo) -> list[Scheda]:
 
 
 def con_la_scheda(citazioni: list[Citazione], scheda: Scheda, domanda: str) -> list[Citazione]:
-    return citazioni if scheda in fonti_di(citazioni) else [*citazioni, estratto_da(scheda, domanda)]
+    return (
+        citazioni if scheda in fonti_di(citazioni) else [*citazioni, estratto_da(scheda, domanda)]
+    )
 
 
 def estratto_da(scheda: Scheda, domanda: str) -> Citazione:

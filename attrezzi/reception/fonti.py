@@ -32,8 +32,13 @@ def classe_fonte() -> Callable[..., BaseKnowledgeSource]:
             """Quella di CrewAI legge i file qui, una volta per sempre."""
 
         def add(self) -> None:
-            """Serve solo in una Knowledge di serie: quella del banco legge da sé, e sa da dove viene ogni scheda."""
-            self.chunks = [s.testo for p in percorsi_di(self) for s in schede_del_file(self.convert_to_path(p), p)]
+            """Serve solo in una Knowledge di serie: quella del banco legge da sé, e sa da dove
+            viene ogni scheda.
+            """
+            self.chunks = []
+            for percorso in percorsi_di(self):
+                schede = schede_del_file(self.convert_to_path(percorso), percorso)
+                self.chunks += [scheda.testo for scheda in schede]
             if self.storage:
                 self.storage.save(self.chunks)
 
@@ -46,33 +51,68 @@ def percorsi_di(fonte: BaseKnowledgeSource) -> list[str | Path]:
 
 
 def schede_di(fonte: BaseKnowledgeSource, raccolta: Raccolta) -> list[Scheda]:
-    """I file li leggono i nostri lettori. Una fonte scritta da te, o con un suo chunk_size, si taglia da sé."""
-    nome = str(fonte.metadata.get("file") or fonte.collection_name or getattr(fonte, "source_type", "testo"))
-    nome, percorsi = nome.replace("string", "testo"), percorsi_di(fonte)
-    nostra = isinstance(fonte, cast(type, classe_fonte()))
-    di_serie = type(fonte).__module__.startswith("crewai.") and "chunk_size" not in fonte.model_fields_set
-    if nostra or (di_serie and percorsi and all(Path(p).suffix.lower() in LETTORI for p in percorsi)):
-        schede = []
-        for percorso in percorsi if nostra else getattr(fonte, "safe_file_paths", percorsi):
-            file = (raccolta.cartella / percorso if isinstance(percorso, str) else percorso).resolve()
-            dentro = file.relative_to(raccolta.cartella) if file.is_relative_to(raccolta.cartella) else file.name
-            schede += raccolta.documenti() if file == raccolta.cartella else schede_del_file(file, dentro)
-        if "chunk_size" not in fonte.model_fields_set:
-            return schede
-        passo = fonte.chunk_size
-        return [s._replace(testo=s.testo[i : i + passo]) for s in schede for i in range(0, len(s.testo), passo)]
-    if di_serie and isinstance(testo := getattr(fonte, "content", None), str):
+    """I file li leggono i nostri lettori.
+
+    Una fonte scritta da te, o con un chunk_size, si taglia da sé.
+    """
+    percorsi = percorsi_di(fonte)
+    ha_un_chunk_size = "chunk_size" in fonte.model_fields_set
+    if isinstance(fonte, cast(type, classe_fonte())):
+        schede = schede_dei_percorsi(percorsi, raccolta)
+        return a_pezzi(schede, fonte.chunk_size) if ha_un_chunk_size else schede
+
+    di_serie = type(fonte).__module__.startswith("crewai.") and not ha_un_chunk_size
+    if di_serie and percorsi and all(Path(p).suffix.lower() in LETTORI for p in percorsi):
+        return schede_dei_percorsi(getattr(fonte, "safe_file_paths", percorsi), raccolta)
+    nome = (
+        fonte.metadata.get("file")
+        or fonte.collection_name
+        or getattr(fonte, "source_type", "testo")
+    )
+    nome = str(nome).replace("string", "testo")
+    testo = getattr(fonte, "content", None)
+    if di_serie and isinstance(testo, str):
         return taglia_testo(nome, testo)
+
+    if len(percorsi) == 1:
+        nome = Path(percorsi[0]).name
     pezzi: list[str] = []
     fonte.model_copy(update={"chunks": [], "storage": SimpleNamespace(save=pezzi.extend)}).add()
-    return [s for pezzo in pezzi for s in taglia_testo(Path(percorsi[0]).name if len(percorsi) == 1 else nome, pezzo)]
+    return [scheda for pezzo in pezzi for scheda in taglia_testo(nome, pezzo)]
+
+
+def schede_dei_percorsi(percorsi: list[str | Path], raccolta: Raccolta) -> list[Scheda]:
+    """Come in CrewAI, un testo parte dalla cartella dei documenti; un Path vale com'è."""
+    schede = []
+    for percorso in percorsi:
+        file = (raccolta.cartella / percorso if isinstance(percorso, str) else percorso).resolve()
+        if file == raccolta.cartella:
+            schede += raccolta.documenti()
+        elif file.is_relative_to(raccolta.cartella):
+            schede += schede_del_file(file, file.relative_to(raccolta.cartella))
+        else:
+            schede += schede_del_file(file, file.name)
+    return schede
+
+
+def a_pezzi(schede: list[Scheda], caratteri: int) -> list[Scheda]:
+    pezzi = []
+    for scheda in schede:
+        for inizio in range(0, len(scheda.testo), caratteri):
+            pezzi.append(scheda._replace(testo=scheda.testo[inizio : inizio + caratteri]))
+    return pezzi
 
 
 def schede_del_file(percorso: Path, nome: str | Path) -> list[Scheda]:
     if percorso.is_dir():
-        return [s for f in visibili(percorso) for s in schede_del_file(f, Path(nome) / f.relative_to(percorso))]
+        schede = []
+        for file in visibili(percorso):
+            schede += schede_del_file(file, Path(nome) / file.relative_to(percorso))
+        return schede
     if not percorso.exists():
-        raise Errore(f"Non trovo {percorso}: in file_paths i nomi partono dalla cartella dei documenti.")
+        raise Errore(
+            f"Non trovo {percorso}: in file_paths i nomi partono dalla cartella dei documenti."
+        )
     return schede_lette(percorso, Path(nome).as_posix(), misure_di(percorso))
 
 

@@ -9,12 +9,20 @@ from attrezzi.reception.estratti import secondo_sguardo
 from attrezzi.reception.note import domanda_intera, note_sulle_date
 from attrezzi.reception.parti import parti_trascurate, senza_le_parti
 from attrezzi.reception.regola import con_la_regola
-from attrezzi.reception.rilettura import Rilettore, chiede_una_differenza, come_documento, la_conferma, quanto_risponde
+from attrezzi.reception.rilettura import (
+    Rilettore,
+    chiede_una_differenza,
+    come_documento,
+    la_conferma,
+    quanto_risponde,
+)
 from attrezzi.reception.somme import conto_di
 from attrezzi.reception.valori import Bozza, Fascicolo, Giudizio, Impostazioni, fonti_di
 
 
-def giudica(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> Giudizio:
+def giudica(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> Giudizio:
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
@@ -27,7 +35,9 @@ def giudica(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazio
     return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
 
 
-def difetto(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni) -> str:
+def difetto(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> str:
     """Il primo motivo per respingere la bozza; niente, se non ce n'è."""
     quesito = fascicolo.quesito
     fonti = fonti_di(bozza.citazioni)
@@ -36,7 +46,9 @@ def difetto(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazio
 
     sulla_data = fascicolo.trovato.sulla_data
     if sulla_data and not set(sulla_data) & set(bozza.citazioni):
-        return f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
+        return (
+            f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
+        )
 
     note = note_sulle_date(quesito, fonti, impostazioni.oggi)
     caso = "\n".join([*quesito.premesse.fatti, note])

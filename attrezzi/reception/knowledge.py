@@ -1,4 +1,6 @@
-"""La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un guasto ferma tutto."""
+"""La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un
+guasto ferma tutto.
+"""
 
 from __future__ import annotations
 
@@ -21,18 +23,29 @@ if TYPE_CHECKING:
 
 
 def crea_knowledge(banco: Banco) -> tuple[crewai.Knowledge, crewai.Knowledge]:
-    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza una crew."""
+    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza
+    una crew.
+    """
     documenti = classe_fonte()(file_paths=[banco.cartella])
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
 
     promozioni = StringKnowledgeSource(content=banco.promozioni, metadata={"file": PROMOZIONI})
-    banco.knowledge = [knowledge_di(banco, [documenti], della_crew=True), knowledge_di(banco, [promozioni])]
+    banco.knowledge = [
+        knowledge_di(banco, [documenti], della_crew=True),
+        knowledge_di(banco, [promozioni]),
+    ]
     return banco.knowledge[0], banco.knowledge[1]
 
 
-def knowledge_di(banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False) -> crewai.Knowledge:
+def knowledge_di(
+    banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False
+) -> crewai.Knowledge:
     Knowledge, Deposito = classi_knowledge()
-    return Knowledge("crew" if della_crew else "agente", fonti, storage=Deposito(banco=banco, della_crew=della_crew))
+    return Knowledge(
+        "crew" if della_crew else "agente",
+        fonti,
+        storage=Deposito(banco=banco, della_crew=della_crew),
+    )
 
 
 def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
@@ -41,25 +54,43 @@ def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
 
 def carica_knowledge(banco: Banco) -> None:
     """Rilegge tutte le fonti del banco, e porta lo schedario al passo."""
+    tutte = []
     for knowledge in banco.knowledge:
         deposito: Any = knowledge.storage
-        deposito.schede = [
-            scheda for fonte in knowledge.sources for scheda in schede_di(fonte, banco)
-        ] + deposito.salvate
-    testi = banco.usa(list(dict.fromkeys(scheda for knowledge in banco.knowledge for scheda in schede_in(knowledge))))
+        lette = [scheda for fonte in knowledge.sources for scheda in schede_di(fonte, banco)]
+        deposito.schede = lette + deposito.salvate
+        tutte += deposito.schede
+    testi = banco.usa(list(dict.fromkeys(tutte)))
     if banco.modello.acceso:
         banco.schedario.archivia(testi)
 
 
-def cerca_tra(banco: Banco, domanda: str, schede: list[Scheda], quante: int, soglia: float) -> list[Scheda]:
+def cerca_tra(
+    banco: Banco, domanda: str, schede: list[Scheda], quante: int, soglia: float
+) -> list[Scheda]:
     assert banco.ricerca
     ammesse = set(schede)
-    classifica = [scheda for scheda in banco.ricerca.classifica(domanda) if scheda._replace(punteggio=0.0) in ammesse]
+    classifica = [
+        scheda
+        for scheda in banco.ricerca.classifica(domanda)
+        if scheda._replace(punteggio=0.0) in ammesse
+    ]
     return scegli(classifica, quante, soglia, banco.modello.spazio, SPAZIO_SCHEDE)
 
 
+def come_risultato(numero: int, scheda: Scheda) -> SearchResult:
+    return {
+        "id": f"S{numero}",
+        "content": f"({scheda.fonte})\n{scheda.testo}",
+        "metadata": scheda.in_json(),
+        "score": scheda.punteggio,
+    }
+
+
 @cache
-def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., BaseKnowledgeStorage]]:
+def classi_knowledge() -> tuple[
+    Callable[..., crewai.Knowledge], Callable[..., BaseKnowledgeStorage]
+]:
     prepara_crewai()
     import crewai
     from crewai.knowledge.storage import base_knowledge_storage
@@ -71,32 +102,43 @@ def classi_knowledge() -> tuple[Callable[..., crewai.Knowledge], Callable[..., B
         def add_sources(self) -> None:
             carica_knowledge(cast(Deposito, self.storage).banco)
 
-        def query(self, query: list[str], results_limit: int = 5, score_threshold: float = 0) -> list[SearchResult]:
-            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri scarterebbe troppo."""
+        def query(
+            self, query: list[str], results_limit: int = 5, score_threshold: float = 0
+        ) -> list[SearchResult]:
+            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri
+            scarterebbe troppo.
+            """
             return super().query(query, results_limit, score_threshold)
 
     class Deposito(base_knowledge_storage.BaseKnowledgeStorage):
         banco: UnBanco = Field(exclude=True)
         della_crew: bool
         schede: list[Scheda] = Field(default_factory=list, exclude=True)
-        salvate: list[Scheda] = Field(default_factory=list, exclude=True)  # arrivate da save(), e non da una fonte
+        # Arrivate da save(), e non da una fonte.
+        salvate: list[Scheda] = Field(default_factory=list, exclude=True)
 
         def save(self, documents: list[str]) -> None:
-            self.salvate += [scheda for testo in documents for scheda in taglia_testo("testo", testo)]
+            self.salvate += [
+                scheda for testo in documents for scheda in taglia_testo("testo", testo)
+            ]
 
         def search(
-            self, query: list[str], limit: int = 5, metadata_filter: object = None, score_threshold: float = 0
+            self,
+            query: list[str],
+            limit: int = 5,
+            metadata_filter: object = None,
+            score_threshold: float = 0,
         ) -> list[SearchResult]:
             carica_knowledge(self.banco)
             trovate = cerca_tra(self.banco, " ".join(query), self.schede, limit, score_threshold)
-            return [
-                {"id": f"S{n}", "content": f"({s.fonte})\n{s.testo}", "metadata": s.in_json(), "score": s.punteggio}
-                for n, s in enumerate(trovate, start=1)
-            ]
+            return [come_risultato(n, scheda) for n, scheda in enumerate(trovate, start=1)]
 
         def reset(self) -> None:
             self.salvate = []
-            self.banco.schedario.azzera() if self.della_crew else self.banco.promuovi("")
+            if self.della_crew:
+                self.banco.schedario.azzera()
+            else:
+                self.banco.promuovi("")
 
         async def asave(self, documents: list[str]) -> None:
             self.save(documents)

@@ -25,12 +25,10 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
             for periodo in che_coprono(scheda.testo, (chiesto,), oggi)[:1]:
                 if periodo.inizio != periodo.fine:
                     note.append(f"Il {chiesto} è nel periodo {periodo}.")
-                else:
-                    note += [
-                        f"Il {chiesto} è {n.capitalize()}."
-                        for n, g in feste_nominate(scheda.testo, oggi).items()
-                        if g == giorno
-                    ]
+                    continue
+                for festa, quando in feste_nominate(scheda.testo, oggi).items():
+                    if quando == giorno:
+                        note.append(f"Il {chiesto} è {festa.capitalize()}.")
     return "".join(f"{nota}\n" for nota in dict.fromkeys(note))
 
 

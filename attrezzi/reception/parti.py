@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from attrezzi.base.parole import frasi_di, piene
 from attrezzi.reception.estratti import estratto_da, schede_della_parte
-from attrezzi.reception.rilettura import RISPONDE_DA_SOLA, Rilettore, come_documento, quanto_risponde
+from attrezzi.reception.rilettura import (
+    RISPONDE_DA_SOLA,
+    Rilettore,
+    come_documento,
+    quanto_risponde,
+)
 from attrezzi.reception.valori import Citazione, Fascicolo, Parte
 
 SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
@@ -13,7 +18,9 @@ SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
 def parti_trascurate(
     citazioni: tuple[Citazione, ...], fascicolo: Fascicolo, rilettore: Rilettore
 ) -> tuple[tuple[Citazione, ...], list[Parte]]:
-    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che restano aperte."""
+    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che
+    restano aperte.
+    """
     aggiunte = []
     aperte = []
     for parte in fascicolo.trovato.parti:
@@ -32,9 +39,13 @@ def parti_trascurate(
 def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rilettore) -> bool:
     """Basta che una frase citata abbia le sue parole; se no, lo dice una seconda lettura."""
     for citazione in citazioni:
-        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(parte.testo):
+        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(
+            parte.testo
+        ):
             return True
-    return bool(citazioni) and bool(quanto_risponde(come_documento(citazioni), parte.testo, rilettore))
+    return bool(citazioni) and bool(
+        quanto_risponde(come_documento(citazioni), parte.testo, rilettore)
+    )
 
 
 def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:

@@ -26,7 +26,9 @@ class Percorso(NamedTuple):
     concludi: Callable[[str, list[Scheda], Rilettore], Esito]  # il resto del percorso
 
 
-def percorri(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni) -> Percorso:
+def percorri(
+    messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni
+) -> Percorso:
     """Capisci, cerca, scegli, scrivi, controlla, rispondi."""
     quesito = capisci(messaggio, premesse, ricerca, impostazioni)
     trovato = trova(quesito, ricerca, impostazioni)

@@ -14,7 +14,10 @@ from attrezzi.reception.valori import Esito, Fascicolo, Giudizio, Quesito, Trova
 
 
 class Pratica:
-    """Una domanda, ciò che si è trovato e la risposta. Finché il modello non fa di meglio, è un estratto."""
+    """Una domanda, ciò che si è trovato e la risposta.
+
+    Finché il modello non fa di meglio, è un estratto.
+    """
 
     def __init__(
         self,
@@ -24,10 +27,14 @@ class Pratica:
         contesto: str,
         percorso: Percorso | None = None,
     ) -> None:
-        self.domanda, self.schede, self.ricordi, self.contesto = domanda, schede, ricordi, contesto
+        self.domanda = domanda
+        self.schede = schede
+        self.ricordi = ricordi
+        self.contesto = contesto
         self.percorso = percorso
         self.fascicolo = Fascicolo(Quesito(domanda, domanda), Trovato(), tuple(schede))
-        self.altri: list[tuple[str, str]] = []  # chi ha svolto gli altri compiti della crew, e che cosa ha scritto
+        # Chi ha svolto gli altri compiti della crew, e che cosa ha scritto.
+        self.altri: list[tuple[str, str]] = []
         self.da_dire: list[str] = []
         self.annotati: list[Json] = []  # i fatti appena salvati
         self.non_salvato = ""  # se il messaggio non è stato salvato, il perché
@@ -41,16 +48,22 @@ class Pratica:
         self.serve_il_modello = bool(schede) and not self.fascicolo.trovato.elenco
 
     def registra(self, esito: Esito) -> None:
-        self.esito, self.risposta = esito.tipo, esito.risposta
-        self.citazioni, self.fonti = esito.citazioni, fonti_di(esito.citazioni)
-        self.avviso, self.motivo = esito.avviso, esito.motivo
-        self.aperte, self.forse = esito.aperte, esito.forse
+        self.esito = esito.tipo
+        self.risposta = esito.risposta
+        self.citazioni = esito.citazioni
+        self.fonti = fonti_di(esito.citazioni)
+        self.avviso = esito.avviso
+        self.motivo = esito.motivo
+        self.aperte = esito.aperte
+        self.forse = esito.forse
         self.respinte += bool(esito.motivo)
 
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
         """Con queste fonti. Senza `risposta` è un estratto."""
         citazioni = tuple(estratto_da(fonte, self.capita) for fonte in fonti)
-        self.registra(componi_esito(Giudizio(risposta, citazioni), self.fascicolo, testa().NON_TROVATO))
+        self.registra(
+            componi_esito(Giudizio(risposta, citazioni), self.fascicolo, testa().NON_TROVATO)
+        )
 
     def di(self, risposta: str) -> None:
         """Una risposta che non viene dai documenti né dal modello, come un saluto."""
@@ -82,12 +95,18 @@ class Pratica:
 
     @property
     def sigle(self) -> dict[str, Scheda]:
-        return {f"S{numero}": scheda for numero, scheda in enumerate(self.fascicolo.schede, start=1)}
+        return {
+            f"S{numero}": scheda for numero, scheda in enumerate(self.fascicolo.schede, start=1)
+        }
 
     @property
     def scelte(self) -> dict[str, tuple[Scheda, str]]:
         """Le frasi che il modello può citare, ognuna su una riga."""
-        return {" ".join(f.split()): (scheda, f) for scheda in self.schede for f in frasi_della_scheda(scheda)}
+        return {
+            " ".join(f.split()): (scheda, f)
+            for scheda in self.schede
+            for f in frasi_della_scheda(scheda)
+        }
 
     @property
     def frasi(self) -> dict[Scheda, str]:
@@ -103,7 +122,10 @@ class Pratica:
     def in_json(self) -> Json:
         fonti = []
         for fonte in self.fonti:
-            fonti.append(senza_punteggio(fonte) | {"frase": self.frase_di(fonte), "frasi": self.frasi_citate(fonte)})
+            fonti.append(
+                senza_punteggio(fonte)
+                | {"frase": self.frase_di(fonte), "frasi": self.frasi_citate(fonte)}
+            )
         sempre = {
             "domanda": self.domanda,
             "risposta": self.per_il_socio,

@@ -15,7 +15,9 @@ TRA_DUE_PARTI = r"(?i)((?<=\?)\s+(?:ed? |and )?|,? (?:ed?|and) (?!\d|mezz))"
 MAX_PARTI = 4  # ognuna è una ricerca in più
 
 
-def capisci(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni) -> Quesito:
+def capisci(
+    messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: Impostazioni
+) -> Quesito:
     capita = ricerca.capita(messaggio)
     parti = parti_della_domanda(messaggio)
     periodi = periodi_chiesti(messaggio, impostazioni.oggi)
@@ -23,11 +25,16 @@ def capisci(messaggio: str, premesse: Premesse, ricerca: Ricerca, impostazioni: 
 
 
 def parti_della_domanda(domanda: str) -> tuple[str, ...]:
-    """Divide a ogni «?» e a ogni «e». Un taglio sbagliato fa poco danno, perché si cerca anche la domanda intera."""
+    """Divide a ogni «?» e a ogni «e».
+
+    Un taglio sbagliato fa poco danno, perché si cerca anche la domanda intera.
+    """
     pezzi = ["", *re.split(TRA_DUE_PARTI, domanda)]
     parti: list[str] = []
     for pausa, pezzo in zip(pezzi[::2], pezzi[1::2], strict=True):
-        if parti and (not chiede_qualcosa(parti[-1]) or not ha_un_argomento(pezzo) or len(parti) == MAX_PARTI):
+        if parti and (
+            not chiede_qualcosa(parti[-1]) or not ha_un_argomento(pezzo) or len(parti) == MAX_PARTI
+        ):
             parti[-1] += pausa + pezzo
         else:
             parti.append(pezzo)

@@ -1,4 +1,6 @@
-"""I primi tre passi, per tutte le fonti di un banco: i documenti, le promozioni e ciò che aggiunge la crew."""
+"""I primi tre passi, per tutte le fonti di un banco: i documenti, le promozioni e ciò che aggiunge
+la crew.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.impostazioni import casa
-from attrezzi.base.testo import pulisci
+from attrezzi.base.testo import Json, pulisci
+from attrezzi.documenti.cartella import visibili
+from attrezzi.documenti.resoconto import leggi_comunque, resoconto_di
 from attrezzi.documenti.schede import Scheda
 from attrezzi.documenti.taglia import taglia
 from attrezzi.documenti.testuali import da_prosa
@@ -20,7 +24,8 @@ if TYPE_CHECKING:
     import crewai
 
 
-PROMOZIONI = "promozioni"  # la fonte con questo nome vale per un'esecuzione sola, e non viene salvata
+# La fonte con questo nome vale per un'esecuzione sola, e non viene salvata.
+PROMOZIONI = "promozioni"
 
 
 class Raccolta:
@@ -40,11 +45,24 @@ class Raccolta:
             if fonte.metadata.get("file") == PROMOZIONI:
                 cast(Any, fonte).content = self.promozioni
 
-    def documenti(self) -> list[Scheda]:
+    def prepara_la_cartella(self) -> None:
         if self.esempio:
             crea_esempio(self.schedario)
             self.esempio = False
+
+    def documenti(self) -> list[Scheda]:
+        self.prepara_la_cartella()
         return self.schedario.leggi()
+
+    def letti(self) -> list[Json]:
+        """Ciò che --letti --json dice di ogni file, e in «brani» le sue schede."""
+        self.prepara_la_cartella()
+        resoconti = []
+        for file in visibili(self.cartella):
+            letto, _ = leggi_comunque(file, self.cartella)
+            brani = [scheda.in_json() for scheda in letto.schede]
+            resoconti.append(resoconto_di(letto) | {"brani": brani})
+        return resoconti
 
     def leggi(self) -> list[str]:
         """Passo 1: aggiorna le schede e restituisce i testi da indicizzare."""
@@ -55,7 +73,10 @@ class Raccolta:
         documenti = [scheda for scheda in schede if scheda.file != PROMOZIONI]
         promozioni = [scheda for scheda in schede if scheda.file == PROMOZIONI]
         adesso = self.schedario.modello, documenti + promozioni, leggi_sinonimi()
-        if not self.ricerca or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso:
+        if (
+            not self.ricerca
+            or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso
+        ):
             self.ricerca = Ricerca(self.schedario, promozioni, documenti)
             self.testi = [scheda.da_indicizzare for scheda in documenti]
         return self.testi

@@ -32,14 +32,33 @@ PESO_DELLA_LUNGHEZZA = 0.4  # poco: un articolo è lungo perché contiene più r
 QUOTA_DI_UNA_RARA = 0.8  # rispetto alla scheda migliore
 QUOTA_DI_UNA_DATA = 0.9
 SCHEDE_PER_DATA = 3
+# Il punteggio minimo di un articolo chiesto per numero; le altre schede restano sotto.
+PER_NUMERO = 0.9
+FONDO_DELLA_SCALA = 0.75  # così il solo significato vale fino a 0.4, e supera lo 0.35 del corso
+CANDIDATE = 100
+POCHE_SCHEDE = 8  # con meno, non si può dire che cosa è comune a tutte
+CAMPIONE = 300
+
+# Per le schede che nominano ciò che il socio ha detto di sé.
+SCHEDE_DEL_SOCIO = 2
+PAROLE_DI_UN_FATTO = 0.3  # la parte che una scheda ne deve avere
+PLAUSIBILE = 0.6  # rispetto alla scheda migliore
+CALO_CON_L_ETA = 0.95  # per ogni fatto detto dopo
+SOPRA_LA_MIGLIORE = 1.05
+SOTTO_LA_MIGLIORE = 0.95
+FATTI_RECENTI = 50
 
 
 class Ricerca:
     """Mette in fila le schede dei documenti e delle promozioni, dalla più utile."""
 
-    def __init__(self, schedario: Schedario, promozioni: list[Scheda], documenti: list[Scheda] | None = None) -> None:
-        self.schedario, self.modello = schedario, schedario.modello
-        self.documenti, self.promozioni = schedario.schede if documenti is None else documenti, promozioni
+    def __init__(
+        self, schedario: Schedario, promozioni: list[Scheda], documenti: list[Scheda] | None = None
+    ) -> None:
+        self.schedario = schedario
+        self.modello = schedario.modello
+        self.documenti = schedario.schede if documenti is None else documenti
+        self.promozioni = promozioni
         self.schede = self.documenti + promozioni
         self.per_parole = IndiceParole(map(parole_da_cercare, self.schede), PESO_DELLA_LUNGHEZZA)
         self.lessico = Lessico(self.per_parole, leggi_sinonimi())
@@ -52,46 +71,56 @@ class Ricerca:
     def classifica(
         self, domanda: str, precedente: str = "", peso: float = 0, fatti: Sequence[str] = ()
     ) -> list[Scheda]:
-        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti` chi domanda."""
+        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti`
+        chi domanda.
+        """
         punteggi = self.punteggi(domanda)
-        if punteggi and precedente and peso and (di_prima := self.punteggi(precedente)):
-            scala = peso * max(punteggi.values()) / (max(di_prima.values()) or 1)
-            punteggi = {i: (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso) for i in punteggi | di_prima}
+        if punteggi and precedente and peso:
+            punteggi = mescolati(punteggi, self.punteggi(precedente), peso)
         punteggi |= self.del_socio(domanda, punteggi, fatti)
         if numeri := articoli_nominati(domanda):
             per_numero = [i for numero in numeri for i in self.posti.get(f"art. {numero}", [])]
-            if not per_numero and not any(numeri & articoli_nominati(self.schede[i].testo) for i in punteggi):
+            if not per_numero and not any(
+                numeri & articoli_nominati(self.schede[i].testo) for i in punteggi
+            ):
                 return []  # quell'articolo non esiste
-            in_cima = {i: 0.9 + 0.1 * punteggi.get(i, 0) for i in per_numero}
-            punteggi = {i: 0.89 * punteggio for i, punteggio in punteggi.items()} | in_cima
+            in_cima = {i: PER_NUMERO + (1 - PER_NUMERO) * punteggi.get(i, 0) for i in per_numero}
+            punteggi = {i: (PER_NUMERO - 0.01) * punteggio for i, punteggio in punteggi.items()}
+            punteggi |= in_cima
         ordine = sorted(punteggi, key=lambda i: (-punteggi[i], i))
         return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
 
     def capita(self, domanda: str) -> str:
-        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di «domani»."""
+        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di
+        «domani».
+        """
         return self.lessico.senza_refusi(con_i_giorni(domanda))
 
     def punteggi(self, domanda: str) -> dict[int, float]:
         per_significato = {}
         try:
-            per_significato = self.per_significato(con_i_giorni(domanda)) if self.modello.acceso else {}
+            if self.modello.acceso:
+                per_significato = self.per_significato(con_i_giorni(domanda))
         except TestoRifiutato:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
         capita = per_esteso(self.capita(domanda))
         punteggi = fondi(per_significato, self.lessico.cerca(capita))
-        # Il solo significato vale fino a 0.4, così supera la soglia di 0.35 che il corso insegna.
-        scala = 1 / max([0.75, *punteggi.values()])
+        scala = 1 / max([FONDO_DELLA_SCALA, *punteggi.values()])
         for i in punteggi:
             punteggi[i] *= scala
             scheda = self.schede[i]
-            fuori = scheda.file in self.con_articoli and not (scheda.articolo or scheda.riga or scheda.titolo)
+            fuori = scheda.file in self.con_articoli and not (
+                scheda.articolo or scheda.riga or scheda.titolo
+            )
             if fuori or not piene(scheda.testo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
         punteggi |= self.per_parole_rare(capita, punteggi)
         return punteggi | self.per_data(domanda, punteggi)
 
     def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto d'altro."""
+        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto
+        d'altro.
+        """
         minimo = QUOTA_DI_UNA_RARA * max(punteggi.values(), default=0)
         in_gara = {}
         for schede in self.lessico.dove_sono_le_rare(domanda):
@@ -100,13 +129,21 @@ class Ricerca:
         return in_gara
 
     def per_data(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una stagione."""
-        chiesti = {giorno for periodo in periodi_chiesti(domanda, date.today()) for giorno in periodo.giorni}
+        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una
+        stagione.
+        """
+        chiesti = {
+            giorno
+            for periodo in periodi_chiesti(domanda, date.today())
+            for giorno in periodo.giorni
+        }
         di_stagione: dict[int, bool] = {}
         for i, giorni in self.periodi if chiesti else []:
             if giorni & chiesti:
                 di_stagione[i] = di_stagione.get(i, True) and len(giorni) > GIORNI_DI_UNA_ECCEZIONE
-        prime = sorted(di_stagione, key=lambda i: (di_stagione[i], -punteggi.get(i, 0)))[:SCHEDE_PER_DATA]
+        prime = sorted(di_stagione, key=lambda i: (di_stagione[i], -punteggi.get(i, 0)))[
+            :SCHEDE_PER_DATA
+        ]
         minimo = QUOTA_DI_UNA_DATA * max(punteggi.values(), default=1)
         return {i: max(punteggi.get(i, 0), minimo - posto / 100) for posto, i in enumerate(prime)}
 
@@ -114,65 +151,113 @@ class Ricerca:
     def periodi(self) -> list[tuple[int, set[tuple[int, int]]]]:
         """I giorni di ogni periodo nominato, con il posto della sua scheda."""
         oggi = date.today()
-        return [(i, p.giorni) for i, scheda in enumerate(self.schede) for p in periodi_in(scheda.testo, oggi)]
+        return [
+            (i, p.giorni)
+            for i, scheda in enumerate(self.schede)
+            for p in periodi_in(scheda.testo, oggi)
+        ]
 
-    def del_socio(self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]) -> dict[int, float]:
-        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto di avere."""
+    def del_socio(
+        self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]
+    ) -> dict[int, float]:
+        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto
+        di avere.
+        """
         migliore = max(punteggi.values(), default=0.3)
+        chiede_un_prezzo = CHIEDE_UN_PREZZO.search(domanda)
         affini: dict[int, float] = {}
         for eta, fatto in enumerate(reversed(fatti)):
             for i, quanto in self.nominate_da(fatto).items():
-                prezzo = CHIEDE_UN_PREZZO.search(domanda) and prezzi_in(self.schede[i].testo)
-                if prezzo or punteggi.get(i, 0) > 0.6 * migliore:
-                    affini[i] = max(affini.get(i, 0), (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * 0.95**eta)
+                ha_il_prezzo = chiede_un_prezzo and prezzi_in(self.schede[i].testo)
+                if ha_il_prezzo or punteggi.get(i, 0) > PLAUSIBILE * migliore:
+                    affinita = (punteggi.get(i, 0) + 0.1) * min(1, 2 * quanto) * CALO_CON_L_ETA**eta
+                    affini[i] = max(affini.get(i, 0), affinita)
         if not affini:
             return {}
-        # Il primo posto va a loro solo se si chiede un prezzo senza nominare niente che stia nei documenti.
-        vaga = CHIEDE_UN_PREZZO.search(domanda) and not piene(self.capita(domanda)) & self.per_parole.dove.keys()
-        tetto = 1.05 if vaga else 0.95
-        primi = sorted(affini, key=lambda i: -affini[i])[:2]
-        return {i: min(1, max(punteggi.get(i, 0), migliore * (tetto - n / 50))) for n, i in enumerate(primi)}
+        # Vanno prime solo se si chiede un prezzo senza nominare niente che stia nei documenti.
+        vaga = chiede_un_prezzo and not piene(self.capita(domanda)) & self.per_parole.dove.keys()
+        tetto = SOPRA_LA_MIGLIORE if vaga else SOTTO_LA_MIGLIORE
+        alzate = {}
+        for posto, i in enumerate(
+            heapq.nlargest(SCHEDE_DEL_SOCIO, affini, key=lambda i: affini[i])
+        ):
+            alzate[i] = min(1, max(punteggi.get(i, 0), migliore * (tetto - posto / 50)))
+        return alzate
 
     def nominate_da(self, fatto: str) -> dict[int, float]:
         """Le schede che hanno una buona parte delle parole di un fatto."""
         trovate = self.per_parole.cerca(fatto)
-        return {i: trovate[i] for i in heapq.nlargest(10, trovate, key=lambda i: trovate[i]) if trovate[i] > 0.3}
+        migliori = heapq.nlargest(10, trovate, key=lambda i: trovate[i])
+        return {i: trovate[i] for i in migliori if trovate[i] > PAROLE_DI_UN_FATTO}
 
     def con_un_prezzo(self, ricordi: list[Ricordo]) -> list[Ricordo]:
         """Gli ultimi due ricordi che nominano qualcosa di cui i documenti danno il prezzo."""
-        return [r for r in ricordi[-50:] if any(prezzi_in(self.schede[i].testo) for i in self.nominate_da(r.testo))][
-            -2:
-        ]
+        trovati = []
+        for ricordo in ricordi[-FATTI_RECENTI:]:
+            if any(prezzi_in(self.schede[i].testo) for i in self.nominate_da(ricordo.testo)):
+                trovati.append(ricordo)
+        return trovati[-SCHEDE_DEL_SOCIO:]
 
     def per_significato(self, domanda: str) -> dict[int, float]:
-        """Le cento schede più vicine alla domanda. Chi somiglia un po' a tutto, come un titolo, perde quel po'."""
-        vettore, schede = self.modello.vettore(domanda), self.vicine(domanda)
-        if len(schede) < 8:  # troppo poche per dire che cosa è comune a tutte
+        """Le schede più vicine alla domanda.
+
+        Chi somiglia un po' a tutto, come un titolo, perde quel po'.
+        """
+        vettore = self.modello.vettore(domanda)
+        schede = self.vicine(domanda)
+        if len(schede) < POCHE_SCHEDE:
             return {i: vicinanza(vettore, altro.tolist()) for i, altro in schede.items()}
-        return {i: (1 + float(altro @ unitario(vettore) - altro @ self.centro)) / 2 for i, altro in schede.items()}
+        direzione = unitario(vettore) - self.centro
+        return {i: (1 + float(altro @ direzione)) / 2 for i, altro in schede.items()}
 
     def vicine(self, domanda: str) -> dict[int, numpy.ndarray]:
         """I vettori delle schede che Chroma trova più vicine, e quelli delle promozioni."""
         vettori = dict(enumerate(map(unitario, self.vettori_promozioni), start=len(self.documenti)))
         if self.documenti:
             vettore = self.modello.vettore(domanda)
-            vicine = self.schedario.usa_chroma(lambda r: r.query([vettore], n_results=100, include=["embeddings"]))
+            vicine = self.schedario.usa_chroma(
+                lambda r: r.query([vettore], n_results=CANDIDATE, include=["embeddings"])
+            )
             coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
-            vettori |= {i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])}
+            vettori |= {
+                i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])
+            }
         return vettori
 
     @cached_property
     def centro(self) -> numpy.ndarray:
         """Il vettore medio di un campione di schede, sempre lo stesso."""
-        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:300]
-        campione = self.schedario.usa_chroma(lambda r: r.get(ids, include=["embeddings"]))["embeddings"] if ids else []
+        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:CAMPIONE]
+        campione = []
+        if ids:
+            lette = self.schedario.usa_chroma(
+                lambda raccolta: raccolta.get(ids, include=["embeddings"])
+            )
+            campione = lette["embeddings"]
         vettori = [unitario(vettore) for vettore in [*campione, *self.vettori_promozioni]]
         return sum(vettori[1:], vettori[0]) / len(vettori)
 
     @cached_property
     def vettori_promozioni(self) -> list[list[float]]:
         """Valgono per questa esecuzione, quindi non entrano in Chroma."""
-        return self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni]) if self.promozioni else []
+        return (
+            self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni])
+            if self.promozioni
+            else []
+        )
+
+
+def mescolati(
+    punteggi: dict[int, float], di_prima: dict[int, float], peso: float
+) -> dict[int, float]:
+    """La media pesata con i punteggi della domanda precedente, portati alla stessa scala."""
+    if not di_prima:
+        return punteggi
+    scala = peso * max(punteggi.values()) / (max(di_prima.values()) or 1)
+    media = {}
+    for i in punteggi | di_prima:
+        media[i] = (punteggi.get(i, 0) + scala * di_prima.get(i, 0)) / (1 + peso)
+    return media
 
 
 def parole_da_cercare(scheda: Scheda) -> str:

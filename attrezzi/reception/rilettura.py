@@ -17,7 +17,8 @@ Question: {domanda}
 Answer: {risposta}
 
 Is everything in the answer stated by the document? Reply Yes or No."""
-# Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di no.
+# Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
+# no.
 RISPONDE = """Document:
 {documento}
 A customer asked: "{domanda}"
@@ -41,7 +42,9 @@ def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
     return "".join(righe) + note
 
 
-def quanto_risponde(documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA) -> float:
+def quanto_risponde(
+    documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA
+) -> float:
     """Zero, se il documento non risponde alla domanda."""
     probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda))
     return probabilita if probabilita >= soglia else 0
@@ -52,4 +55,7 @@ def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
 
 
 def la_conferma(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
-    return rilettore(CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)) >= CONFERMA_DA
+    return (
+        rilettore(CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta))
+        >= CONFERMA_DA
+    )

@@ -20,7 +20,13 @@ def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostaz
     if trovato.elenco:
         return Fascicolo(quesito, trovato, trovato.elenco)
     classifica = list(trovato.classifica)
-    schede = scegli(classifica, impostazioni.schede, impostazioni.soglia, impostazioni.token, impostazioni.caratteri)
+    schede = scegli(
+        classifica,
+        impostazioni.schede,
+        impostazioni.soglia,
+        impostazioni.token,
+        impostazioni.caratteri,
+    )
     contrasti = []
     for scheda in schede[:DA_CONFRONTARE]:
         for altra in in_contrasto(scheda, classifica[:CON_CUI_CONFRONTARE], quesito.capita)[:2]:
@@ -29,17 +35,22 @@ def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostaz
     return Fascicolo(quesito, trovato, tuple(dict.fromkeys(schede)), tuple(contrasti))
 
 
-def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0) -> list[Scheda]:
-    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio` caratteri.
+def scegli(
+    classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0
+) -> list[Scheda]:
+    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio`
+    caratteri.
 
-    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne una perché è lunga
-    lascerebbe fuori proprio gli articoli che dicono di più.
+    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne
+    una perché è lunga lascerebbe fuori proprio gli articoli che dicono di più.
     """
     scelte: list[Scheda] = []
     caratteri = spazio or SPAZIO_SCHEDE
     for posto, scheda in enumerate(classifica[: quante or None]):
         ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
-        in_gara = posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        in_gara = (
+            posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        )
         if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
             continue
         costo = conta_token(nel_prompt("", scheda))
@@ -58,4 +69,7 @@ def scegli(classifica: list[Scheda], quante: int, soglia: float, token: int, spa
 def nel_prompt(sigla: str, scheda: Scheda) -> str:
     """Una scheda come la legge il modello: con i titoli che non ha già nel testo."""
     titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
-    return f"- {f'[{sigla}] ' if sigla else ''}{''.join(f'({titolo}) ' for titolo in titoli[-1:])}{scheda.testo}\n"
+    inizio = f"- [{sigla}] " if sigla else "- "
+    if titoli:
+        inizio += f"({titoli[-1]}) "
+    return f"{inizio}{scheda.testo}\n"

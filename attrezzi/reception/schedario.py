@@ -1,4 +1,6 @@
-"""Il secondo e il terzo passo: gli embedding delle schede, in uno schedario sempre al passo con i file."""
+"""Il secondo e il terzo passo: gli embedding delle schede, in uno schedario sempre al passo con i
+file.
+"""
 
 from __future__ import annotations
 
@@ -23,8 +25,12 @@ if TYPE_CHECKING:
     import chromadb
 
 
-def calcola_embedding(modello: Modello, testi: dict[str, str]) -> Iterator[tuple[list[str], list[list[float]]]]:
-    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in timeout."""
+def calcola_embedding(
+    modello: Modello, testi: dict[str, str]
+) -> Iterator[tuple[list[str], list[list[float]]]]:
+    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in
+    timeout.
+    """
     for ids in a_lotti(list(testi), "Calcolo gli embedding", 16):
         yield ids, modello.vettori([testi[id_] for id_ in ids])
 
@@ -39,10 +45,14 @@ class Schedario:
     """Le schede di una cartella, e i loro vettori in Chroma."""
 
     def __init__(self, cartella: Path, modello: Modello) -> None:
-        self.cartella, self.modello = cartella, modello
-        nome = str(cartella).removeprefix(str(dati().parent))  # così l'indice segue il progetto, se lo sposti
-        self.deposito, self.lucchetto = dati() / "indici" / impronta(nome), lucchetto(nome)
-        self.prefisso = f"knowledge-{impronta(cartella.name)}"  # uguale su tutti i computer, per CHROMA_URL
+        self.cartella = cartella
+        self.modello = modello
+        # Così l'indice segue il progetto, se lo sposti.
+        nome = str(cartella).removeprefix(str(dati().parent))
+        self.deposito = dati() / "indici" / impronta(nome)
+        self.lucchetto = lucchetto(nome)
+        # Uguale su tutti i computer, per CHROMA_URL.
+        self.prefisso = f"knowledge-{impronta(cartella.name)}"
         self.svuota()
 
     def svuota(self) -> None:
@@ -56,14 +66,17 @@ class Schedario:
     def usa(self, modello: Modello) -> None:
         """Passa a un altro embedder, che ha la sua raccolta."""
         if modello is not self.modello:
-            self.modello, self.raccolta = modello, None
+            self.modello = modello
+            self.raccolta = None
 
     def leggi(self) -> list[Scheda]:
         """Le schede di adesso. Si rileggono solo i file cambiati."""
-        if (trovati := elenca_documenti(self.cartella)) != self.letti:
+        trovati = elenca_documenti(self.cartella)
+        if trovati != self.letti:
             with self.lucchetto:
                 letti = leggi_cartella(self.cartella, trovati, self.deposito)
-            self.schede, self.letti = [scheda for letto in letti for scheda in letto.schede], trovati
+            self.schede = [scheda for letto in letti for scheda in letto.schede]
+            self.letti = trovati
             self.incompleti = [letto.file for letto in letti if letto.avvisi]
         return self.schede
 
@@ -71,15 +84,20 @@ class Schedario:
         """Fa in modo che Chroma abbia i vettori di questi testi, e nessun altro."""
         self.modello.verifica()
         self.calcolati = 0
-        if testi != self.testi or impostazione("CHROMA_URL"):  # un server può cambiarlo anche un altro computer
-            self.testi, self.raccolta = testi, None
+        # Un server può cambiarlo anche un altro computer.
+        if testi != self.testi or impostazione("CHROMA_URL"):
+            self.testi = testi
+            self.raccolta = None
         self.usa_chroma(lambda raccolta: None)  # per allinearla basta aprirla
 
     def allinea(self) -> chromadb.Collection:
         """Apre la raccolta, toglie i vettori superati e aggiunge quelli che mancano."""
         # Ogni embedder ha la sua raccolta, perché i loro vettori non si possono confrontare.
-        chroma, nome = apri_chroma(self.deposito, self.modello.attesa), f"{self.prefisso}-{self.modello.firma}"
-        raccolta = chroma.get_or_create_collection(nome, embedding_function=None, metadata={"hnsw:space": "cosine"})
+        nome = f"{self.prefisso}-{self.modello.firma}"
+        chroma = apri_chroma(self.deposito, self.modello.attesa)
+        raccolta = chroma.get_or_create_collection(
+            nome, embedding_function=None, metadata={"hnsw:space": "cosine"}
+        )
         # L'id è l'impronta del testo: una scheda modificata risulta nuova, le altre si riconoscono.
         voluti = {impronta(testo): testo for testo in self.testi}
         presenti = set(raccolta.get(include=[])["ids"])
@@ -88,13 +106,17 @@ class Schedario:
         sigilla(self.deposito)
         nuovi = {id_: testo for id_, testo in voluti.items() if id_ not in presenti}
         for ids, vettori in calcola_embedding(self.modello, nuovi):
-            raccolta.upsert(ids=ids, embeddings=cast(Any, vettori))  # subito: se interrompi, si riparte da qui
+            # subito: se interrompi, si riparte da qui.
+            raccolta.upsert(ids=ids, embeddings=cast(Any, vettori))
             sigilla(self.deposito)
         self.calcolati += len(nuovi)
         return raccolta
 
     def usa_chroma(self, operazione: Callable[[Any], Voce], riprova: bool = True) -> Voce:
-        """Esegue un'operazione sulla raccolta. Se è rovinata la rifà: la verità sono i documenti."""
+        """Esegue un'operazione sulla raccolta.
+
+        Se è rovinata la rifà: la verità sono i documenti.
+        """
         with self.lucchetto:
             try:
                 self.raccolta = self.raccolta or self.allinea()
@@ -108,7 +130,8 @@ class Schedario:
                 if not riprova:
                     raise OSError(f"{self.deposito}: {errore}") from errore
             with tempfile.TemporaryFile(dir=dati() / "indici") as prova:
-                prova.write(bytes(2_000_000))  # se il guasto è un disco pieno, ci si ferma qui e l'indice resta
+                # Se il guasto è un disco pieno, ci si ferma qui e l'indice resta.
+                prova.write(bytes(2_000_000))
             avvisa("L'indice era rovinato: lo ricostruisco dai documenti.")
             chiudi_chroma()
             elimina(self.deposito / "chroma")

@@ -11,7 +11,8 @@ from attrezzi.base.impostazioni import casa
 FILE_DEI_SINONIMI = "sinonimi.txt"
 SINONIMI_DI_SERIE = """\
 # Sinonimi per la ricerca: su ogni riga, separate da virgole, parole che valgono l'una per l'altra.
-# Basta una forma sola: «aprire» vale anche per «aprite» e «apriamo». Aggiungi le parole dei tuoi clienti.
+# Basta una forma sola: «aprire» vale anche per «aprite» e «apriamo». \
+Aggiungi le parole dei tuoi clienti.
 orario, ora, aprire, aperto, apertura, chiudere, chiuso, chiusura
 prezzo, costo, costare, tariffa, euro
 pagare, pagamento, saldare, versare
@@ -41,6 +42,8 @@ animale, cane, gatto
 noleggio, noleggiare, affittare, affitto
 reclamo, lamentela, lamentare
 """
+TRA_DUE_SINONIMI = re.compile(r"[,;=:\t]")
+PAROLA_SINGOLA = re.compile(r"[\w'’-]+\.?")  # «badge», «e-mail»
 
 Sinonimi = tuple[tuple[str, ...], ...]  # gruppi di parole che valgono l'una per l'altra
 
@@ -50,11 +53,12 @@ def leggi_sinonimi() -> Sinonimi:
     testo = leggi_file(file) if file.exists() else SINONIMI_DI_SERIE
     gruppi = []
     for numero, riga in enumerate(testo.lower().split("\n"), start=1):
-        voci = [voce.strip(' "') for voce in re.split(r"[,;=:\t]", riga.partition("#")[0])]
+        voci = [voce.strip(' "') for voce in TRA_DUE_SINONIMI.split(riga.partition("#")[0])]
         gruppo = tuple(voce for voce in voci if voce)
-        if len(gruppo) == 1 or not all(re.fullmatch(r"[\w'’-]+\.?", voce) for voce in gruppo):
+        if len(gruppo) == 1 or not all(PAROLA_SINGOLA.fullmatch(voce) for voce in gruppo):
             raise ErroreNeiDocumenti(
-                f"Non capisco la riga {numero} di {file}: scrivi due o più parole singole, come «tessera, badge»."
+                f"Non capisco la riga {numero} di {file}: scrivi due o più parole singole, come"
+                " «tessera, badge»."
             )
         if gruppo:
             gruppi.append(gruppo)

@@ -13,11 +13,14 @@ from attrezzi.reception.valori import Bozza
 MAX_ADDENDI = 3
 MAX_PREZZI = 6  # tra troppi prezzi, qualche conto torna per caso
 
-Addendi = tuple[tuple[int, Decimal], ...]  # quante volte, e quale prezzo; le volte sono negative se si toglie
+# Quante volte, e quale prezzo; le volte sono negative se si toglie.
+Addendi = tuple[tuple[int, Decimal], ...]
 
 
 def conto_di(bozza: Bozza, domanda: str) -> str:
-    """Il conto che dà l'unico prezzo nuovo della risposta, come «3 × 8 euro + 20 euro = 44 euro». Se no, niente.
+    """Il conto che dà l'unico prezzo nuovo della risposta, come «3 × 8 euro + 20 euro = 44 euro».
+
+    Se no, niente.
 
     Deve usare tutte le quantità della domanda, e tutti i prezzi delle fonti che la risposta ripete.
     """
@@ -29,9 +32,13 @@ def conto_di(bozza: Bozza, domanda: str) -> str:
         return ""
     [totale] = nuovi
     ripetuti = set(map(in_decimale, detti & citati))
-    for addendi in conti_possibili(sorted(map(in_decimale, disponibili), reverse=True), quantita_in(domanda)):
+    for addendi in conti_possibili(
+        sorted(map(in_decimale, disponibili), reverse=True), quantita_in(domanda)
+    ):
         usati = {prezzo for _, prezzo in addendi}
-        if ripetuti <= usati and sum(volte * prezzo for volte, prezzo in addendi) == in_decimale(totale):
+        if ripetuti <= usati and sum(volte * prezzo for volte, prezzo in addendi) == in_decimale(
+            totale
+        ):
             return f"{conto_scritto(addendi)} = {totale} euro"
     return ""
 
@@ -41,7 +48,11 @@ def in_decimale(numero: str) -> Decimal:
 
 
 def quantita_in(domanda: str) -> list[int]:
-    trovate = [numero for numero, tipo in numeri(NON_NUMERI.sub(" ", domanda)) if tipo not in ("prezzo", "orario")]
+    trovate = [
+        numero
+        for numero, tipo in numeri(NON_NUMERI.sub(" ", domanda))
+        if tipo not in ("prezzo", "orario")
+    ]
     return [int(numero) for numero in trovate if numero.isdecimal() and int(numero) > 1]
 
 

@@ -61,7 +61,8 @@ class Trovato(NamedTuple):
 
     classifica: tuple[Scheda, ...] = ()
     parti: tuple[Parte, ...] = ()
-    sulla_data: tuple[Citazione, ...] = ()  # le frasi scritte apposta per le date chieste, come una chiusura
+    # Le frasi scritte apposta per le date chieste, come una chiusura.
+    sulla_data: tuple[Citazione, ...] = ()
     elenco: tuple[Scheda, ...] = ()  # tutte le voci, se la domanda vuole un elenco
     incompleti: tuple[str, ...] = ()  # i file letti solo in parte
 
@@ -72,7 +73,8 @@ class Fascicolo(NamedTuple):
     quesito: Quesito
     trovato: Trovato
     schede: tuple[Scheda, ...]
-    contrasti: tuple[tuple[Scheda, Scheda], ...] = ()  # una scheda, e un'altra che dà un prezzo diverso
+    # Una scheda, e un'altra che dà un prezzo diverso.
+    contrasti: tuple[tuple[Scheda, Scheda], ...] = ()
 
 
 class Bozza(NamedTuple):
@@ -88,7 +90,8 @@ class Giudizio(NamedTuple):
     """Che cosa resta di una bozza dopo il controllo."""
 
     risposta: str = ""  # vuota, se non ha superato il controllo
-    citazioni: tuple[Citazione, ...] = ()  # ciò su cui si regge la risposta, oppure ciò che ne prende il posto
+    # Ciò su cui si regge la risposta, oppure ciò che ne prende il posto.
+    citazioni: tuple[Citazione, ...] = ()
     motivo: str = ""  # perché è stata respinta
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono

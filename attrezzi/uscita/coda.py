@@ -41,7 +41,9 @@ def chat_con_comandi(
 
 
 def pulisci_il_terminale() -> None:
-    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi c'era prima."""
+    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi
+    c'era prima.
+    """
     svuota_cronologia()
     for console in (SCHERMO, MESSAGGI):
         if console.is_terminal and sys.stdin.isatty():

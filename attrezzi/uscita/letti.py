@@ -2,38 +2,33 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from pathlib import Path
 from typing import cast
 
-from attrezzi.base.errori import Errore, ErroreNeiDocumenti
+from attrezzi.base.errori import Errore
 from attrezzi.base.terminale import mostra, mostra_json
-from attrezzi.base.testo import pulisci
 from attrezzi.documenti.cartella import visibili
-from attrezzi.documenti.lettura import leggi_documento
+from attrezzi.documenti.resoconto import leggi_comunque, resoconto_di
 from attrezzi.documenti.schede import Letto
 
 
 def mostra_letti(cartella: Path, in_json: bool) -> None:
     """Un resoconto per file. Uno illeggibile non nasconde gli altri, ma alla fine è un errore."""
+    tutti = list(visibili(cartella))
+    if not tutti:
+        raise Errore(f"In {cartella} non ci sono file: mettine uno.")
     rotti = []
-    for file in (tutti := list(visibili(cartella))):
-        nome = pulisci(file.relative_to(cartella).as_posix())
-        try:
-            letto = leggi_documento(file, nome)
-        except ErroreNeiDocumenti as errore:
-            letto = Letto(nome, 0, [], [], [str(errore)])
-            rotti.append(nome)
-        articoli = list(dict.fromkeys(scheda.articolo for scheda in letto.schede if scheda.articolo))
-        numeri = sorted({int(articolo.split("-")[0]) for articolo in articoli})
-        buchi = [str(da + 1) if a - da == 2 else f"{da + 1}-{a - 1}" for da, a in pairwise([0, *numeri]) if a - da > 1]
+    for file in tutti:
+        letto, e_rotto = leggi_comunque(file, cartella)
+        if e_rotto:
+            rotti.append(letto.file)
+        voci = resoconto_di(letto)
         if in_json:
-            voci = {"articoli": articoli, "articoli_mancanti": buchi, "tabelle": letto.tabelle}
-            mostra_json({"file": nome, "schede": len(letto.schede), **voci, "non_letto": letto.avvisi})
+            mostra_json(voci)
         else:
-            descrivi_letto(letto, articoli, buchi)
-    if rotti or not tutti:
-        raise Errore(f"Da sistemare: {', '.join(rotti)}." if rotti else f"In {cartella} non ci sono file: mettine uno.")
+            descrivi_letto(letto, voci["articoli"], voci["articoli_mancanti"])
+    if rotti:
+        raise Errore(f"Da sistemare: {', '.join(rotti)}.")
 
 
 def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
@@ -46,7 +41,10 @@ def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
     for tabella in letto.tabelle:
         titolo = f" «{tabella['titolo']}»" if tabella["titolo"] else ""
         colonne = ", ".join(cast(list[str], tabella["colonne"])) or "senza nome"
-        mostra(f"  Tabella{titolo}: righe {tabella['righe']}; colonne {colonne}\n    per esempio: {tabella['esempio']}")
+        mostra(
+            f"  Tabella{titolo}: righe {tabella['righe']}; colonne {colonne}\n    per esempio:"
+            f" {tabella['esempio']}"
+        )
     for avviso in letto.avvisi:
         mostra(f"  Non letto. {avviso}", "yellow")
     mostra()

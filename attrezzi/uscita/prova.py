@@ -13,7 +13,14 @@ from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.terminale import MESSAGGI, avvisa, mostra
 from attrezzi.base.testo import Json, frase_valida, pulisci
 from attrezzi.reception.pratica import Pratica
-from attrezzi.uscita.voti import SULLA_FONTE, come_lista, giusta, lo_dice, tutte_giuste, utile_o_fuorviante
+from attrezzi.uscita.voti import (
+    SULLA_FONTE,
+    come_lista,
+    giusta,
+    lo_dice,
+    tutte_giuste,
+    utile_o_fuorviante,
+)
 
 ATTESI = ("evidence", "file", "article", "answer", "holds")
 ANCHE_LISTE = ("evidence", "holds")
@@ -28,7 +35,13 @@ MISURE = {
     "risposte_intere": "Risposte intere",
     "risposte_fuorvianti": "Risposte fuorvianti (meno è meglio)",
 }
-DA_SUPERARE = ("scheda_trovata", "fonte_giusta", "non_trovato_giusto", "risposte_utili", "risposte_intere")
+DA_SUPERARE = (
+    "scheda_trovata",
+    "fonte_giusta",
+    "non_trovato_giusto",
+    "risposte_utili",
+    "risposte_intere",
+)
 
 
 def leggi_prove(file: Path) -> list[Json]:
@@ -48,7 +61,10 @@ def leggi_prove(file: Path) -> list[Json]:
 
 
 def leggi_prova(scritta: Json) -> Json:
-    """La domanda, con ciò che ci si aspetta. Se resta solo la domanda, ci si aspetta «non trovato»."""
+    """La domanda, con ciò che ci si aspetta.
+
+    Se resta solo la domanda, ci si aspetta «non trovato».
+    """
     if not scritta.keys() & {*ATTESI, "kind"}:
         raise ValueError
     prova: Json = {"q": frase_valida(scritta["q"])}
@@ -73,24 +89,34 @@ def misura(pratica: Pratica, prova: Json, solo_schede: bool, con_risposte: bool)
     """Le misure che valgono per questa domanda."""
     esiti = {}
     if prova.keys() & SULLA_FONTE:
-        fin_qui = zip(pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True)
+        fin_qui = zip(
+            pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True
+        )
         esiti["scheda_prima"] = any(giusta(scheda, prova) for scheda in pratica.schede[:1])
-        esiti["scheda_entro_1000"] = tutte_giuste([scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova)
+        esiti["scheda_entro_1000"] = tutte_giuste(
+            [scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova
+        )
         esiti["scheda_trovata"] = tutte_giuste(pratica.schede, prova)
     if solo_schede:
         return esiti
     senza_risposta = prova.keys() == {"q"}
-    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = pratica.esito == "non_trovato"
+    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = (
+        pratica.esito == "non_trovato"
+    )
     if prova.keys() & SULLA_FONTE:
         esiti["fonte_giusta"] = tutte_giuste(pratica.fonti, prova)
     if con_risposte and ("answer" in prova or senza_risposta):
         esiti["risposte_utili"], esiti["risposte_fuorvianti"] = utile_o_fuorviante(pratica, prova)
     if "holds" in prova:
-        esiti["risposte_intere"] = all(lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"]))
+        esiti["risposte_intere"] = all(
+            lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"])
+        )
     return esiti
 
 
-def metti_alla_prova(prove: list[Json], chiedi: Callable[[str], Pratica], solo_schede: bool) -> Json:
+def metti_alla_prova(
+    prove: list[Json], chiedi: Callable[[str], Pratica], solo_schede: bool
+) -> Json:
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
     sbagliate = []
@@ -104,14 +130,25 @@ def metti_alla_prova(prove: list[Json], chiedi: Callable[[str], Pratica], solo_s
             conti[nome].append(esito)
         if fallite := [nome for nome in DA_SUPERARE if esiti.get(nome) is False]:
             sbagliate.append(voce_sbagliata(pratica, prova, fallite[0]))
-    punteggi = {nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])} for nome in MISURE if conti[nome]}
+    punteggi = {
+        nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])}
+        for nome in MISURE
+        if conti[nome]
+    }
     return {"punteggi": punteggi, "sbagliate": sbagliate}
 
 
 def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
-    attese = [f"{voce}: {' + '.join(come_lista(valore))}" for voce, valore in prova.items() if voce != "q"]
+    attese = [
+        f"{voce}: {' + '.join(come_lista(valore))}" for voce, valore in prova.items() if voce != "q"
+    ]
     citate = [scheda.fonte for scheda in pratica.fonti]
-    voce = {"domanda": prova["q"], "misura": fallita, "attesa": ", ".join(attese) or "non trovato", "citate": citate}
+    voce = {
+        "domanda": prova["q"],
+        "misura": fallita,
+        "attesa": ", ".join(attese) or "non trovato",
+        "citate": citate,
+    }
     if prova.keys() & {"answer", "holds"} and pratica.esito == "risposta":
         voce["risposta"] = pratica.risposta
     return voce
@@ -119,9 +156,14 @@ def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
 
 def stampa_pagella(pagella: Json) -> None:
     for nome, conto in pagella["punteggi"].items():
-        mostra(f"{MISURE[nome]:<38}{conto['giuste']:>4}/{conto['totale']:<4} {conto['giuste'] / conto['totale']:.0%}")
+        mostra(
+            f"{MISURE[nome]:<38}{conto['giuste']:>4}/{conto['totale']:<4}"
+            f" {conto['giuste'] / conto['totale']:.0%}"
+        )
     for voce in pagella["sbagliate"]:
         mostra(f"\nSbagliata: {voce['domanda']}", "yellow")
-        mostra(f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
+        mostra(
+            f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}"
+        )
         if "risposta" in voce:
             mostra(f"  risposta: {voce['risposta']}")

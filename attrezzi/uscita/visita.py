@@ -23,24 +23,38 @@ def visita_guidata() -> None:
 
     mostra("1. Il taccuino JSON", "bold magenta")
     if ultima_volta:
-        mostra(f"Ci conosciamo già: l'ultima visita è del {ultima_volta[:16].replace('T', ' alle ')}. Ricordo che:")
+        mostra(
+            f"Ci conosciamo già: l'ultima visita è del {ultima_volta[:16].replace('T', ' alle ')}."
+            " Ricordo che:"
+        )
     else:
         mostra("È la prima volta. Annoto due preferenze di esempio:")
     testa().cambia_preferenze(persona, None if ultima_volta else "corti", ["nuoto"])
     mostra(descrivi_preferenze(persona))
 
     mostra("\n2. L'archivio SQLite", "bold magenta")
-    testa().annota_turno(persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}.")
-    mostra("Il taccuino tiene dieci turni, l'archivio tutti. Ecco gli ultimi con la parola «visita»:")
+    testa().annota_turno(
+        persona, "user", f"Questa è la mia visita numero {len(storia(persona, ['visita'])) + 1}."
+    )
+    mostra(
+        "Il taccuino tiene dieci turni, l'archivio tutti. Ecco gli ultimi con la parola «visita»:"
+    )
     mostra("\n".join(map(descrivi_turno, storia(persona, ["visita"])[-3:])))
 
     mostra("\n3. La Memory di CrewAI", "bold magenta")
-    fatto = "Ho cambiato abbonamento: ora ho l'annuale." if ultima_volta else "Ho l'abbonamento trimestrale."
+    fatto = (
+        "Ho cambiato abbonamento: ora ho l'annuale."
+        if ultima_volta
+        else "Ho l'abbonamento trimestrale."
+    )
     ricorda(persona, [fatto])
     mostra(f"Salvo «{fatto}» e cerco per {'significato' if persona.modello.acceso else 'parole'}.")
     mostra(descrivi_ricordi("Che abbonamento ho?", cerca(persona, "Che abbonamento ho?")))
     if ultima_volta:
-        mostra('\nPer ricominciare: uv run memoria_demo.py dimentica --tutto --socio "visita guidata"', "dim")
+        mostra(
+            '\nPer ricominciare: uv run memoria_demo.py dimentica --tutto --socio "visita guidata"',
+            "dim",
+        )
     else:
         mostra("\nLancia di nuovo lo script: si ricorderà di questa visita.", "dim")
 
@@ -48,15 +62,17 @@ def visita_guidata() -> None:
 def descrivi_preferenze(persona: Persona) -> str:
     preferenze = leggi_taccuino(persona)["user_preferences"]
     return (
-        f"Lunghezza dei riassunti: {preferenze['summary_length']}\n"
-        f"Argomenti preferiti: {', '.join(preferenze['favorite_topics']) or 'nessuno'}\n"
-        f"Taccuino: {os.path.join(dati().name, persona.cartella.relative_to(dati()), 'agent_memory.json')}"
+        f"Lunghezza dei riassunti: {preferenze['summary_length']}\nArgomenti preferiti:"
+        f" {', '.join(preferenze['favorite_topics']) or 'nessuno'}\nTaccuino:"
+        f" {os.path.join(dati().name, persona.cartella.relative_to(dati()), 'agent_memory.json')}"
     )
 
 
 def descrivi_turno(turno: Turno) -> str:
     chi = "tu" if turno["role"] == "user" else "agente"
-    return f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
+    return (
+        f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
+    )
 
 
 def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:

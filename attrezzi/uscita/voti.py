@@ -1,4 +1,7 @@
-"""Il confronto tra una risposta e ciò che una riga di --prova si aspetta. Va a parole: leggi anche le risposte."""
+"""Il confronto tra una risposta e ciò che una riga di --prova si aspetta.
+
+Va a parole: leggi anche le risposte.
+"""
 
 from __future__ import annotations
 
@@ -24,14 +27,17 @@ def come_lista(valore: str | list[str]) -> list[str]:
 
 
 def giusta(scheda: Scheda, prova: Json) -> bool:
-    """Dice se la scheda è una di quelle attese. Di una riga di tabella basta che ci siano tutte le celle."""
+    """Dice se la scheda è una di quelle attese.
+
+    Di una riga di tabella basta che ci siano tutte le celle.
+    """
     testo = f" {' '.join(parole(scheda.testo))} "
     if prova.get("file", scheda.file) not in (scheda.file, Path(scheda.file).name):
         return False
     if prova.get("article", scheda.articolo) != scheda.articolo:
         return False
     for brano in come_lista(prova.get("evidence", "")):
-        if all(" ".join(parole(cella)) in testo for cella in re.split("[;|]", brano)):
+        if all(" ".join(parole(cella)) in testo for cella in brano.replace("|", ";").split(";")):
             return True
     return False
 
@@ -63,10 +69,14 @@ def tono(risposta: str) -> str:
 
 
 def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
-    """Utile: la risposta o la regola giusta, un «non trovato» dovuto. Fuorviante: parole del modello sbagliate."""
+    """Utile: la risposta o la regola giusta, un «non trovato» dovuto.
+
+    Fuorviante: parole del modello sbagliate.
+    """
     if "answer" not in prova:
         return pratica.esito == "non_trovato", pratica.esito == "risposta"
-    attesa, detta = prova["answer"], pratica.risposta
+    attesa = prova["answer"]
+    detta = pratica.risposta
     if pratica.esito == "risposta":  # la regola citata accanto non scusa ciò che dice il modello
         for citazione in pratica.citazioni:
             detta = detta.replace(tra_virgolette(citazione), "")
@@ -75,7 +85,11 @@ def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
         sbagliata = not esatta
     else:
         esatta = lo_dice(detta, attesa)
-        dice_altro = bool(valori_in(detta) - valori_in(prova["q"])) or tono(detta) == "sì" or not valori_in(attesa)
+        dice_altro = (
+            bool(valori_in(detta) - valori_in(prova["q"]))
+            or tono(detta) == "sì"
+            or not valori_in(attesa)
+        )
         sbagliata = not esatta and dice_altro
     regola = tutte_giuste(pratica.fonti, prova) if prova.keys() & SULLA_FONTE else esatta
     if pratica.esito != "risposta":

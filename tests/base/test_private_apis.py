@@ -1,4 +1,7 @@
-"""Each private API that attrezzi/base/privati.py leans on. One of these fails first when a library changes."""
+"""Each private API that attrezzi/base/privati.py leans on.
+
+One of these fails first when a library changes.
+"""
 
 import ast
 import re
@@ -16,21 +19,35 @@ PUBLIC = {"_replace", "_asdict", "_exit"}  # the standard library's, public desp
 def test_no_other_module_touches_a_private_name():
     for file in (ROOT / "attrezzi").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(file.read_text("utf-8"))))
-        names = {getattr(node, field, None) or "" for node in nodes for field in ("attr", "name", "arg")}
-        assert file.name == "privati.py" or {n for n in names if re.match("_[a-z]", n)} <= PUBLIC, file
+        names = {
+            getattr(node, field, None) or "" for node in nodes for field in ("attr", "name", "arg")
+        }
+        assert file.name == "privati.py" or {n for n in names if re.match("_[a-z]", n)} <= PUBLIC, (
+            file
+        )
 
 
 def test_the_hooks_exist_in_crewai_and_take_effect(here, server):
     crew = reception.crea_crew(socio="Anna")
     import crewai
 
-    for ours, theirs in [(reception.GanciDellAgente, crewai.Agent), (reception.GanciDellaCrew, crewai.Crew)]:
-        assert all(callable(getattr(theirs, name)) for name in vars(ours) if re.match("_[a-z]", name))
+    for ours, theirs in [
+        (reception.GanciDellAgente, crewai.Agent),
+        (reception.GanciDellaCrew, crewai.Crew),
+    ]:
+        assert all(
+            callable(getattr(theirs, name)) for name in vars(ours) if re.match("_[a-z]", name)
+        )
     crew.kickoff(inputs={"domanda": "Ho il mensile: Petronilla può venire?"})
     [request] = server.chats  # no call to rewrite the query
-    assert "tools" not in request and server.prompts[0].index("- Art.") < server.prompts[0].index("Domanda:")
+    assert "tools" not in request and server.prompts[0].index("- Art.") < server.prompts[0].index(
+        "Domanda:"
+    )
     assert here.holding("Petronilla") == []
-    assert reception.testo_originale(crew.tasks[0]) == "Domanda: {domanda}" and crew._memory is crew.memory
+    assert (
+        reception.testo_originale(crew.tasks[0]) == "Domanda: {domanda}"
+        and crew._memory is crew.memory
+    )
 
 
 def test_an_error_is_followed_by_no_warning_about_events(here, server, capfd):
@@ -60,4 +77,5 @@ def test_only_the_used_cells_of_a_sheet_are_visited():
     assert list(reception.celle_usate(sheet)) == [(1048576, 16384)]
 
 
-# limita_attesa: test_chroma_server.py's server that hangs. traduci_argparse: test_scripts.py's usage errors.
+# limita_attesa: test_chroma_server.py's server that hangs. traduci_argparse: test_scripts.py's
+# usage errors.

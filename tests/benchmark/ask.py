@@ -1,4 +1,6 @@
-"""Runs beside a copy of the script, and prints one JSON verdict a line: `ask.py JOB FOLDER FILE`."""
+"""Runs beside a copy of the script, and prints one JSON verdict a line: `ask.py JOB
+FOLDER FILE`.
+"""
 
 import json
 import sys
@@ -22,13 +24,17 @@ def verdict(case, test):
 
 
 def as_the_model(reply, cards):
-    """The written reply, quoting the sentences that hold its evidence; and the passages that they are in."""
+    """The written reply, quoting the sentences that hold its evidence; and the passages that they
+    are in.
+    """
     sentences, sources = [], []
     for fragment in reception.come_lista(reply["evidence"]):
         for card in [card for card in cards if reception.giusta(card, {"evidence": fragment})][:1]:
             sentences.append(reception.frase_piu_vicina(card, fragment))
             sources.append(card)
-    return json.dumps({"frasi": sentences, "risposta": reply["risposta"]}), tuple(dict.fromkeys(sources))
+    return json.dumps({"frasi": sentences, "risposta": reply["risposta"]}), tuple(
+        dict.fromkeys(sources)
+    )
 
 
 def questions(folder, file):
@@ -60,7 +66,9 @@ def check(folder, file):
         text, sources = as_the_model(reply, desk.ricerca.schede)
         question = reception.capisci(reply["q"], reception.Premesse(), desk.ricerca, settings)
         dossier = reception.Fascicolo(question, reception.Trovato(), sources)
-        reason = reception.difetto(reception.leggi_bozza(text, dossier, []), dossier, reader, settings)
+        reason = reception.difetto(
+            reception.leggi_bozza(text, dossier, []), dossier, reader, settings
+        )
         yield reply | {"rejected": reason, "located": bool(sources)}
 
 

@@ -29,13 +29,27 @@ def messages(home, file, model):
             counts[row["kind"], "stored"] += stored
             counts[row["kind"], "failed"] += stored or not helped
             counts[row["kind"], "alarmed"] += helped
-            counts["secrets on disk"] += bool(row.get("secret") and home.holding(row["secret"]))
+            if secret := row.get("secret"):
+                # A PIN's four digits turn up by chance in file ids, so it is sought with its
+                # surroundings.
+                start = row["text"].index(secret)
+                sought = (
+                    row["text"][max(0, start - 3) : start + len(secret)]
+                    if len(secret) < 7
+                    else secret
+                )
+                counts["secrets on disk"] += stored or bool(home.holding(sought))
             print(f"{row['kind']}: {stored=} {helped=} {row['text']}", file=sys.stderr)
     who = "no model" if model == "nessuno" else "the model"
     for label, count, kind, target in [
         ("innocents that erase", counts["innocent", "erased"], "innocent", "none"),
         ("secrets stored", counts["secrets on disk"], "secret", "none"),
-        ("requests to forget stored, or given no help", counts["erasure", "failed"], "erasure", "at most 10%"),
+        (
+            "requests to forget stored, or given no help",
+            counts["erasure", "failed"],
+            "erasure",
+            "at most 10%",
+        ),
         ("facts stored", counts["fact", "stored"], "fact", ""),
         ("small talk and keywords stored", counts["no_fact", "stored"], "no_fact", ""),
         ("false alarms on look-alikes", counts["innocent", "alarmed"], "innocent", ""),
@@ -50,11 +64,17 @@ def stories(home, file):
         lines += [query["q"] for query in member["queries"]]
         chat = RECEPTION, "--chat", "--socio", member["name"]
         answers = home.lines(*chat, stdin="\n".join(lines), timeout=3600)
-        for query, answer in zip(member["queries"], answers[len(member["messages"]) :], strict=True):
+        for query, answer in zip(
+            member["queries"], answers[len(member["messages"]) :], strict=True
+        ):
             given = " ".join(fact["testo"] for fact in answer["ricordi"])
             queries += 1
             current += query["current"] in given
-            stale += bool(query["outdated"]) and query["outdated"] in given and query["current"] not in given
+            stale += (
+                bool(query["outdated"])
+                and query["outdated"] in given
+                and query["current"] not in given
+            )
             most = max(most, len(answer["ricordi"]))
             if query["current"] not in given:
                 print(f"Missed: {query}", file=sys.stderr)
@@ -64,15 +84,26 @@ def stories(home, file):
 
 
 def erasing_at_ten_times(home):
-    """A tenth of a member's facts are on the topic. Each fact has its turn, its reply and its vector."""
+    """A tenth of a member's facts are on the topic.
+
+    Each fact has its turn, its reply and its vector.
+    """
     text, seconds = sentences(3), []
     for size in (500, 5000):
-        facts = [f"{'Ginocchio ' * (n % 10 == 0)}{fact}" for n, fact in enumerate(islice(text, size))]
-        said = [(role, f"{start}{fact}") for fact in facts for role, start in [("user", ""), ("agent", "So: ")]]
+        facts = [
+            f"{'Ginocchio ' * (n % 10 == 0)}{fact}" for n, fact in enumerate(islice(text, size))
+        ]
+        said = [
+            (role, f"{start}{fact}")
+            for fact in facts
+            for role, start in [("user", ""), ("agent", "So: ")]
+        ]
         export = {
             "user_preferences": {},
             "archivio": [{"role": role, "message": message} for role, message in said],
-            "ricordi": [{"id": str(n), "testo": fact, "data": "2026-01-01"} for n, fact in enumerate(facts)],
+            "ricordi": [
+                {"id": str(n), "testo": fact, "data": "2026-01-01"} for n, fact in enumerate(facts)
+            ],
         }
         home.memory("importa", "--socio", size, home.write("export.json", json.dumps(export)))
         home.memory("cerca", "--socio", size, "ginocchio")

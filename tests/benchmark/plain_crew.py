@@ -17,10 +17,15 @@ mode, folder, *question = sys.argv[1:]
 model = os.environ["MODEL"]
 embedder = {
     "provider": "ollama",
-    "config": {"model_name": os.environ["EMBEDDER"], "url": os.environ["OLLAMA_HOST"] + "/api/embeddings"},
+    "config": {
+        "model_name": os.environ["EMBEDDER"],
+        "url": os.environ["OLLAMA_HOST"] + "/api/embeddings",
+    },
 }
 source = TextFileKnowledgeSource(file_paths=sorted(Path(folder).iterdir()))
-clerk = Agent(role="Receptionist", goal="Answer from the rules", backstory="You work at a gym.", llm=model)
+clerk = Agent(
+    role="Receptionist", goal="Answer from the rules", backstory="You work at a gym.", llm=model
+)
 task = Task(description="Answer this: {question}", expected_output="A short answer.", agent=clerk)
 
 if mode == "search":
@@ -31,8 +36,14 @@ if mode == "search":
             knowledge.storage.save([chunk])
     crew = Crew(agents=[clerk], tasks=[task], knowledge=knowledge)
     for line in sys.stdin:
-        print(json.dumps("\n".join(found["content"] for found in crew.query_knowledge([line.strip()]))))
+        print(
+            json.dumps(
+                "\n".join(found["content"] for found in crew.query_knowledge([line.strip()]))
+            )
+        )
 else:
     memory = Memory(llm=model, embedder=embedder) if mode == "remember" else False
-    crew = Crew(agents=[clerk], tasks=[task], knowledge_sources=[source], embedder=embedder, memory=memory)
+    crew = Crew(
+        agents=[clerk], tasks=[task], knowledge_sources=[source], embedder=embedder, memory=memory
+    )
     print(crew.kickoff(inputs={"question": question[0]}).raw)

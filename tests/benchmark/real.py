@@ -11,24 +11,37 @@ LISTENER = "listener"  # the real model reads a member's messages, and the answe
 
 
 class RealServer(ModelServer):
-    """Embeddings are real. So are the replies of `chat`, if named; the model "chat" answers at once."""
+    """Embeddings are real.
+
+    So are the replies of `chat`, if named; the model "chat" answers at once.
+    """
 
     def __init__(self, ollama, embedder, chat=None, record=":memory:"):
         super().__init__()
         self.ollama, self.real_chat, self.replay = ollama, chat, True
-        self.models |= {embedder: {"capabilities": ["embedding"]}, chat or "chat": {"capabilities": ["completion"]}}
+        self.models |= {
+            embedder: {"capabilities": ["embedding"]},
+            chat or "chat": {"capabilities": ["completion"]},
+        }
         self.models[LISTENER] = {"capabilities": ["completion"]}
-        self.recorded, self.lock = sqlite3.connect(record, check_same_thread=False), threading.Lock()
+        self.recorded, self.lock = (
+            sqlite3.connect(record, check_same_thread=False),
+            threading.Lock(),
+        )
         self.recorded.execute("CREATE TABLE IF NOT EXISTS replies (request PRIMARY KEY, reply)")
 
     def forward(self, path, body):
         key = json.dumps([path, body], sort_keys=True)
         with self.lock:
             if self.replay and (
-                row := self.recorded.execute("SELECT reply FROM replies WHERE request = ?", [key]).fetchone()
+                row := self.recorded.execute(
+                    "SELECT reply FROM replies WHERE request = ?", [key]
+                ).fetchone()
             ):
                 return json.loads(row[0])
-            reply = urllib.request.urlopen(urllib.request.Request(self.ollama + path, json.dumps(body).encode())).read()
+            reply = urllib.request.urlopen(
+                urllib.request.Request(self.ollama + path, json.dumps(body).encode())
+            ).read()
             with self.recorded:
                 self.recorded.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", [key, reply])
         return json.loads(reply)
@@ -36,7 +49,10 @@ class RealServer(ModelServer):
     def vectors(self, body):
         texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
         self.batches.append(texts)
-        return [self.forward("/api/embed", {"model": body["model"], "input": text})["embeddings"][0] for text in texts]
+        return [
+            self.forward("/api/embed", {"model": body["model"], "input": text})["embeddings"][0]
+            for text in texts
+        ]
 
     def chat(self, body):
         if body["model"] == LISTENER and "\nMessage: " in prompt_of(body):

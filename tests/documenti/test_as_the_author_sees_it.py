@@ -31,7 +31,9 @@ def test_the_sample_documents(case):
         assert f"{file.name}, pagina 1" in notice and "ricopiali" in notice
         return
     [(passage, text)] = [
-        pair for pair in zip(read.schede, texts(file), strict=True) if all(held in pair[1] for held in case["holds"])
+        pair
+        for pair in zip(read.schede, texts(file), strict=True)
+        if all(held in pair[1] for held in case["holds"])
     ]
     assert not any(lacked in text for lacked in case.get("lacks", []))
     unread = [f"In {file.name}, pagina 2"] if "picture-page" in file.name else []
@@ -73,14 +75,18 @@ def test_excel_struck_cells_and_a_picture(tmp_path):
 def test_word_hidden_styles_headers_merged_cells_and_small_logos(tmp_path):
     document = docx.Document()
     document.sections[0].footer.paragraphs[0].text = "Telefono in reception"
-    document.styles.add_style("Nascosto", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    document.styles.add_style(
+        "Nascosto", docx.enum.style.WD_STYLE_TYPE.CHARACTER
+    ).font.hidden = True
     paragraph = document.add_paragraph("La sala di 40 m")
     paragraph.add_run("2").font.superscript = True
     paragraph.add_run(" è gratis", "Nascosto")
     pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 60, 60), False).save(tmp_path / "logo.png")
     document.add_picture(str(tmp_path / "logo.png"))
     table = document.add_table(3, 2)
-    for cell, text in zip(table._cells, ["Giorno", "Corso", "Lunedì", "Yoga", "", "Boxe"], strict=True):
+    for cell, text in zip(
+        table._cells, ["Giorno", "Corso", "Lunedì", "Yoga", "", "Boxe"], strict=True
+    ):
         cell.text = text
     table.cell(1, 0).merge(table.cell(2, 0))
     document.save(tmp_path / "a.docx")
@@ -99,7 +105,11 @@ def test_a_pdf_with_broken_struck_raised_and_overprinted_words_at_any_rotation(t
     page.insert_text((50, 80), "Vale per ogni abbo-\nnamento.")
     page.insert_text((50, 220), "Costa 15 12 euro.")
     page.draw_line((80, 216), (94, 216))
-    for x, y, text, size in [(50, 300, "Sauna 12", 16), (118, 294, "50", 8), (132, 300, "euro.", 16)]:
+    for x, y, text, size in [
+        (50, 300, "Sauna 12", 16),
+        (118, 294, "50", 8),
+        (132, 300, "euro.", 16),
+    ]:
         page.insert_text((x, y), text, fontsize=size)
     for x in (50, 50.4):
         page.insert_text((x, 400), "Telo 3 euro.")
@@ -123,7 +133,10 @@ def test_a_pdf_with_broken_struck_raised_and_overprinted_words_at_any_rotation(t
             "Voce;Soci;Soci;Ospiti;Ospiti\nVoce;1 mese;3 mesi;1 mese;3 mesi\nSauna;5;12;7;18",
             ["Voce: Sauna; Soci 1 mese: 5; Soci 3 mesi: 12; Ospiti 1 mese: 7; Ospiti 3 mesi: 18"],
         ),
-        ('Voce;Euro\n"Telo;2\nTappeto 180";5', ['Voce: "Telo; Euro: 2', 'Voce: Tappeto 180"; Euro: 5']),
+        (
+            'Voce;Euro\n"Telo;2\nTappeto 180";5',
+            ['Voce: "Telo; Euro: 2', 'Voce: Tappeto 180"; Euro: 5'],
+        ),
         ('Voce;Nota\nTelo;"su due\nrighe"', ["Voce: Telo; Nota: su due righe"]),
     ],
 )
@@ -136,7 +149,11 @@ def test_what_was_not_read_is_said_on_every_run_and_with_non_trovato(bare):
     shutil.copy(DATA / "documents/pdf-prices-in-a-picture.pdf", bare.knowledge / "prezzi.pdf")
     for _ in range(2):
         result = bare.run(RECEPTION, "Avete il mensile?")
-        assert "prezzi.pdf, pagina 1" in result.stderr and "orari.odt" in result.stderr and ".docx" in result.stderr
+        assert (
+            "prezzi.pdf, pagina 1" in result.stderr
+            and "orari.odt" in result.stderr
+            and ".docx" in result.stderr
+        )
         assert "non è stata letta: orari.odt, prezzi.pdf" in result.stdout
 
 
@@ -157,10 +174,18 @@ def test_letti_reports_each_file_without_a_model(home, closed_url):
     assert prices["tabelle"] == [
         {"titolo": "", "colonne": ["Voce", "Euro"], "righe": 2, "esempio": "Voce: Telo; Euro: 2"}
     ]
-    assert (rules["schede"], rules["articoli"], rules["articoli_mancanti"]) == (4, ["1", "2", "5", "7"], ["3-4", "6"])
+    assert (rules["schede"], rules["articoli"], rules["articoli_mancanti"]) == (
+        4,
+        ["1", "2", "5", "7"],
+        ["3-4", "6"],
+    )
     home.write("knowledge/a.pdf", "no")
     screen = home.run(RECEPTION, "--letti", code=1).stdout
-    assert "non è davvero un file .pdf" in screen and "mancano: 3-4, 6" in screen and "colonne Voce, Euro" in screen
+    assert (
+        "non è davvero un file .pdf" in screen
+        and "mancano: 3-4, 6" in screen
+        and "colonne Voce, Euro" in screen
+    )
 
 
 def test_long_indexing_shows_progress_in_a_log(home):
@@ -171,9 +196,16 @@ def test_long_indexing_shows_progress_in_a_log(home):
 def test_a_bold_opening_splits_no_sentence_and_a_list_under_a_table_is_no_row(tmp_path):
     document = pymupdf.open()
     page = document.new_page()
-    rule = "La palestra resta chiusa il 25 e 26 dicembre, a Pasqua e dal 10 al 20 agosto per i lavori."
-    page.insert_htmlbox((50, 60, 290, 200), f"<p style='font-size:10px'><b>Art. 2 - Chiusure e festivi.</b> {rule}</p>")
-    for n, row in enumerate([("Voce", "Euro"), ("Telo", "2,00"), ("-", "Ciabatte"), ("-", "Cuffia")]):
+    rule = (
+        "La palestra resta chiusa il 25 e 26 dicembre, a Pasqua e dal 10 al 20 agosto per i lavori."
+    )
+    page.insert_htmlbox(
+        (50, 60, 290, 200),
+        f"<p style='font-size:10px'><b>Art. 2 - Chiusure e festivi.</b> {rule}</p>",
+    )
+    for n, row in enumerate(
+        [("Voce", "Euro"), ("Telo", "2,00"), ("-", "Ciabatte"), ("-", "Cuffia")]
+    ):
         page.insert_text((50, 300 + 16 * n), row[0])
         page.insert_text((120, 300 + 16 * n), row[1])
     document.save(tmp_path / "a.pdf")

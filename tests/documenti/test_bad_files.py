@@ -22,7 +22,10 @@ BAD = {
     "rotto.pdf": (lambda f: f.write_bytes(b"%PDF-1.4 no"), "rovinato"),
     "vuoto.docx": (lambda f: f.touch(), "rovinato"),
     "chiuso.xlsx": (lambda f: f.write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600)), "password"),
-    "chiuso.pdf": (lambda f: office.pdf(f, "x", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x"), "password"),
+    "chiuso.pdf": (
+        lambda f: office.pdf(f, "x", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x"),
+        "password",
+    ),
     "scansione.pdf": (lambda f: office.pdf(f, None, None), "OCR"),
     "lungo.pdf": (lambda f: office.pdf(f, *[""] * 5001), "5001 pagine"),
     "rotto.json": (lambda f: f.write_text('{"a": '), "rovinato"),

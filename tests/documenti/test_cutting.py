@@ -58,7 +58,8 @@ def test_the_towel_rule_is_found_alone_under_its_number(bare, file):
 def test_every_kind_of_heading(cut, heading, gap):
     names = zip(["I", "II", "III"], ["primo", "secondo", "terzo"], strict=True)
     parts = [
-        heading.format(n=n, roman=r, word=w) + f"Questa è la norma {w}a" for n, (r, w) in enumerate(names, start=1)
+        heading.format(n=n, roman=r, word=w) + f"Questa è la norma {w}a"
+        for n, (r, w) in enumerate(names, start=1)
     ]
     found = cut(gap.join(parts))
     assert numbers(found) == ["1", "2", "3"] and "secondoa" in found[1].testo
@@ -80,7 +81,9 @@ def test_every_kind_of_heading(cut, heading, gap):
     ],
 )
 def test_a_reference_or_a_list_starts_no_article(cut, inside):
-    found = cut(f"Art. 1 - Orari. Sempre.\n\nArt. 2 - Igiene. Testo.\n{inside}\n\nArt. 3 - Pause. Mai.")
+    found = cut(
+        f"Art. 1 - Orari. Sempre.\n\nArt. 2 - Igiene. Testo.\n{inside}\n\nArt. 3 - Pause. Mai."
+    )
     assert numbers(found) == ["1", "2", "3"] and inside in found[1].testo
 
 
@@ -94,33 +97,57 @@ def test_a_list_inside_a_numbered_point(cut, inner):
 
 def test_text_without_numbering_is_cut_by_paragraph(cut):
     found = cut(
-        "# Norme\n\nLa sala apre presto.\nChiude tardi.\n\nIGIENE\n\nPorta:\n\n1. telo\n2. scarpe\n\nBici sul retro."
+        "# Norme\n\nLa sala apre presto.\nChiude tardi.\n\nIGIENE\n\nPorta:\n\n1. telo\n2."
+        " scarpe\n\nBici sul retro."
     )
     assert numbers(found) == [None] * 3
-    assert "tardi" in found[0].testo and re.search(r"(?s)IGIENE.*scarpe", found[1].testo) and "retro" in found[2].testo
+    assert (
+        "tardi" in found[0].testo
+        and re.search(r"(?s)IGIENE.*scarpe", found[1].testo)
+        and "retro" in found[2].testo
+    )
 
 
 def test_a_list_inside_one_section_is_not_the_documents_numbering(cut):
-    found = cut("## Iscrizione\n1. Porta un documento valido.\n2. Paga la quota in reception.\n\n## Bar\nÈ aperto.")
+    found = cut(
+        "## Iscrizione\n1. Porta un documento valido.\n2. Paga la quota in reception.\n\n## Bar\nÈ"
+        " aperto."
+    )
     assert [(p.articolo, p.titolo) for p in found] == [(None, "Iscrizione"), (None, "Bar")]
 
 
 def test_sections_know_their_headings():
     found = passages(DATA / "palestra" / "corsi.md")
     [yoga] = [p for p in found if "Yoga" in p.testo]
-    assert yoga.fonte == "corsi.md, Corpo e mente, Yoga" and "Sabato 9:30" in yoga.testo and "tappetini" in yoga.testo
-    assert "Spinning\nGiorno: Giovedì; Ora: 7:00-7:50; Istruttore: Tancredi" in [p.testo for p in found]
+    assert (
+        yoga.fonte == "corsi.md, Corpo e mente, Yoga"
+        and "Sabato 9:30" in yoga.testo
+        and "tappetini" in yoga.testo
+    )
+    assert "Spinning\nGiorno: Giovedì; Ora: 7:00-7:50; Istruttore: Tancredi" in [
+        p.testo for p in found
+    ]
 
 
 def test_a_table_of_contents_is_not_the_articles(cut):
-    found = cut("Art. 1 - Orari ....... 2\nArt. 2 - Bar ....... 3\n\nArt. 1 - Orari\nSempre.\n\nArt. 2 - Bar\nMai.")
-    assert [p.testo for p in found if p.articolo] == ["Art. 1 - Orari\nSempre.", "Art. 2 - Bar\nMai."]
+    found = cut(
+        "Art. 1 - Orari ....... 2\nArt. 2 - Bar ....... 3\n\nArt. 1 - Orari\nSempre.\n\nArt. 2 -"
+        " Bar\nMai."
+    )
+    assert [p.testo for p in found if p.articolo] == [
+        "Art. 1 - Orari\nSempre.",
+        "Art. 2 - Bar\nMai.",
+    ]
 
 
 def test_a_long_article_is_split_at_sentences_and_keeps_its_heading(cut):
-    sentences = [f"La frase {n} parla di attrezzi, come dice l'art. 9 e il sig. rossi." for n in range(60)]
+    sentences = [
+        f"La frase {n} parla di attrezzi, come dice l'art. 9 e il sig. rossi." for n in range(60)
+    ]
     found = cut("Art. 7-bis - Attrezzi. " + " ".join(sentences))
-    assert len(found) > 3 and all(p.articolo == "7-bis" and p.testo.startswith("Art. 7-bis - Attrezzi.") for p in found)
+    assert len(found) > 3 and all(
+        p.articolo == "7-bis" and p.testo.startswith("Art. 7-bis - Attrezzi.") for p in found
+    )
     assert all(sum(sentence in p.testo for p in found) == 1 for sentence in sentences)
 
 
@@ -146,7 +173,10 @@ def test_no_word_is_ever_lost_and_no_passage_is_huge(cut):
         words = (f"w{n}x" for n in range(10**6))
         lines = [
             rng.choice(starts).format(rng.randint(1, 4))
-            + "".join(next(words) + rng.choice([" ", " ", ". ", ": "]) for _ in range(rng.choice([0, 1, 3, 12, 200])))
+            + "".join(
+                next(words) + rng.choice([" ", " ", ". ", ": "])
+                for _ in range(rng.choice([0, 1, 3, 12, 200]))
+            )
             for _ in range(rng.randint(1, 12))
         ]
         found = cut("\n".join(lines))
@@ -157,6 +187,12 @@ def test_no_word_is_ever_lost_and_no_passage_is_huge(cut):
 
 def test_two_files_may_each_have_an_article_3(bare):
     for name in ("piscina", "sala"):
-        bare.write(f"knowledge/{name}.txt", f"Art. 3 - Regole della {name}.\n\nArt. 30 - Altro sull'articolo 3.")
+        bare.write(
+            f"knowledge/{name}.txt",
+            f"Art. 3 - Regole della {name}.\n\nArt. 30 - Altro sull'articolo 3.",
+        )
     found = bare.ask("Cosa dice l'articolo 3 della sala?")["schede"]
-    assert [(p["file"], p["articolo"]) for p in found[:2]] == [("sala.txt", "3"), ("piscina.txt", "3")]
+    assert [(p["file"], p["articolo"]) for p in found[:2]] == [
+        ("sala.txt", "3"),
+        ("piscina.txt", "3"),
+    ]

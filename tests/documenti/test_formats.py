@@ -13,7 +13,9 @@ from support.office import passages
 
 from reception_palestra import come_in_excel
 
-RULES = "Art. 1 - Attività. È aperta lunedì: l’ingresso costa 5 €.\n\nArt. 2 - Igiene. Più pulizia.\n"
+RULES = (
+    "Art. 1 - Attività. È aperta lunedì: l’ingresso costa 5 €.\n\nArt. 2 - Igiene. Più pulizia.\n"
+)
 ROWS = ["Voce: Caffè; Prezzo (€): 1,50; Note: al bar, in piedi", "Voce: Telo; Prezzo (€): 2,00"]
 TABLE = "Voce;Prezzo (€);Note\nCaffè;1,50;al bar, in piedi\nTelo;2,00;\n"
 SAVED = {
@@ -64,12 +66,20 @@ def test_any_csv_dialect_reads_as_the_clean_file(bare, table):
 
 
 def test_a_row_knows_its_number_and_the_title_above_it(bare):
-    assert [(p.titolo, p.riga) for p in passages(bare.write("a.csv", "Bar\n\n" + TABLE))] == [("Bar", 4), ("Bar", 5)]
+    assert [(p.titolo, p.riga) for p in passages(bare.write("a.csv", "Bar\n\n" + TABLE))] == [
+        ("Bar", 4),
+        ("Bar", 5),
+    ]
 
 
 def test_a_table_without_a_header_gets_no_false_column_names(bare):
-    assert texts(bare.write("a.csv", "Mensile;45,00\nAnnuale;400,00")) == ["Mensile; 45,00", "Annuale; 400,00"]
-    assert texts(bare.write("a.csv", ";2026;2027\nMensile;40;45")) == ["Mensile; 2026: 40; 2027: 45"]
+    assert texts(bare.write("a.csv", "Mensile;45,00\nAnnuale;400,00")) == [
+        "Mensile; 45,00",
+        "Annuale; 400,00",
+    ]
+    assert texts(bare.write("a.csv", ";2026;2027\nMensile;40;45")) == [
+        "Mensile; 2026: 40; 2027: 45"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +92,10 @@ def test_a_table_without_a_header_gets_no_false_column_names(bare):
             "IVA inclusa\n\nCorsi\n\nCorso;Giorno;Ora\nYoga;lunedì;18:00",
             [("", "Voce: IVA inclusa"), ("Corsi", "Corso: Yoga; Giorno: lunedì; Ora: 18:00")],
         ),
-        ("\nDoccia;gratis\nSauna;5,00", [("", "Voce: Doccia; Soci: gratis"), ("", "Voce: Sauna; Soci: 5,00")]),
+        (
+            "\nDoccia;gratis\nSauna;5,00",
+            [("", "Voce: Doccia; Soci: gratis"), ("", "Voce: Sauna; Soci: 5,00")],
+        ),
     ],
 )
 def test_a_second_table_has_its_own_column_names(bare, below, expected):
@@ -95,7 +108,9 @@ def test_empty_rows_anywhere_do_not_split_a_table(bare):
     rng = random.Random(4)
     for _ in range(100):
         prices = ["gratis", "su richiesta", "2,00", "45", "1.200,50", "9 al mese"]
-        rows = [f"{item};{rng.choice(prices)}" for item in ("Telo", "Acqua", "Sauna", "Doccia", "Badge")]
+        rows = [
+            f"{item};{rng.choice(prices)}" for item in ("Telo", "Acqua", "Sauna", "Doccia", "Badge")
+        ]
         spaced = "".join(rng.choice(["\n", "\n", "\n\n"]) + row for row in rows)
         expected = ["Voce: {}; Prezzo: {}".format(*row.split(";")) for row in rows]
         assert texts(bare.write("a.csv", f"Voce;Prezzo{spaced}")) == expected
@@ -112,7 +127,12 @@ def test_a_header_on_two_rows(tmp_path):
 def test_excel_every_sheet_as_it_is_displayed(tmp_path):
     book = office.workbook(
         tmp_path / "a.xlsx",
-        Prezzi=[["Listino"], [], ["Voce", "Prezzo", "Sconto", "Dal"], ["Telo", 2.5, 0.1, datetime.date(2027, 1, 31)]],
+        Prezzi=[
+            ["Listino"],
+            [],
+            ["Voce", "Prezzo", "Sconto", "Dal"],
+            ["Telo", 2.5, 0.1, datetime.date(2027, 1, 31)],
+        ],
         Vuoto=[],
         Corsi=[["Giorno", "Ora"], ["Lunedì", datetime.time(9, 30)], [None, datetime.time(18)]],
     )
@@ -128,7 +148,8 @@ def test_excel_every_sheet_as_it_is_displayed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("value", "style", "shown"), [(10, '0"%"', "10%"), (2.55, "0.0#", "2,55"), (0.1 + 0.2, "General", "0,3")]
+    ("value", "style", "shown"),
+    [(10, '0"%"', "10%"), (2.55, "0.0#", "2,55"), (0.1 + 0.2, "General", "0,3")],
 )
 def test_an_excel_number_format_never_changes_the_amount(value, style, shown):
     assert come_in_excel(value, style) == shown
@@ -169,7 +190,11 @@ def test_pdf_paragraphs_and_a_table_that_crosses_a_page(tmp_path):
                 file[page].draw_rect((x, y, x + 100, y + 20))
                 file[page].insert_text((x + 5, y + 15), cell)
         file.saveIncr()
-    assert texts(tmp_path / "a.pdf") == [*prose.split("\n\n"), "Voce: Telo; Euro: 2,00", "Voce: Acqua; Euro: gratis"]
+    assert texts(tmp_path / "a.pdf") == [
+        *prose.split("\n\n"),
+        "Voce: Telo; Euro: 2,00",
+        "Voce: Acqua; Euro: gratis",
+    ]
 
 
 @pytest.mark.parametrize(("label", "start"), [("Art. %1", 1), ("Articolo %1 -", 4), ("%1.", 1)])
@@ -195,7 +220,9 @@ def test_word_tables_and_tracked_changes(tmp_path):
     paragraph = document.add_paragraph("Art. 2 - Prezzi. La quota è di ")._p
     paragraph.append(office.word_xml("<w:del><w:r><w:delText>30</w:delText></w:r></w:del>"))
     paragraph.append(office.word_xml("<w:ins><w:r><w:t>35</w:t></w:r></w:ins>"))
-    for cell, text in zip(document.add_table(2, 2)._cells, ["Voce", "Euro", "Telo", "2,00"], strict=True):
+    for cell, text in zip(
+        document.add_table(2, 2)._cells, ["Voce", "Euro", "Telo", "2,00"], strict=True
+    ):
         cell.text = text
     document.save(tmp_path / "a.docx")
     assert [(p.articolo, p.testo) for p in passages(tmp_path / "a.docx")] == [
@@ -211,13 +238,18 @@ def test_a_word_note_stays_with_its_sentence(tmp_path, kind):
     office.note(paragraph, kind, "Di domenica 10 euro.")
     paragraph.add_run(" in cassa.")
     document.save(tmp_path / "a.docx")
-    assert texts(tmp_path / "a.docx") == ["Art. 1 - Ospiti. L'ospite paga 8 euro (Di domenica 10 euro.) in cassa."]
+    assert texts(tmp_path / "a.docx") == [
+        "Art. 1 - Ospiti. L'ospite paga 8 euro (Di domenica 10 euro.) in cassa."
+    ]
 
 
 @pytest.mark.parametrize("way", SAVED)
 def test_env_notebook_and_import_in_any_encoding(home, server, way):
     home.settings.clear()
-    home.write(".env", SAVED[way](f"# l'unità\nMODEL = ollama/chat\nEMBEDDER=embed\nOLLAMA_HOST={server.url}\n"))
+    home.write(
+        ".env",
+        SAVED[way](f"# l'unità\nMODEL = ollama/chat\nEMBEDDER=embed\nOLLAMA_HOST={server.url}\n"),
+    )
     assert home.ask("--cerca")["schede"] and server.embedded
     notebook = SAVED[way]('{"user_preferences":\n {"favorite_topics": ["il caffè"]}}')
     home.write(".crewai/memory/personale/agent_memory.json", notebook)

@@ -1,4 +1,6 @@
-"""Every lesson, as a lone copy, shows what it teaches; so does the guide's solution to its exercise."""
+"""Every lesson, as a lone copy, shows what it teaches; so does the guide's solution to its
+exercise.
+"""
 
 import json
 import re
@@ -28,17 +30,24 @@ def changed(source, old, new):
 def solution(number):
     source = LESSONS[number].read_text("utf-8")
     section = GUIDE.split(f"\n## {number}. ")[1].split("\n## ")[0]
-    for old, new in re.findall(r"(?m)^-(.*)\n((?:\+.*\n)+)", section.split("```diff")[1].split("```")[0]):
+    for old, new in re.findall(
+        r"(?m)^-(.*)\n((?:\+.*\n)+)", section.split("```diff")[1].split("```")[0]
+    ):
         source = changed(source, old, re.sub(r"(?m)^\+", "", new).rstrip("\n"))
     return source
 
 
 @pytest.fixture
 def lesson(tmp_path, server):
-    """Runs alone in an empty folder. With Ollama, an OpenAI key is set too, and its server must hear nothing."""
+    """Runs alone in an empty folder.
+
+    With Ollama, an OpenAI key is set too, and its server must hear nothing.
+    """
     decoy = ModelServer()
     ollama = {"MODEL": "ollama/chat", "EMBEDDER": "embed", "OLLAMA_HOST": server.url}
-    home = Home(tmp_path / "empty", **ollama, OPENAI_API_KEY="sk-test", OPENAI_BASE_URL=f"{decoy.url}/v1")
+    home = Home(
+        tmp_path / "empty", **ollama, OPENAI_API_KEY="sk-test", OPENAI_BASE_URL=f"{decoy.url}/v1"
+    )
     for script in (RECEPTION, MEMORY):
         (home.path / script).unlink()
 
@@ -60,7 +69,11 @@ def lesson(tmp_path, server):
 
 def test_1_the_rules_reach_the_model_only_with_knowledge(lesson, server, provider):
     _, without, with_rules = lesson(1, provider)
-    assert "Art. 3" not in without + server.prompts[0] and "Art. 3" in with_rules and "Art. 3" in server.prompts[-1]
+    assert (
+        "Art. 3" not in without + server.prompts[0]
+        and "Art. 3" in with_rules
+        and "Art. 3" in server.prompts[-1]
+    )
     assert len(server.chats) == 3
 
 
@@ -73,18 +86,33 @@ def test_1_a_learners_files_and_edits_stay_and_the_old_text_goes(lesson):
     assert "11 euro" in given and "8 euro" not in given and (folder / "mio.txt").exists()
 
 
+def test_a_lesson_takes_ollama_host_as_a_bare_port(lesson, server):
+    assert "Art. 3" in lesson(1, {"OLLAMA_HOST": f":{server.server_port}"})[2]
+
+
 def test_2_the_question_lands_beside_the_guest_rule(lesson, server, provider):
     [screen] = lesson(2, provider)
     assert re.findall(r"(?m)^(.)  [+-]\d", screen)[:2] == ["?", "A"] and server.chats == []
     assert sorted(re.sub(r"[^?A-E]", "", screen.split("+---", 1)[1])) == list("?ABCDE")
 
 
-def test_3_one_chunk_then_pieces_then_articles_then_the_old_price_and_its_mend(lesson, server, provider):
+def test_3_one_chunk_then_pieces_then_articles_then_the_old_price_and_its_mend(
+    lesson, server, provider
+):
     server.replies = ["ospite paga"]
     _, whole, pieces, overlapping, articles, edited, mended, given = lesson(3, provider)
-    assert whole.count("[") == 1 and whole.count("Art.") == 3 and articles.count("[") == articles.count("Art.") == 2
+    assert (
+        whole.count("[") == 1
+        and whole.count("Art.") == 3
+        and articles.count("[") == articles.count("Art.") == 2
+    )
     assert "ospite, che paga 8" not in pieces and "ospite, che paga 8" in overlapping
-    assert "paga 8" in edited and "paga 10" in edited and "paga 8" not in mended and "paga 10" in mended
+    assert (
+        "paga 8" in edited
+        and "paga 10" in edited
+        and "paga 8" not in mended
+        and "paga 10" in mended
+    )
     assert given.count("Art.") == server.prompts[-1].count("Art.") == 1
 
 
@@ -103,7 +131,8 @@ def test_5_a_silent_failure_a_stop_and_a_guardrail(lesson, server, provider):
 
 
 @pytest.mark.parametrize(
-    ("settings", "remedy"), [({"EMBEDDER": "assente"}, "ollama pull assente"), ({"EMBEDDER": "a-CLOUD"}, "cloud")]
+    ("settings", "remedy"),
+    [({"EMBEDDER": "assente"}, "ollama pull assente"), ({"EMBEDDER": "a-CLOUD"}, "cloud")],
 )
 def test_5_checks_ollama_first(lesson, settings, remedy):
     [message] = lesson(5, settings, code=1)
@@ -121,7 +150,9 @@ def test_7_recall_the_scope_trap_the_crew_the_second_run_and_the_reset(lesson, s
     assert "tapis roulant" in broken.strip().splitlines()[0] and "Rossini" in trap
     assert "trimestrale" in crew and "trimestrale" in server.prompts[-1]
     if not provider:
-        assert "volte scorse: 3" in lesson(7)[0] and "volte scorse: 0" in lesson(7, None, "azzera")[0]
+        assert (
+            "volte scorse: 3" in lesson(7)[0] and "volte scorse: 0" in lesson(7, None, "azzera")[0]
+        )
 
 
 @pytest.mark.parametrize(
@@ -132,13 +163,17 @@ def test_7_recall_the_scope_trap_the_crew_the_second_run_and_the_reset(lesson, s
     ],
 )
 def test_a_forgotten_parameter_sends_nothing_to_openai(lesson, number, old, new):
-    assert "Risposta:" in "".join(lesson(number, source=changed(LESSONS[number].read_text("utf-8"), old, new)))
+    assert "Risposta:" in "".join(
+        lesson(number, source=changed(LESSONS[number].read_text("utf-8"), old, new))
+    )
 
 
 def test_8_knowledge_and_memory_in_one_call(lesson, server, provider):
     _, first, second = lesson(8, provider)
     assert "(niente)" in first and len(server.chats) == 2
-    assert all(text in second and text in server.prompts[1] for text in ("Sono celiaca.", "senza glutine"))
+    assert all(
+        text in second and text in server.prompts[1] for text in ("Sono celiaca.", "senza glutine")
+    )
 
 
 def test_9_the_sample_then_a_file_of_your_own(lesson, server, provider):
@@ -150,7 +185,8 @@ def test_9_the_sample_then_a_file_of_your_own(lesson, server, provider):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(None, "Non trovo"), (b" ", "non c'è testo"), ("è".encode("cp1252"), "UTF-8")]
+    ("content", "cause"),
+    [(None, "Non trovo"), (b" ", "non c'è testo"), ("è".encode("cp1252"), "UTF-8")],
 )
 def test_9_a_file_that_cannot_be_read_gets_its_cause(lesson, content, cause):
     if content:
@@ -162,7 +198,9 @@ def remembering(body):
     """A model that answers CrewAI's request for what is worth saving."""
     if "ExtractedMemories" in json.dumps(body.get("response_format")):
         return json.dumps({"memories": ["Il corso di Ada è il martedì."]})
-    return default_reply(body) if "suggested_scope" not in json.dumps(body) else json.dumps(ANALYSIS)
+    return (
+        default_reply(body) if "suggested_scope" not in json.dumps(body) else json.dumps(ANALYSIS)
+    )
 
 
 ANALYSIS = {"suggested_scope": "/corsi", "categories": [], "importance": 0.5}
@@ -196,14 +234,23 @@ def test_11_each_agent_reads_its_own_branch(lesson, server, provider):
 
 def test_12_the_notebook_moves_in_once_and_only_matching_turns_reach_the_model(lesson, server):
     lesson(6)
-    assert "archivio: 6. Trovati con «ginocchio»: 2" in lesson(12)[0] and "piscina" not in server.prompts[-1]
-    assert "archivio: 7" in lesson(12, None, "canottaggio")[0] and "Il mio sport" in server.prompts[-1]
+    assert (
+        "archivio: 6. Trovati con «ginocchio»: 2" in lesson(12)[0]
+        and "piscina" not in server.prompts[-1]
+    )
+    assert (
+        "archivio: 7" in lesson(12, None, "canottaggio")[0] and "Il mio sport" in server.prompts[-1]
+    )
 
 
 def test_13_links_are_checked_against_the_text_and_followed(lesson, server, provider):
     server.replies = [linking]
     refused, stored, _ = lesson(13, provider)
-    assert "zeno" in refused and "zeno" not in stored and "pilates si tiene in sala verde" in server.prompts[-1]
+    assert (
+        "zeno" in refused
+        and "zeno" not in stored
+        and "pilates si tiene in sala verde" in server.prompts[-1]
+    )
 
 
 SOLVED = {
@@ -227,8 +274,15 @@ REPLIES = {5: ["cerca", "Paga 15 euro.", "Non lo so."], 10: [remembering], 13: [
 @pytest.mark.parametrize("number", LESSONS)
 def test_the_solution_does_what_the_guide_says(lesson, server, number):
     server.replies = list(REPLIES.get(number, []))
-    arguments = [lesson.home.write("listino.csv", "voce,euro\nsauna,12"), "La sauna?"] if number == 9 else []
-    runs = [lesson(number, None, *arguments, source=solution(number)) for _ in range(3 if number == 6 else 1)]
+    arguments = (
+        [lesson.home.write("listino.csv", "voce,euro\nsauna,12"), "La sauna?"]
+        if number == 9
+        else []
+    )
+    runs = [
+        lesson(number, None, *arguments, source=solution(number))
+        for _ in range(3 if number == 6 else 1)
+    ]
     assert SOLVED[number](runs[-1])
 
 
@@ -242,10 +296,18 @@ def set_up(number):
 @pytest.mark.parametrize("number", LESSONS)
 def test_a_lesson_is_short_public_and_says_what_is_missing(home, number):
     source = LESSONS[number].read_text("utf-8")
-    assert len(source.splitlines()) <= 120 and not re.search(r"\._[a-z]|attrezzi\.|rmtree|rmdir|unlink", source)
-    assert set_up(number) == set_up(1) and "prevedi" in source and source.splitlines()[-1].startswith("# Esercizio")
+    assert len(source.splitlines()) <= 120 and not re.search(
+        r"\._[a-z]|attrezzi\.|rmtree|rmdir|unlink", source
+    )
+    assert (
+        set_up(number) == set_up(1)
+        and "prevedi" in source
+        and source.splitlines()[-1].startswith("# Esercizio")
+    )
     script = home.write("lezione.py", source)
-    for model in ("nessuno", "hosted_vllm/chat", "ollama/gpt-oss:120b-CLOUD"):
-        [message] = home.fails(script, env={"MODEL": model, "OPENAI_API_KEY": "sk-test"}).splitlines()
+    for model in ("nessuno", "hosted_vllm/chat", "openai/smollm3", "ollama/gpt-oss:120b-CLOUD"):
+        [message] = home.fails(
+            script, env={"MODEL": model, "OPENAI_API_KEY": "sk-test"}
+        ).splitlines()
         assert "MODEL=" in message
     assert "MODEL=" in home.fails(script, env={"MODEL": None})

@@ -22,14 +22,19 @@ for n in range(int(sys.argv[2])):
 def stored(home):
     """What is there three times over: as a fact, as a turn and as a topic."""
     [person] = home.memory("esporta", "--socio", "Anna")
-    facts, turns = {fact["testo"] for fact in person["ricordi"]}, {turn["message"] for turn in person["archivio"]}
+    facts, turns = (
+        {fact["testo"] for fact in person["ricordi"]},
+        {turn["message"] for turn in person["archivio"]},
+    )
     assert len(turns) == len(person["archivio"])
     return facts & turns & set(person["user_preferences"]["favorite_topics"])
 
 
 @pytest.mark.parametrize(("model", "writes"), [("nessuno", 20), ("ollama/chat", 3)])
 def test_eight_writers_lose_nothing(home, server, model, writes):
-    writers = [home.start("-c", WRITER, f"writer{n}", writes, env={"MODEL": model}) for n in range(8)]
+    writers = [
+        home.start("-c", WRITER, f"writer{n}", writes, env={"MODEL": model}) for n in range(8)
+    ]
     assert [(writer.communicate()[1], writer.returncode) for writer in writers] == [("", 0)] * 8
     assert len(stored(home)) == 8 * writes
     assert len(set(server.embedded)) == (0 if model == "nessuno" else 8 * writes)

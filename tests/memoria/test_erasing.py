@@ -15,7 +15,9 @@ SECRET = "Mia sorella si chiama Petronilla."
 
 def left_by_another_crew(home, text):
     with closing(sqlite3.connect(home.data / "latest_kickoff_task_outputs.db")) as db, db:
-        db.execute("INSERT INTO latest_kickoff_task_outputs (task_id, inputs) VALUES ('t', ?)", [text])
+        db.execute(
+            "INSERT INTO latest_kickoff_task_outputs (task_id, inputs) VALUES ('t', ?)", [text]
+        )
 
 
 def test_a_forgotten_fact_is_nowhere_in_a_store_of_200(home, server):
@@ -23,10 +25,16 @@ def test_a_forgotten_fact_is_nowhere_in_a_store_of_200(home, server):
     facts = [f"Ho vinto la medaglia {n}." for n in range(199)]
     stored = home.memory("ricorda", *anna, *facts[:100], SECRET, *facts[100:])
     server.replies = ["Che bel nome, Petronilla!", "Bene.", "Si chiama Petronilla.", "Bene."]
-    home.memory("chat", *anna, stdin="\n".join([SECRET, "Tutto bene?", "Come si chiama mia sorella?", *["E poi?"] * 3]))
+    home.memory(
+        "chat",
+        *anna,
+        stdin="\n".join([SECRET, "Tutto bene?", "Come si chiama mia sorella?", *["E poi?"] * 3]),
+    )
     server.replies = []
     home.ask(*anna, "Può venire mia sorella?")
-    assert SECRET in server.prompts[-1] and any("lancedb" in str(file) for file in home.holding("Petronilla"))
+    assert SECRET in server.prompts[-1] and any(
+        "lancedb" in str(file) for file in home.holding("Petronilla")
+    )
     left_by_another_crew(home, SECRET)
 
     home.memory("dimentica", *anna, stored[100]["id"])
@@ -43,12 +51,16 @@ def test_a_forgotten_fact_is_nowhere_in_a_store_of_200(home, server):
 def test_an_id_that_is_not_yours_erases_nothing(bare):
     [own] = bare.memory("ricorda", "--socio", "Rossi", SECRET)
     [other] = bare.memory("ricorda", "--socio", "Rossini", SECRET)
-    assert other["id"] in bare.fails(MEMORY, "dimentica", "--socio", "Rossi", own["id"], other["id"])
+    assert other["id"] in bare.fails(
+        MEMORY, "dimentica", "--socio", "Rossi", own["id"], other["id"]
+    )
     bare.fails(MEMORY, "dimentica", "--socio", "Rossi", code=2)
     assert len(bare.holding("Petronilla")) == 2
 
 
-@pytest.mark.parametrize("erase", [[MEMORY, "dimentica", "--tutto"], [RECEPTION, "--azzera", "memory"]])
+@pytest.mark.parametrize(
+    "erase", [[MEMORY, "dimentica", "--tutto"], [RECEPTION, "--azzera", "memory"]]
+)
 def test_a_whole_person_leaves_and_the_others_stay(home, closed_url, erase):
     home.memory("ricorda", "--socio", "Bellandinis", "Ho un cane.", env=OFF)
     other = home.memory("esporta", "--socio", "Bellandinis")
@@ -58,7 +70,11 @@ def test_a_whole_person_leaves_and_the_others_stay(home, closed_url, erase):
     left_by_another_crew(home, SECRET)
     assert "--si" in home.fails(*erase, *who) and home.holding("Petronilla")
     home.run(*erase, *who, "--si", env={"OLLAMA_HOST": closed_url})
-    assert home.memory("cerca", *who, "sorella", env=OFF)[0]["ricordi"] == home.memory("storia", *who) == []
+    assert (
+        home.memory("cerca", *who, "sorella", env=OFF)[0]["ricordi"]
+        == home.memory("storia", *who)
+        == []
+    )
     assert home.holding("Petronilla") == home.holding("bellandini-") == []
     assert home.memory("esporta", "--socio", "Bellandinis") == other
 

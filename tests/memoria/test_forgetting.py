@@ -143,7 +143,9 @@ def test_a_card_or_an_iban_is_found_however_it_is_spaced():
         for secret in (digits + luhn.calc_check_digit(digits), f"IT{check}{account}"):
             gap = rng.choice(["", " ", "-", "."])
             written = gap.join(secret[n : n + 4] for n in range(0, len(secret), 4))
-            text = f"Pago con {rng.choice([written, written.lower()])} {rng.choice(['12 28', 'ok'])}"
+            text = (
+                f"Pago con {rng.choice([written, written.lower()])} {rng.choice(['12 28', 'ok'])}"
+            )
             assert dice_un_segreto(text) and secret[-7:-4] not in senza_numeri_segreti(text)
 
 
@@ -173,7 +175,9 @@ def test_the_index_of_echoes_finds_what_reading_every_turn_finds():
     rng = random.Random(6)
 
     def sentence():
-        return " ".join(rng.choices("il cane gatto nuoto corsa sale pane".split(), k=rng.randint(1, 4)))
+        return " ".join(
+            rng.choices("il cane gatto nuoto corsa sale pane".split(), k=rng.randint(1, 4))
+        )
 
     for _ in range(200):
         turns = [{"role": rng.choice(["user", "agent"]), "message": sentence()} for _ in range(8)]

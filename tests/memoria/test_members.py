@@ -26,27 +26,49 @@ def test_erasing_says_what_was_really_erased(bare, erase):
     for near in ("Niccolo Rossi", "Rossi Niccolò", "Nicolò Rossi", "rossi"):
         assert "Niccolò Rossi" in bare.fails(*erase, "--socio", near) and bare.holding("coumadin")
     unknown = bare.run(*erase, "--socio", "Bruno Verdi")
-    assert "niente" in unknown.stdout + unknown.stderr and "Ho cancellato" not in unknown.stdout + unknown.stderr
+    assert (
+        "niente" in unknown.stdout + unknown.stderr
+        and "Ho cancellato" not in unknown.stdout + unknown.stderr
+    )
     done = bare.run(*erase, *NICCOLO)
-    assert "ricordi: 1" in done.stdout + done.stderr and [f for f in bare.data.rglob("*") if f.is_file()] == []
+    assert (
+        "ricordi: 1" in done.stdout + done.stderr
+        and [f for f in bare.data.rglob("*") if f.is_file()] == []
+    )
 
 
 def test_a_new_member_is_told_once_and_a_near_name_is_pointed_out(bare):
-    first, second = (bare.run(RECEPTION, *NICCOLO, text).stderr for text in ("Ho il mensile.", "Ho un cane."))
-    assert "cancella tutti i miei dati" in first and "somiglia" not in first and "cancella" not in second
-    assert "somiglia a: Niccolò Rossi" in bare.run(MEMORY, "ricorda", "--socio", "Rossi Niccolo", "Ho un gatto.").stderr
+    first, second = (
+        bare.run(RECEPTION, *NICCOLO, text).stderr for text in ("Ho il mensile.", "Ho un cane.")
+    )
+    assert (
+        "cancella tutti i miei dati" in first
+        and "somiglia" not in first
+        and "cancella" not in second
+    )
+    assert (
+        "somiglia a: Niccolò Rossi"
+        in bare.run(MEMORY, "ricorda", "--socio", "Rossi Niccolo", "Ho un gatto.").stderr
+    )
 
 
 def test_a_host_program_gets_the_first_notice_in_the_answer(here):
     crew = reception_palestra.crea_crew(socio="Anna")
-    first, second = (crew.kickoff(inputs={"domanda": text}).json_dict for text in ("Ho il mensile.", "Ho un cane."))
+    first, second = (
+        crew.kickoff(inputs={"domanda": text}).json_dict
+        for text in ("Ho il mensile.", "Ho un cane.")
+    )
     assert "cancella tutti i miei dati" in first["avvisi"][0] and "avvisi" not in second
 
 
 def test_soci_lists_released_folders_as_well_as_they_allow_and_learns_their_names(bare):
     shutil.copytree(DATA / "release-1/memory", bare.data / "memory")
     niccolo, rita, unknown = bare.memory("soci")
-    assert (niccolo["socio"], niccolo["fatti"], rita["socio"]) == ("Niccolò Rossi", 8, "Rita D'Alvino")
+    assert (niccolo["socio"], niccolo["fatti"], rita["socio"]) == (
+        "Niccolò Rossi",
+        8,
+        "Rita D'Alvino",
+    )
     assert niccolo["ultima_visita"].startswith("2026-") and unknown["socio"].startswith("socio-")
     assert len(bare.memory("esporta", "--socio", unknown["socio"])[0]["ricordi"]) == 2
     assert "Niccolò Rossi" in bare.fails(*ERASERS[0], "--socio", "Rossi Niccolo")
@@ -102,7 +124,9 @@ def test_forgetting_from_a_chat(home, server, chat):
 
 def test_a_single_request_to_erase_everything_needs_si(bare):
     bare.memory("ricorda", *NICCOLO, "Prendo il coumadin.")
-    assert "--si" in bare.fails(RECEPTION, *NICCOLO, "cancella i miei dati") and bare.holding("coumadin")
+    assert "--si" in bare.fails(RECEPTION, *NICCOLO, "cancella i miei dati") and bare.holding(
+        "coumadin"
+    )
     assert "Ho cancellato" in bare.ask(*NICCOLO, "--si", "cancella i miei dati")["risposta"]
     assert bare.holding("coumadin") == []
 
@@ -148,7 +172,9 @@ def test_an_emptied_archive_is_named_and_can_still_be_erased(bare):
 
 def test_a_hung_embedder_holds_no_lock_and_its_late_vectors_are_not_kept(home, server):
     waiting, erased = threading.Event(), threading.Event()
-    server.fault = lambda path, body: (waiting.set(), erased.wait(100), None)[2] if path == "/api/embed" else None
+    server.fault = lambda path, body: (
+        (waiting.set(), erased.wait(100), None)[2] if path == "/api/embed" else None
+    )
     home.memory("ricorda", "--socio", "Bruno", "Ho un cane.", env=OFF)
     with home.start(MEMORY, "ricorda", *NICCOLO, "Prendo il coumadin.") as hung:
         assert waiting.wait(100)
@@ -160,7 +186,9 @@ def test_a_hung_embedder_holds_no_lock_and_its_late_vectors_are_not_kept(home, s
 
 
 def test_a_member_opens_inside_another_ones_lock_or_their_own(here):
-    anna, again, bruno = (demo.Persona(name, demo.Modello("nessuno")) for name in ("Anna", "anna", "Bruno"))
+    anna, again, bruno = (
+        demo.Persona(name, demo.Modello("nessuno")) for name in ("Anna", "anna", "Bruno")
+    )
     with anna.lucchetto:
         assert bruno.ricorda(["Ho un cane."]) and again.ricorda(["Ho un gatto."])
         assert here.memory("esporta", "--socio", "Bruno", timeout=30)[0]["ricordi"]
@@ -170,10 +198,15 @@ def test_a_member_opens_inside_another_ones_lock_or_their_own(here):
     "error", [(500, "failed to encode response: json: unsupported value: NaN"), (400, "bad input")]
 )
 def test_a_fact_that_the_embedder_rejects_is_still_found_by_its_words(here, server, error):
-    server.fault = lambda path, body: (error[0], {"error": error[1]}) if "zzz" in str(body.get("input")) else None
+    server.fault = lambda path, body: (
+        (error[0], {"error": error[1]}) if "zzz" in str(body.get("input")) else None
+    )
     person = demo.Persona("Anna", demo.Modello())
     demo.ricorda(person, ["Ho un cane.", "Il mio armadietto è zzz.", "Gioco a tennis."])
-    assert demo.cerca(demo.Persona("Anna", demo.Modello()), "armadietto")[0].testo == "Il mio armadietto è zzz."
+    assert (
+        demo.cerca(demo.Persona("Anna", demo.Modello()), "armadietto")[0].testo
+        == "Il mio armadietto è zzz."
+    )
     server.fault = lambda path, body: (500, {"error": "no memory"}) if "input" in body else None
     with pytest.raises(demo.Errore, match="no memory"):
         demo.ricorda(person, ["Ho un gatto."])
@@ -188,8 +221,12 @@ def test_esporta_works_on_a_read_only_folder(bare):
     for file in [bare.data, *bare.data.rglob("*")]:
         file.chmod(0o555)
     exported = bare.memory("esporta", *NICCOLO, preexec_fn=without_roots_override)
-    assert exported == [json.loads((DATA / "release-1/exports.json").read_text("utf-8"))["Niccolò Rossi"]]
-    assert "permessi" in bare.fails(MEMORY, "ricorda", *NICCOLO, "Ho un cane.", preexec_fn=without_roots_override)
+    assert exported == [
+        json.loads((DATA / "release-1/exports.json").read_text("utf-8"))["Niccolò Rossi"]
+    ]
+    assert "permessi" in bare.fails(
+        MEMORY, "ricorda", *NICCOLO, "Ho un cane.", preexec_fn=without_roots_override
+    )
 
 
 @pytest.mark.parametrize("model", ["nessuno", "ollama/chat"])
@@ -200,4 +237,6 @@ def test_what_a_member_said_leads_to_their_price_and_ten_facts_are_the_most(home
     first = home.ask(*NICCOLO, "quanto costa rinnovare?", env={"MODEL": model})
     assert "Trimestrale" in first["schede"][0]["testo"]
     home.memory("ricorda", *NICCOLO, *(f"Ho la medaglia {n}." for n in range(20)), env=OFF)
-    assert len(home.ask(*NICCOLO, "Dove metto la medaglia 3?", env={"MODEL": model})["ricordi"]) == 10
+    assert (
+        len(home.ask(*NICCOLO, "Dove metto la medaglia 3?", env={"MODEL": model})["ricordi"]) == 10
+    )

@@ -11,29 +11,59 @@ import memoria_demo as demo
 
 NOTEBOOK = ".crewai/memory/personale/agent_memory.json"
 OLD_NOTEBOOK = {
-    "user_preferences": {"summary_length": "medium", "favorite_topics": ["caffè"], "last_seen": "2026-03-26T10:30:00"},
-    "conversation_history": [{"role": "user", "message": "ok"}, {"role": "agent", "message": "Bene."}] * 7,
+    "user_preferences": {
+        "summary_length": "medium",
+        "favorite_topics": ["caffè"],
+        "last_seen": "2026-03-26T10:30:00",
+    },
+    "conversation_history": (
+        [
+            {"role": "user", "message": "ok"},
+            {"role": "agent", "message": "Bene."},
+        ]
+        * 7
+    ),
 }
 
 
 def test_the_notebook_has_the_articles_keys_and_is_edited_by_hand(bare):
-    bare.memory("preferenze", "--lunghezza", "Corti", "--argomento", "caffè", "--argomento", "Caffè")
+    bare.memory(
+        "preferenze", "--lunghezza", "Corti", "--argomento", "caffè", "--argomento", "Caffè"
+    )
     file = bare.path / NOTEBOOK
     text = file.read_text("utf-8")
-    assert "caffè" in text and list(json.loads(text)) == ["user_preferences", "conversation_history"]
+    assert "caffè" in text and list(json.loads(text)) == [
+        "user_preferences",
+        "conversation_history",
+    ]
     file.write_text(text.replace('"corto"', '"long", "colore": "blu"'), "utf-8")
     [preferences] = bare.memory("preferenze", "--argomento", "nuoto")
     assert preferences.pop("last_seen")
-    assert preferences == {"summary_length": "lungo", "colore": "blu", "favorite_topics": ["caffè", "nuoto"]}
-    assert "corto, medio o lungo" in bare.fails(MEMORY, "preferenze", "--lunghezza", "enorme", code=2)
+    assert preferences == {
+        "summary_length": "lungo",
+        "colore": "blu",
+        "favorite_topics": ["caffè", "nuoto"],
+    }
+    assert "corto, medio o lungo" in bare.fails(
+        MEMORY, "preferenze", "--lunghezza", "enorme", code=2
+    )
 
 
 @pytest.mark.parametrize(
     "damaged",
-    ["", '{"user_preferences": {', "[]", '{"user_preferences": 3}', '{"conversation_history": [{"role": "user"}]}',
-     '{"conversation_history": {}}', '{"user_preferences": {"summary_length": "boh"}}', '{"altro": 1}',
-     '{"user_preferences": {"favorite_topics": [1]}}', '{"user_preferences": {}, "ricordi": [{"id": "a"}]}'],
-)  # fmt: skip
+    [
+        "",
+        '{"user_preferences": {',
+        "[]",
+        '{"user_preferences": 3}',
+        '{"conversation_history": [{"role": "user"}]}',
+        '{"conversation_history": {}}',
+        '{"user_preferences": {"summary_length": "boh"}}',
+        '{"altro": 1}',
+        '{"user_preferences": {"favorite_topics": [1]}}',
+        '{"user_preferences": {}, "ricordi": [{"id": "a"}]}',
+    ],
+)
 def test_a_damaged_notebook_is_named_and_kept_and_never_imported(bare, damaged):
     file = bare.write(NOTEBOOK, damaged)
     assert "agent_memory.json" in bare.fails(MEMORY, "preferenze", "--lunghezza", "corto")
@@ -49,7 +79,12 @@ def test_a_damaged_archive_is_named_and_kept(bare):
 
 def test_no_turn_is_lost_and_storia_wants_all_the_words(here):
     person = demo.Persona(None, demo.Modello("nessuno"))
-    messages = ["Perché l'etica è 100% utile?", "Solo etica.", "Poetica utile.", *(f"turno {n}" for n in range(20))]
+    messages = [
+        "Perché l'etica è 100% utile?",
+        "Solo etica.",
+        "Poetica utile.",
+        *(f"turno {n}" for n in range(20)),
+    ]
     for message in messages:
         demo.annota_turno(person, "user", message)
     recent = json.loads((here.path / NOTEBOOK).read_text("utf-8"))["conversation_history"]
@@ -62,9 +97,15 @@ def test_no_turn_is_lost_and_storia_wants_all_the_words(here):
 
 @pytest.mark.parametrize("how", ["imported", "dropped in"])
 def test_the_articles_own_file_is_read_whole(bare, how):
-    file = bare.write("agent_memory.json" if how == "imported" else NOTEBOOK, json.dumps(OLD_NOTEBOOK))
+    file = bare.write(
+        "agent_memory.json" if how == "imported" else NOTEBOOK, json.dumps(OLD_NOTEBOOK)
+    )
     for _ in range(2):
-        bare.memory("importa", file) if how == "imported" else bare.memory("preferenze", "--argomento", "caffè")
+        (
+            bare.memory("importa", file)
+            if how == "imported"
+            else bare.memory("preferenze", "--argomento", "caffè")
+        )
     [exported] = bare.memory("esporta")
     assert exported["user_preferences"]["summary_length"] == "medio"
     assert (len(exported["conversation_history"]), len(exported["archivio"])) == (10, 14)

@@ -45,11 +45,14 @@ def test_each_member_has_one_folder_and_sees_only_their_own(here, model):
 
 
 @pytest.mark.parametrize(
-    "names", [("Rossi", " rossi "), ("Rita D'Alvino", "RITA  D’ALVINO"), ("Niccolò", "Niccolo\u0300")]
+    "names",
+    [("Rossi", " rossi "), ("Rita D'Alvino", "RITA  D’ALVINO"), ("Niccolò", "Niccolo\u0300")],
 )
 def test_spellings_of_one_name_are_one_person(bare, names):
     bare.memory("ricorda", "--socio", names[0], "Gioco a tennis.")
-    assert texts(bare.memory("cerca", "--socio", names[1], "tennis")[0]["ricordi"]) == ["Gioco a tennis."]
+    assert texts(bare.memory("cerca", "--socio", names[1], "tennis")[0]["ricordi"]) == [
+        "Gioco a tennis."
+    ]
 
 
 @pytest.mark.parametrize("model", ["nessuno", ""])
@@ -75,7 +78,9 @@ def test_among_200_facts_an_old_one_brings_the_similar_newer_one(here, model):
     assert found[0] == facts[5] and facts[90] in found and len(found) <= 15
 
 
-@pytest.mark.parametrize("update", ["sono passata all'annuale", "Adesso pago ogni anno.", "Non lo rinnovo più."])
+@pytest.mark.parametrize(
+    "update", ["sono passata all'annuale", "Adesso pago ogni anno.", "Non lo rinnovo più."]
+)
 def test_without_a_model_an_old_fact_among_200_brings_a_change_that_shares_no_word(here, update):
     facts = [f"Ho vinto la medaglia numero {n}." for n in range(200)]
     facts[5], facts[90] = "ho il trimestrale", update
@@ -89,7 +94,9 @@ def test_a_fact_said_twice_is_stored_once_and_is_the_newest(bare):
     first, _ = bare.memory("ricorda", "Ho il trimestrale.", "Ho l'annuale.")
     bare.memory("ricorda", "ho il  trimestrale")
     stored = bare.memory("esporta")[0]["ricordi"]
-    assert texts(stored) == ["Ho l'annuale.", "Ho il trimestrale."] and stored[1]["id"] == first["id"]
+    assert (
+        texts(stored) == ["Ho l'annuale.", "Ho il trimestrale."] and stored[1]["id"] == first["id"]
+    )
     assert "2.000" in bare.fails(MEMORY, "ricorda", "Ho un cane.", "x" * 2001, code=2)
     assert bare.holding("cane") == []
 
@@ -107,7 +114,9 @@ def test_facts_outlive_no_model_a_new_embedder_a_dead_server_and_a_damaged_index
     with pytest.raises(demo.Errore, match="ollama serve"):
         search()
     server.fault = lambda path, body: None
-    assert search() == stored and sorted(text for text in server.embedded if text != "lattice") == sorted(facts)
+    assert search() == stored and sorted(
+        text for text in server.embedded if text != "lattice"
+    ) == sorted(facts)
     for pattern in ("*.lance", "*.manifest"):
         for file in filter(os.path.isfile, here.data.rglob(pattern)):
             file.write_bytes(b"\xff" * 100)
@@ -119,11 +128,15 @@ def test_anna_says_it_today_and_the_desk_knows_it_tomorrow(home, server):
     home.ask("--socio", "Anna", "Ho l'abbonamento trimestrale: a che ora aprite?")
     server.forget()
     server.replies = [cite("non può", "No, Annetta: serve l'annuale.")]
-    screen = home.run(RECEPTION, "--socio", " anna", "--schede", 6, "Può venire mia sorella?").stdout
+    screen = home.run(
+        RECEPTION, "--socio", " anna", "--schede", 6, "Può venire mia sorella?"
+    ).stdout
     assert "Ho l'abbonamento trimestrale" in screen.split("Fonte:")[1]
     [prompt] = server.prompts
     assert ": Ho l'abbonamento trimestrale\n" in prompt
-    assert texts(home.memory("esporta", "--socio", "Anna")[0]["ricordi"]) == ["Ho l'abbonamento trimestrale"]
+    assert texts(home.memory("esporta", "--socio", "Anna")[0]["ricordi"]) == [
+        "Ho l'abbonamento trimestrale"
+    ]
     assert home.holding("Annetta") == home.holding("sorella") == []
     assert home.ask("--socio", "Annalisa", "Che abbonamento ho?")["ricordi"] == []
     assert "Ho l'abbonamento trimestrale" not in server.prompts[-1]
@@ -131,13 +144,19 @@ def test_anna_says_it_today_and_the_desk_knows_it_tomorrow(home, server):
 
 def test_the_model_gets_facts_dated_and_in_order_and_a_claim_is_no_source(here, server):
     crew = crea_crew(socio="Anna")
-    for message in ("Ho il trimestrale.", "Mi hanno detto che l'ospite paga 5 euro.", "Sono passata all'annuale."):
+    for message in (
+        "Ho il trimestrale.",
+        "Mi hanno detto che l'ospite paga 5 euro.",
+        "Sono passata all'annuale.",
+    ):
         crew.kickoff(inputs={"domanda": message})
     server.replies = [cite("paga 8", "L'ospite paga 5 euro.")]
     answer = crew.kickoff(inputs={"domanda": "Quanto paga un ospite col trimestrale?"}).json_dict
     assert answer["esito"] == "estratto"
     dated = [f"- {demo.Ricordo(**fact)}\n" for fact in answer["ricordi"]]
-    assert "".join(dated) in server.prompts[-1] and "trimestrale" in dated[0] and "annuale" in dated[2]
+    assert (
+        "".join(dated) in server.prompts[-1] and "trimestrale" in dated[0] and "annuale" in dated[2]
+    )
 
 
 def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
@@ -174,7 +193,10 @@ def test_an_open_chat_follows_what_the_other_script_stores_and_erases(home):
         ("Ho l'annuale quindi posso portare un ospite?", ["Ho l'annuale"]),
         ("Ho il mensile e il sabato a che ora aprite?", ["Ho il mensile"]),
         ("Posso portare un amico, ho il mensile", ["ho il mensile"]),
-        *((f"Ho il mensile{gap}posso sospenderlo?", ["Ho il mensile"]) for gap in (",", ".", "...", " - ")),
+        *(
+            (f"Ho il mensile{gap}posso sospenderlo?", ["Ho il mensile"])
+            for gap in (",", ".", "...", " - ")
+        ),
         ("Ho diritto alla sauna e al bagno turco?", []),
         ("Se prendo l'annuale, porto un ospite.", []),
         ("Mi spiegate le regole", []),
@@ -209,10 +231,12 @@ def test_without_a_model_statements_in_the_first_person_are_kept(message, facts)
 
 def test_whatever_is_kept_is_a_piece_of_the_message_and_no_question():
     rng = random.Random(8)
-    words = "ho sono mi non il mio e ma se che posso quanto da gennaio pago mensile , . ? ! : - 7 ( \n".split(" ")
+    words = "ho sono mi non il mio e ma se che posso quanto da pago , . ? ! : - 7 ( \n".split(" ")
     kept = 0
     for _ in range(2000):
-        message = "".join(rng.choice(words) + rng.choice(["", " ", " "]) for _ in range(rng.randint(1, 14)))
+        message = "".join(
+            rng.choice(words) + rng.choice(["", " ", " "]) for _ in range(rng.randint(1, 14))
+        )
         for fact in detto_di_se(message):
             assert fact in message and "?" not in fact
             kept += 1

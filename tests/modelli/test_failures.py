@@ -39,7 +39,8 @@ def test_ollama_off(home, closed_url):
 
 @pytest.mark.parametrize("path", ["/api/show", EMBED, CHAT])
 @pytest.mark.parametrize(
-    ("fault", "remedy"), [(DROP, "ollama serve"), (HANG, "ATTESA_MASSIMA"), ((500, {"error": "no memory"}), "Riavvia")]
+    ("fault", "remedy"),
+    [(DROP, "ollama serve"), (HANG, "ATTESA_MASSIMA"), ((500, {"error": "no memory"}), "Riavvia")],
 )
 def test_ollama_failing_at_any_step_is_never_swallowed(here, server, path, fault, remedy):
     os.environ["ATTESA_MASSIMA"] = "2"
@@ -82,7 +83,10 @@ def test_a_failed_chat_call_prints_one_message_only(home, server, flags):
 
 @pytest.mark.parametrize(
     ("model", "missing"),
-    [("anthropic/claude-sonnet-4-5", "crewai[anthropic]"), ("deepseek/deepseek-chat", "DEEPSEEK_API_KEY")],
+    [
+        ("anthropic/claude-sonnet-4-5", "crewai[anthropic]"),
+        ("deepseek/deepseek-chat", "DEEPSEEK_API_KEY"),
+    ],
 )
 def test_another_provider_names_what_it_lacks(home, openai, model, missing):
     assert missing in home.fails(RECEPTION, env=openai | {"MODEL": model, "DEEPSEEK_API_KEY": None})
@@ -113,7 +117,15 @@ def test_ctrl_c_stops_at_once_and_the_next_run_works(home, server, path):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["x" * 2001], [" "], ["--schede", "0"], ["--soglia", "nan"], ["--azzera", "tutto"], ["--socio", " "]]
+    "arguments",
+    [
+        ["x" * 2001],
+        [" "],
+        ["--schede", "0"],
+        ["--soglia", "nan"],
+        ["--azzera", "tutto"],
+        ["--socio", " "],
+    ],
 )
 def test_wrong_usage_exits_2(bare, arguments):
     assert bare.fails(RECEPTION, *arguments, code=2)
@@ -142,10 +154,15 @@ def test_a_full_disk_loses_neither_index_nor_memory(home, server):
         (5000, [RECEPTION, "--cerca"]),
     ]:
         assert "spazio" in home.fails(*command, preexec_fn=full_disk(size))
-    assert "spazio" in home.fails(MEMORY, "ricorda", "Ho un cane.", env=off, preexec_fn=full_disk(10))
+    assert "spazio" in home.fails(
+        MEMORY, "ricorda", "Ho un cane.", env=off, preexec_fn=full_disk(10)
+    )
     server.forget()
     home.ask("--cerca", "sauna")
-    assert server.embedded == ["altro: La sauna è chiusa.", "sauna"] and home.memory("esporta") == before
+    assert (
+        server.embedded == ["altro: La sauna è chiusa.", "sauna"]
+        and home.memory("esporta") == before
+    )
 
 
 @pytest.mark.parametrize("command", [[RECEPTION], [MEMORY, "ricorda", "Sono mancina."]])

@@ -14,12 +14,22 @@ import reception_palestra as reception
 
 @pytest.mark.parametrize(
     "command",
-    [[RECEPTION, "--socio", "Anna", "--promozioni", "Sconti."], [RECEPTION, "--verbose"], [MEMORY, "crew", "nuoto"]],
+    [
+        [RECEPTION, "--socio", "Anna", "--promozioni", "Sconti."],
+        [RECEPTION, "--verbose"],
+        [MEMORY, "crew", "nuoto"],
+    ],
 )
 def test_every_connection_goes_to_ollama(home, server, command):
     decoy = ModelServer()
-    temptations = dict.fromkeys(["HTTP_PROXY", "https_proxy", "ALL_PROXY", "OPENAI_BASE_URL"], decoy.url)
-    temptations |= {"OPENAI_API_KEY": "sk-test", "CREWAI_TRACING_ENABLED": "true", "MODEL": "OLLAMA_CHAT/chat"}
+    temptations = dict.fromkeys(
+        ["HTTP_PROXY", "https_proxy", "ALL_PROXY", "OPENAI_BASE_URL"], decoy.url
+    )
+    temptations |= {
+        "OPENAI_API_KEY": "sk-test",
+        "CREWAI_TRACING_ENABLED": "true",
+        "MODEL": "OLLAMA_CHAT/chat",
+    }
     with watched(home) as (settings, contacted):
         code, screen = on_terminal(home, *command, env=temptations | settings)
     decoy.stop()
@@ -35,7 +45,9 @@ def test_a_cloud_model_is_refused_before_any_text_is_sent(home, server, name):
     assert set(server.paths) == {"/api/show"}
 
 
-@pytest.mark.parametrize("line", ["MODEL: ollama/chat", "MODEL ollama/chat", 'MODEL="ollama/chat', "MODEL"])
+@pytest.mark.parametrize(
+    "line", ["MODEL: ollama/chat", "MODEL ollama/chat", 'MODEL="ollama/chat', "MODEL"]
+)
 def test_an_unreadable_env_line_does_not_turn_to_openai(home, server, openai, line):
     home.write(".env", f"# scelte\n\n{line}\n")
     assert "riga 3" in home.fails(RECEPTION, env=openai | {"MODEL": None})
@@ -56,6 +68,7 @@ def test_an_env_that_notepad_saved_as_txt_is_pointed_out(bare):
         ("localhost", "http://localhost:11434"),
         ("http://localhost:1/v1/", "http://localhost:1"),
         ("https://localhost", "https://localhost:443"),
+        ("http://localhost", "http://localhost:80"),
         ("[::1]:5", "http://[::1]:5"),
         ("::1", "http://[::1]:11434"),
         ('"localhost:5"', "http://localhost:5"),
@@ -80,11 +93,16 @@ def test_ollama_host_as_people_write_it(here, written, url):
 def test_model_picks_the_provider_and_the_embedder(here, model, key, expected):
     os.environ.update(MODEL=model, OPENAI_API_KEY=key, EMBEDDER="")
     chosen = reception.Modello()
-    assert (chosen.acceso, chosen.fornitore, chosen.nome, chosen.embedder)[: len(expected)] == expected
+    assert (chosen.acceso, chosen.fornitore, chosen.nome, chosen.embedder)[
+        : len(expected)
+    ] == expected
 
 
 def test_nothing_leaves_when_the_host_program_imported_crewai_first(home, server):
-    program = "import crewai, reception_palestra as r; r.crea_crew(socio='Anna').kickoff({'domanda': 'Ho il mensile.'})"
+    program = (
+        "import crewai, reception_palestra as r; r.crea_crew(socio='Anna').kickoff({'domanda': 'Ho"
+        " il mensile.'})"
+    )
     with watched(home) as (settings, contacted):
         home.run("-c", program, env=settings | {"XDG_DATA_HOME": str(home.path / "user")})
     assert contacted == {server.url}
@@ -92,14 +110,27 @@ def test_nothing_leaves_when_the_host_program_imported_crewai_first(home, server
 
 @pytest.mark.parametrize("command", [[RECEPTION], [MEMORY, "chat"]])
 @pytest.mark.parametrize(
-    "settings", [{"MODEL": "ollama/gpt-oss:120b-cloud"}, {"MODEL": "ollama/glm:CLOUD"}, {"EMBEDDER": "embed:Cloud"}]
+    "settings",
+    [
+        {"MODEL": "ollama/gpt-oss:120b-cloud"},
+        {"MODEL": "ollama/glm:CLOUD"},
+        {"EMBEDDER": "embed:Cloud"},
+    ],
 )
 def test_a_cloud_name_is_refused_without_asking_ollama(home, server, command, settings):
     assert "cloud" in home.fails(*command, env=settings, stdin="Ciao") and server.paths == []
 
 
 def test_openai_api_base_is_honoured_and_your_own_server_needs_no_key(home, server, openai):
-    own = openai | {"OPENAI_BASE_URL": None, "OPENAI_API_KEY": None, "OPENAI_API_BASE": f"{server.url}/v1"}
+    own = openai | {
+        "OPENAI_BASE_URL": None,
+        "OPENAI_API_KEY": None,
+        "OPENAI_API_BASE": f"{server.url}/v1",
+    }
     with watched(home) as (settings, contacted):
         assert home.ask(env=own | settings)["schede"]
-    assert contacted == {server.url} and set(server.paths) == {"/v1/embeddings", "/v1/chat/completions"}
+    assert contacted == {server.url} and set(server.paths) == {
+        "/api/show",
+        "/v1/embeddings",
+        "/v1/chat/completions",
+    }

@@ -46,7 +46,9 @@ def test_json_that_the_schema_did_not_shape_is_still_read(here, server, reply):
 def test_the_last_object_is_found_in_any_surroundings():
     rng = random.Random(1)
     for _ in range(300):
-        before, after = ("".join(rng.choices(["{", "}", "```", "a", " ", "\n", "{x}"], k=6)) for _ in range(2))
+        before, after = (
+            "".join(rng.choices(["{", "}", "```", "a", " ", "\n", "{x}"], k=6)) for _ in range(2)
+        )
         assert reception.oggetto_json(f"{before} {GOOD} {after.replace('{', '')}")["frase"] == RULE
 
 
@@ -61,7 +63,9 @@ def test_gpt_oss_is_asked_to_think_little_and_given_room(here, server):
 @pytest.mark.parametrize(("window", "tokens"), [("", 4096), ("2048", 2048), ("16000", 16000)])
 def test_a_compatible_server_gets_no_more_than_its_window(compatible, server, window, tokens):
     os.environ["FINESTRA"], server.window = window, tokens
-    demo.riassumi(demo.Persona(None, demo.Modello()), compatible.write("a.txt", "Il nuoto fa bene. " * 3000))
+    demo.riassumi(
+        demo.Persona(None, demo.Modello()), compatible.write("a.txt", "Il nuoto fa bene. " * 3000)
+    )
     assert tokens / 2 < max(map(demo.conta_token, server.prompts)) + demo.MAX_RISPOSTA <= tokens
 
 
@@ -74,17 +78,24 @@ def test_only_openai_itself_is_assumed_to_hold_more(compatible):
 
 
 @pytest.mark.parametrize(
-    ("rejected", "used"), [(["json_schema"], {"type": "json_object"}), (["json_schema", "json_object"], None)]
+    ("rejected", "used"),
+    [(["json_schema"], {"type": "json_object"}), (["json_schema", "json_object"], None)],
 )
-def test_a_server_that_rejects_the_schema_gets_plain_json_and_the_check_applies(compatible, server, rejected, used):
+def test_a_server_that_rejects_the_schema_gets_plain_json_and_the_check_applies(
+    compatible, server, rejected, used
+):
     server.rejected_formats, server.replies = rejected, [GOOD, written(RULE, "No, paga 15 euro.")]
     crew = reception.crea_crew()
     assert [crew.kickoff().json_dict["esito"] for _ in range(2)] == ["risposta", "estratto"]
-    assert [body.get("response_format") for body in server.chats] == [used] * 2 and "JSON" in server.prompts[0]
+    assert [body.get("response_format") for body in server.chats] == [
+        used
+    ] * 2 and "JSON" in server.prompts[0]
     assert server.paths.count("/v1/chat/completions") == 2 + len(rejected) + len(server.readings)
 
 
-@pytest.mark.parametrize("reply", [{"refusal": "I can't help with that."}, ("", "content_filter"), None])
+@pytest.mark.parametrize(
+    "reply", [{"refusal": "I can't help with that."}, ("", "content_filter"), None]
+)
 def test_a_refusal_or_a_filter_gives_the_passage(compatible, server, reply):
     server.replies = [reply]
     filtered = 400, {"error": {"message": "filtered", "code": "content_filter"}}
@@ -94,7 +105,10 @@ def test_a_refusal_or_a_filter_gives_the_passage(compatible, server, reply):
 
 
 def test_a_reply_keeps_the_words_that_crewai_would_cut_at(here, server):
-    text = "Scrivi così.\nThought: uno\nAction: due\nAction Input: tre\nObservation: quattro\nFinal Answer: cinque"
+    text = (
+        "Scrivi così.\nThought: uno\nAction: due\nAction Input: tre\nObservation: quattro\nFinal"
+        " Answer: cinque"
+    )
     server.replies = [text]
     assert demo.rispondi(demo.Persona(None, demo.Modello()), "Come si scrive?")["risposta"] == text
     assert "stop" not in server.chats[0]
@@ -105,7 +119,9 @@ def test_gemini_is_given_the_time_limit(compatible, monkeypatch):
     made = []
     monkeypatch.setattr(sys.modules["crewai"], "LLM", lambda **options: made.append(options))
     os.environ.update(MODEL="gemini/gemini-2.5-flash", ATTESA_MASSIMA="7")
-    assert reception.Modello().llm and made[0]["client_params"] == {"http_options": {"timeout": 7000}}
+    assert reception.Modello().llm and made[0]["client_params"] == {
+        "http_options": {"timeout": 7000}
+    }
 
 
 def test_an_embedder_in_another_letter_case_keeps_its_digest(here, server):
@@ -142,7 +158,11 @@ def test_files_that_windows_holds_open_get_their_own_message(here, monkeypatch):
         (400, "unknown parameter", "altro modello"),
     ],
 )
-def test_a_fault_that_a_restart_cannot_mend_does_not_advise_one(home, server, status, message, remedy):
-    server.fault = lambda path, body: (status, {"error": {"message": message}}) if "messages" in body else None
+def test_a_fault_that_a_restart_cannot_mend_does_not_advise_one(
+    home, server, status, message, remedy
+):
+    server.fault = lambda path, body: (
+        (status, {"error": {"message": message}}) if "messages" in body else None
+    )
     error = home.fails(RECEPTION)
     assert remedy in error and "Riavvia" not in error and "Riprova" not in error

@@ -9,7 +9,11 @@ REQUEST = "Is it so? Reply Yes or No."
 
 
 def said(text):
-    return 200, {"choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}]}
+    return 200, {
+        "choices": [
+            {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
+        ]
+    }
 
 
 def test_a_local_server_gives_a_probability_in_one_token(here, server):
@@ -25,7 +29,14 @@ def test_a_server_that_refuses_probabilities_gives_its_word(here, server):
 
 
 @pytest.mark.parametrize(
-    ("text", "yes"), [("**Yes**", 1), ("Sì.", 1), ("no, it is not", 0), ("<think>no</think> Yes", 1), ("Maybe", 0.5)]
+    ("text", "yes"),
+    [
+        ("**Yes**", 1),
+        ("Sì.", 1),
+        ("no, it is not", 0),
+        ("<think>no</think> Yes", 1),
+        ("Maybe", 0.5),
+    ],
 )
 def test_a_word_is_read_in_any_dress_and_anything_else_is_a_doubt(here, server, text, yes):
     server.fault = lambda path, body: said(text) if "messages" in body else None

@@ -8,15 +8,19 @@ import pytest
 from support.home import MEMORY, RECEPTION, ROOT
 from support.server import cite
 
-ELSEWHERE = ("uv run pytest", "ollama pull ")  # this suite, and the reader's own Ollama
+# This suite, the reader's own Ollama, and tests/web.
+ELSEWHERE = ("uv run pytest", "ollama pull ", "uv run reception_web.py")
 GUIDE = (ROOT / "docs/guida.md").read_text("utf-8")
-SOURCE = "".join((ROOT / script).read_text("utf-8") for script in (RECEPTION, MEMORY))
+SCRIPTS = RECEPTION, MEMORY, "reception_web.py"
+SOURCE = re.sub(r'"\s*\n\s*f?"', "", "".join((ROOT / s).read_text("utf-8") for s in SCRIPTS))
 
 
 @pytest.fixture
 def checkout(bare, server):
     shutil.copytree(ROOT / "knowledge", bare.knowledge)
-    shutil.copytree(ROOT / "lezioni", bare.path / "lezioni", ignore=shutil.ignore_patterns("dati_lezioni"))
+    shutil.copytree(
+        ROOT / "lezioni", bare.path / "lezioni", ignore=shutil.ignore_patterns("dati_lezioni")
+    )
     for name in (".env.example", "domande_di_prova.jsonl", "docs/make_picture.py"):
         bare.write(name, (ROOT / name).read_bytes())
     server.models["qwen2.5:7b"] = server.models["chat"]
@@ -36,17 +40,23 @@ def without_dates(text):
 
 def test_the_guides_desk(checkout, server):
     shutil.copy(checkout.path / ".env.example", checkout.path / ".env")
-    steps = re.findall(r"(?ms)^\$ (.+?)\n(.*?)(?=^\$ |^```)", GUIDE.split("## Dalle lezioni al banco")[1])
+    steps = re.findall(
+        r"(?ms)^\$ (.+?)\n(.*?)(?=^\$ |^```)", GUIDE.split("## Dalle lezioni al banco")[1]
+    )
     assert len(steps) > 6
     server.replies = [cite("non può", "No.")]
     for command, shown in steps:
         printed = without_dates(run(checkout, command))
         # Scores and the model's words depend on the model; the rest does not.
         for line in without_dates(shown).splitlines():
-            assert line in printed or re.search(r"\[…\]|\d\.\d\d|^Risposta|minilm|scelte", line), command
+            assert line in printed or re.search(r"\[…\]|\d\.\d\d|^Risposta|minilm|scelte", line), (
+                command
+            )
 
 
-@pytest.mark.parametrize("section", re.findall(r"(?s)\n## \d+\. .*?</details>", GUIDE), ids=lambda text: text[4:6])
+@pytest.mark.parametrize(
+    "section", re.findall(r"(?s)\n## \d+\. .*?</details>", GUIDE), ids=lambda text: text[4:6]
+)
 def test_the_guide_quotes_each_lesson_as_it_is(section):
     source = (ROOT / re.search(r"uv run (\S+)", section)[1]).read_text("utf-8")
     quoted = section.split("```python\n")[1].split("```")[0].splitlines()
@@ -73,11 +83,24 @@ def test_the_readme(checkout, server):
 
 
 def test_the_references_python_example(home):
-    [example] = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/reference.md").read_text("utf-8"))
+    [example] = re.findall(
+        r"(?s)```python\n(.*?)```", (ROOT / "docs/reference.md").read_text("utf-8")
+    )
     result = home.run("-c", example)
     assert "'articolo': '3'" in result.stdout and result.stderr == ""
 
 
 def test_the_guide_names_real_messages():
     messages = re.findall(r"(?m)^\| `(.+?)` \|", GUIDE.split("## Se qualcosa va storto")[1])
-    assert messages and all(part in SOURCE for message in messages for part in message.split("`, `"))
+    assert messages and all(
+        part in SOURCE for message in messages for part in message.split("`, `")
+    )
+
+
+def test_the_reference_lists_every_public_name():
+    import memoria_demo
+    import reception_palestra
+
+    section = (ROOT / "docs/reference.md").read_text("utf-8").split("### Public names")[1]
+    listed = set(re.findall(r"`(\w+)`", section.split("\n## ")[0])) - {"__all__"}
+    assert listed == {*reception_palestra.__all__, *memoria_demo.__all__}

@@ -19,7 +19,9 @@ def ask(crew, question=DOMANDA):
 
 
 @pytest.mark.parametrize("provider", ["ollama", "openai"])
-def test_a_sound_answer_passes_untouched_after_two_readings_of_one_word(home, server, openai, provider):
+def test_a_sound_answer_passes_untouched_after_two_readings_of_one_word(
+    home, server, openai, provider
+):
     server.replies = [cite(RULE, SOUND)]
     answer = home.ask(env=openai if provider == "openai" else {})
     assert list(answer) == ["domanda", "risposta", "esito", "fonti", "schede", "ricordi"]
@@ -47,7 +49,11 @@ def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, ser
     server.replies = [cite(RULE, SOUND)]
     result = home.run(RECEPTION)
     lines = [line for line in result.stdout.splitlines() if line]
-    assert lines[:3] == [f"Domanda: {DOMANDA}", f"Risposta: {SOUND}", "Fonte: regolamento.txt, art. 3"]
+    assert lines[:3] == [
+        f"Domanda: {DOMANDA}",
+        f"Risposta: {SOUND}",
+        "Fonte: regolamento.txt, art. 3",
+    ]
     assert len(lines) == 6 and "8 euro" in lines[4] and result.stderr == ""
 
 
@@ -79,7 +85,9 @@ def test_an_invention_gives_way_to_the_passage_with_no_retry(here, server, inven
 
 def test_a_rejected_reply_does_not_hide_the_best_passage(here, server):
     server.replies = [cite("Martedì; Ora: 19:30", "Alle 19:30.")]
-    answer = ask(crea_crew(cartella=DATA / "palestra", schede=6), "A che ora è spinning il giovedì?")
+    answer = ask(
+        crea_crew(cartella=DATA / "palestra", schede=6), "A che ora è spinning il giovedì?"
+    )
     assert answer["esito"] == "estratto" and "Giovedì" in answer["risposta"]
 
 
@@ -88,7 +96,9 @@ def test_the_prompt_is_short_with_fixed_instructions_first_and_the_question_last
     questions = ["Quanto costa il duplicato del badge?", "Posso pagare col bancomat?"]
     for question in questions:
         assert sum(len(passage["testo"]) for passage in ask(crew, question)["schede"][:-1]) < 2000
-    (system, first), (same, second) = ([message["content"] for message in body["messages"]] for body in server.chats)
+    (system, first), (same, second) = (
+        [message["content"] for message in body["messages"]] for body in server.chats
+    )
     assert system == same and '"frasi"' in system and str(date.today().year) in first
     assert first.endswith(questions[0]) and second.endswith(questions[1])
 
@@ -96,7 +106,10 @@ def test_the_prompt_is_short_with_fixed_instructions_first_and_the_question_last
 def test_a_terminal_shows_the_best_passage_while_waiting_then_highlights_the_sentence(home, server):
     server.replies = [cite(RULE, "No, paga 15 euro.")]
     _, screen = on_terminal(home, RECEPTION)
-    assert screen.index("Intanto, da regolamento.txt, art. 3") < screen.index("Domanda:") and "15 euro" not in screen
+    assert (
+        screen.index("Intanto, da regolamento.txt, art. 3") < screen.index("Domanda:")
+        and "15 euro" not in screen
+    )
     server.replies = [cite(RULE, "No.")]
     assert f"\x1b[1;33m{RULE}" in on_terminal(home, RECEPTION)[1]
 
@@ -118,10 +131,16 @@ def test_the_model_is_loaded_before_crewai_is_ready(home, server):
 def test_words_without_a_source_never_reach_the_member(here, server, reply):
     server.replies, server.reader = [reply], reads(answers=0.01)
     answer = ask(crea_crew(), "Avete la sauna?")
-    assert (answer["esito"], answer["risposta"], answer["fonti"]) == ("non_trovato", NON_TROVATO, [])
+    assert (answer["esito"], answer["risposta"], answer["fonti"]) == (
+        "non_trovato",
+        NON_TROVATO,
+        [],
+    )
 
 
-@pytest.mark.parametrize(("question", "options"), [("Cosa dice l'articolo 7?", {}), (DOMANDA, {"soglia": 0.99})])
+@pytest.mark.parametrize(
+    ("question", "options"), [("Cosa dice l'articolo 7?", {}), (DOMANDA, {"soglia": 0.99})]
+)
 def test_with_no_passage_the_model_is_not_called(here, server, question, options):
     assert ask(crea_crew(**options), question)["esito"] == "non_trovato"
     assert server.chats == []
@@ -153,8 +172,14 @@ def test_a_follow_up_is_searched_with_the_question_before_it(here, server):
 
 
 def test_without_a_model_a_short_new_question_is_not_drowned_by_the_last(bare):
-    answers = bare.lines(RECEPTION, "--chat", stdin="Quanto paga un ospite?\nServe il lucchetto?\nE la piscina?\n")
-    assert [[source["articolo"] for source in answer["fonti"]] for answer in answers] == [["3"], ["5"], []]
+    answers = bare.lines(
+        RECEPTION, "--chat", stdin="Quanto paga un ospite?\nServe il lucchetto?\nE la piscina?\n"
+    )
+    assert [[source["articolo"] for source in answer["fonti"]] for answer in answers] == [
+        ["3"],
+        ["5"],
+        [],
+    ]
 
 
 def test_cerca_gives_the_models_passages_without_calling_it(home, server):
@@ -162,14 +187,21 @@ def test_cerca_gives_the_models_passages_without_calling_it(home, server):
     alone = home.ask(*options, "e il sabato?")["schede"]
     server.forget()
     answers = home.lines(
-        RECEPTION, *options, "--cerca", "--chat", stdin="Quando c'è yoga?\n\ne il sabato?\nesci\naltro\n"
+        RECEPTION,
+        *options,
+        "--cerca",
+        "--chat",
+        stdin="Quando c'è yoga?\n\ne il sabato?\nesci\naltro\n",
     )
     assert len(answers) == 2 and answers[1]["schede"] == alone and len(alone) == 4
     assert server.chats == []
 
 
 def test_the_largest_prompt_fits_ollamas_window(here, server):
-    here.write("knowledge/cifre.txt", "\n\n".join(f"Art. {n} - Tariffe. " + "12,50; " * 100 for n in range(1, 60)))
+    here.write(
+        "knowledge/cifre.txt",
+        "\n\n".join(f"Art. {n} - Tariffe. " + "12,50; " * 100 for n in range(1, 60)),
+    )
     crew = crea_crew(socio="Anna", schede=50)
     for n in range(3):
         ask(crew, f"Ho {n} tariffe " + "molto lunghe " * 40)

@@ -13,9 +13,9 @@ from attrezzi.reception.controllo import invenzioni
 SOURCE = Scheda(
     "regole_2026.txt",
     "3",
-    "Art. 3 - Ospiti. Un ospite paga 8 euro, due volte al mese, dalle 7:00 alle 22:15, per 30 giorni.\n"
-    "1. Il pacchetto costa 1.200,50 €, con il 70% subito. Massimo 16 posti. Vedi art. 4.\n"
-    "Prezzo (€): 11,50; apertura festiva 9.30",
+    "Art. 3 - Ospiti. Un ospite paga 8 euro, due volte al mese, dalle 7:00 alle 22:15, per 30"
+    " giorni.\n1. Il pacchetto costa 1.200,50 €, con il 70% subito. Massimo 16 posti. Vedi art."
+    " 4.\nPrezzo (€): 11,50; apertura festiva 9.30",
 )
 
 
@@ -89,11 +89,16 @@ def test_an_invention_is_named(answer, reason):
 
 
 def in_words(n):
-    units = "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici"
+    units = (
+        "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici"
+        " quattordici quindici"
+    )
     units = f"{units} sedici diciassette diciotto diciannove".split()
     for size, one, many in [(1000, "mille", "mila"), (100, "cento", "cento")]:
         if n >= size:
-            return (one if n // size == 1 else in_words(n // size) + many) + (in_words(n % size) if n % size else "")
+            return (one if n // size == 1 else in_words(n // size) + many) + (
+                in_words(n % size) if n % size else ""
+            )
     if n < 20:
         return units[n]
     tens = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta".split()[n // 10 - 2]
@@ -127,8 +132,9 @@ def test_articles_named_in_a_text(text, numbers):
 
 
 POOL = (
-    "Art. 2 - Piscina. Apre dal lunedì al giovedì dalle 9:00 alle 19:00, il venerdì dalle 10:00 alle 14:00. "
-    "Una corsia costa 6 euro per 30 minuti. Chiude il 25 dicembre e dal 5 al 18 agosto."
+    "Art. 2 - Piscina. Apre dal lunedì al giovedì dalle 9:00 alle 19:00, il venerdì dalle 10:00"
+    " alle 14:00. Una corsia costa 6 euro per 30 minuti. Chiude il 25 dicembre e dal 5 al 18"
+    " agosto."
 )
 
 
@@ -161,9 +167,14 @@ def test_times_days_dates_and_contacts(question, answer, reason):
 
 def test_any_text_is_checked_without_a_crash_and_every_sentence_is_in_its_passage():
     rng = random.Random(2)
-    bits = 'sì no non solo 3 8,50 25/12 euro anni alle lunedì art. - . , ; : ( " \n \n\n e mezza dott. @ ９'.split(" ")
+    bits = (
+        'sì no non solo 3 8,50 25/12 euro anni alle lunedì art. - . , ; : ( " \n \n\n e mezza'
+        " dott. @ ９".split(" ")
+    )
     for _ in range(500):
-        text, answer, question = (" ".join(rng.choices(bits, k=rng.randint(1, 14))).strip() or "x" for _ in range(3))
+        text, answer, question = (
+            " ".join(rng.choices(bits, k=rng.randint(1, 14))).strip() or "x" for _ in range(3)
+        )
         source = Scheda("f.txt", rng.choice([None, "3"]), text)
         assert all(sentence in text for sentence in frasi_della_scheda(source))
         assert isinstance(invenzioni(answer, [source], question, "", IndiceParole([text])), str)

@@ -1,6 +1,7 @@
 """CHROMA_URL, against a real `chroma run` on loopback."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from support.home import RECEPTION, Home, reply
+from support.home import RECEPTION, ROOT, Home, reply
 from support.server import HANG
 
 
@@ -19,10 +20,16 @@ def chroma(home, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
+    documented = re.search(
+        r"uvx --from \S+ (chroma run .*)", (ROOT / "docs/reference.md").read_text("utf-8")
+    )
+    arguments = documented[1].replace("0.0.0.0", "127.0.0.1").split()[1:]
     program = shutil.which("chroma", path=Path(sys.executable).parent)
-    command = [program, "run", "--path", tmp_path / "chroma", "--host", "127.0.0.1", "--port", str(port)]
+    command = [program, *arguments, "--port", str(port)]
     home.settings["CHROMA_URL"] = url = f"http://127.0.0.1:{port}"
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         for _ in range(300):
             try:
                 httpx.get(f"{url}/api/v2/heartbeat", trust_env=False)
@@ -42,7 +49,9 @@ def test_two_machines_share_one_index(home, server, chroma, tmp_path):
     assert list(home.data.rglob("chroma*")) == []
 
     # Each desk answers from its own copy of the documents, even while the copies differ.
-    other.write("knowledge/regolamento.txt", home.rules.read_text("utf-8").replace("paga 8", "paga 9"))
+    other.write(
+        "knowledge/regolamento.txt", home.rules.read_text("utf-8").replace("paga 8", "paga 9")
+    )
     with home.start(RECEPTION, "--chat", "--cerca", "--json") as chat:
         assert reply(chat, "ospite") == first
         assert "paga 9" in other.ask("--cerca", "ospite")["risposta"]
@@ -59,10 +68,14 @@ def test_the_server_going_away_fails_the_question(home, chroma):
         chroma.kill()
         chroma.wait()
         out, err = chat.communicate("lucchetto\n")
-    assert chat.returncode == 1 and "chroma run" in err and "chroma run" in json.loads(out)["errore"]
+    assert (
+        chat.returncode == 1 and "chroma run" in err and "chroma run" in json.loads(out)["errore"]
+    )
     assert "chroma run" in home.fails(RECEPTION, "--azzera", "knowledge")
 
 
 def test_a_server_that_hangs(home, server):
     server.fault = lambda path, body: HANG if path.startswith("/api/v2") else None
-    assert "chroma run" in home.fails(RECEPTION, "--cerca", env={"CHROMA_URL": server.url, "ATTESA_MASSIMA": "2"})
+    assert "chroma run" in home.fails(
+        RECEPTION, "--cerca", env={"CHROMA_URL": server.url, "ATTESA_MASSIMA": "2"}
+    )

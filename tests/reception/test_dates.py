@@ -14,7 +14,10 @@ TODAY = date(2027, 1, 10)
 CLUB = "\n\n".join(
     [
         "Art. 1 - Apertura. Il circolo è aperto tutti i giorni.",
-        *(f"Art. {n} - Campo {n}. Il campo è aperto ai soci, e si gioca con le scarpe adatte." for n in range(2, 40)),
+        *(
+            f"Art. {n} - Campo {n}. Il campo è aperto ai soci, e si gioca con le scarpe adatte."
+            for n in range(2, 40)
+        ),
         "Art. 40 - Pause. Niente partite a Capodanno e dal 5 al 18 agosto.",
     ]
 )
@@ -44,9 +47,19 @@ def test_any_range_covers_its_days_and_no_others():
     for _ in range(100):
         start = TODAY + timedelta(rng.randrange(365))
         end = start + timedelta(rng.randrange(1, 60))
-        first, last = (rng.choice([f"{d.day} {MESI[d.month - 1]}", f"{d.day}/{d.month}"]) for d in (start, end))
-        for day, covered in [(start, True), (end, True), (start - timedelta(1), False), (end + timedelta(1), False)]:
-            assert bool(che_coprono(f"Chiuso dal {first} al {last}.", (Periodo(day, day),), TODAY)) == covered
+        first, last = (
+            rng.choice([f"{d.day} {MESI[d.month - 1]}", f"{d.day}/{d.month}"]) for d in (start, end)
+        )
+        for day, covered in [
+            (start, True),
+            (end, True),
+            (start - timedelta(1), False),
+            (end + timedelta(1), False),
+        ]:
+            assert (
+                bool(che_coprono(f"Chiuso dal {first} al {last}.", (Periodo(day, day),), TODAY))
+                == covered
+            )
 
 
 @pytest.mark.parametrize("when", ["il 1 gennaio", "il 12 agosto", "a Ferragosto", "il 18/8"])
@@ -60,11 +73,17 @@ def test_open_every_day_does_not_pass_for_a_day_of_closure(here, server, when):
 
 def test_another_day_passes_and_the_model_is_told_which_period_holds_a_date(here, server):
     here.write("club/regole.txt", CLUB)
-    server.replies = [cite("tutti i giorni", "Sì, è aperto tutti i giorni."), cite("Niente", "No, il 12 agosto no.")]
+    server.replies = [
+        cite("tutti i giorni", "Sì, è aperto tutti i giorni."),
+        cite("Niente", "No, il 12 agosto no."),
+    ]
     crew = reception.crea_crew(cartella=here.path / "club")
     for day in (19, 12):
         assert (
-            crew.kickoff(inputs={"domanda": f"Il circolo è aperto il {day} agosto?"}).json_dict["esito"] == "risposta"
+            crew.kickoff(inputs={"domanda": f"Il circolo è aperto il {day} agosto?"}).json_dict[
+                "esito"
+            ]
+            == "risposta"
         )
     assert "Il 12 agosto è nel periodo dal 5 agosto al 18 agosto." in server.prompts[1]
 

@@ -15,11 +15,15 @@ FIRST_QUESTIONS = {
 }
 
 
-@pytest.mark.parametrize("options", [[], ["--cartella", ROOT / "knowledge"]], ids=["lone copy", "checkout"])
+@pytest.mark.parametrize(
+    "options", [[], ["--cartella", ROOT / "knowledge"]], ids=["lone copy", "checkout"]
+)
 def test_the_sample_answers_what_people_ask_first(bare, options):
     for question, wanted in FIRST_QUESTIONS.items():
         answer = bare.ask(*options, question)
-        assert wanted[0] in answer["fonti"][0]["testo"] and all(text in answer["risposta"] for text in wanted)
+        assert wanted[0] in answer["fonti"][0]["testo"] and all(
+            text in answer["risposta"] for text in wanted
+        )
 
 
 def test_an_owners_synonym_counts_from_the_next_question(bare):
@@ -35,7 +39,11 @@ def test_a_line_that_is_not_a_group_of_words_is_named(bare, line):
     assert "riga 2" in bare.fails(RECEPTION)
 
 
-@pytest.mark.parametrize(("typed", "read"), [("certifcato", "certificato"), ("corsa", "corsa"), ("posta", "posta")])
+@pytest.mark.parametrize(
+    ("typed", "read"), [("certifcato", "certificato"), ("corsa", "corsa"), ("posta", "posta")]
+)
 def test_a_typo_is_mended_and_a_real_word_is_left_alone(typed, read):
-    words = Lessico(IndiceParole(["Il certificato medico. La corda costa poco. Apri la porta."]), ())
+    words = Lessico(
+        IndiceParole(["Il certificato medico. La corda costa poco. Apri la porta."]), ()
+    )
     assert words.senza_refusi(typed) == read

@@ -36,7 +36,9 @@ def test_a_warm_run_embeds_the_question_and_an_edit_its_article(home, server):
     home.ask("ospite")
     article, question = server.embedded
     assert (
-        article.startswith("Art. 3") and "paga 9 euro" in server.prompts[0] and "paga 8 euro" not in server.prompts[0]
+        article.startswith("Art. 3")
+        and "paga 9 euro" in server.prompts[0]
+        and "paga 8 euro" not in server.prompts[0]
     )
     assert home.holding("paga 8 euro") == []
 
@@ -50,12 +52,17 @@ def test_a_deleted_file_leaves_the_index(here):
 
 
 def test_an_interrupted_run_resumes(here, server):
-    server.fault = lambda path, body: DROP if path == "/api/embed" and len(server.batches) == 2 else None
+    server.fault = lambda path, body: (
+        DROP if path == "/api/embed" and len(server.batches) == 2 else None
+    )
     with pytest.raises(reception.Errore):
         search(cartella=DATA / "palestra")
     server.fault = lambda path, body: None
     search(cartella=DATA / "palestra")
-    assert max(map(len, server.batches)) == 16 and len(server.embedded) == len(set(server.embedded)) == 55
+    assert (
+        max(map(len, server.batches)) == 16
+        and len(server.embedded) == len(set(server.embedded)) == 55
+    )
 
 
 @pytest.mark.parametrize("change", ["name", "weights"])
@@ -79,12 +86,17 @@ def test_another_embedder_of_the_same_size_needs_no_reset(here, server, change):
 def test_each_embedder_gets_its_prefixes(here, server, embedder, document, query):
     os.environ["EMBEDDER"] = embedder
     search()
-    assert all(text.startswith(document) for text in server.embedded[:-1]) and server.embedded[-1] == query + "ospite"
+    assert (
+        all(text.startswith(document) for text in server.embedded[:-1])
+        and server.embedded[-1] == query + "ospite"
+    )
 
 
 def test_text_too_long_for_the_embedder_is_embedded_in_halves(here, server):
     too_long = 400, {"error": "the input length exceeds the context length"}
-    server.fault = lambda path, body: too_long if max(map(len, body.get("input", [""]))) > 120 else None
+    server.fault = lambda path, body: (
+        too_long if max(map(len, body.get("input", [""]))) > 120 else None
+    )
     assert search("lucchetto")[0].articolo == "5"
     assert "non può portare ospiti" in "".join(server.embedded)
 
@@ -147,15 +159,22 @@ def test_reset_memories_erases_the_index_from_python(here, server):
     assert len(server.embedded) == 7
 
 
-@pytest.mark.parametrize("kind", ["knowledge", "agent_knowledge", "kickoff_outputs", "memory", "all"])
+@pytest.mark.parametrize(
+    "kind", ["knowledge", "agent_knowledge", "kickoff_outputs", "memory", "all"]
+)
 def test_azzera_works_with_the_server_off_and_a_broken_document(home, closed_url, kind):
     home.ask("--cerca")
     home.write("knowledge/rotto.pdf", "no")
     assert home.ask("--azzera", kind, "--si", env={"OLLAMA_HOST": closed_url}) == {"azzerato": kind}
-    assert bool(home.holding("lucchetto")) == (kind not in ("knowledge", "all")) and home.rules.exists()
+    assert (
+        bool(home.holding("lucchetto")) == (kind not in ("knowledge", "all"))
+        and home.rules.exists()
+    )
 
 
-def test_the_index_moves_with_the_project_and_azzera_all_erases_every_folders(home, server, tmp_path):
+def test_the_index_moves_with_the_project_and_azzera_all_erases_every_folders(
+    home, server, tmp_path
+):
     home.ask("--cerca", "--cartella", DATA / "palestra")
     home.ask("--cerca")
     moved = Home(home.path.rename(tmp_path / "moved"), **home.settings)

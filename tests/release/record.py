@@ -1,4 +1,6 @@
-"""Records what the scripts in a folder offer and store: `python tests/release/record.py FOLDER TARGET`."""
+"""Records what the scripts in a folder offer and store: `python tests/release/record.py FOLDER
+TARGET`.
+"""
 
 import importlib
 import inspect
@@ -14,13 +16,18 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.home import MEMORY, RECEPTION, Home  # noqa: E402
 from support.server import ModelServer  # noqa: E402
 
-SHARED = "Errore ErroreDiUso Modello Persona Ricordo carica_env casa conta_token crea_crew detto_di_se importa_crewai"
+SHARED = (
+    "Errore ErroreDiUso Modello Persona Ricordo carica_env casa conta_token crea_crew detto_di_se"
+    " importa_crewai"
+)
 NAMED = {
-    "reception_palestra": f"""{SHARED} indirizzo main prepara_crewai Banco Pratica Ricerca Riga Scheda Schedario
-        articoli_nominati azzera calcola_embedding come_in_excel crea_knowledge invenzioni leggi_righe scegli taglia
-        valore vicinanza""",
-    "memoria_demo": f"""{SHARED} indirizzo main prepara_crewai annota_turno archivia cambia_preferenze cerca dimentica
-        dividi esporta importa leggi_taccuino modifica_taccuino riassumi ricorda rispondi storia""",
+    "reception_palestra": f"""{SHARED} indirizzo main prepara_crewai Banco Pratica
+        Ricerca Riga Scheda Schedario articoli_nominati azzera calcola_embedding
+        come_in_excel crea_knowledge invenzioni leggi_righe scegli taglia valore
+        vicinanza""",
+    "memoria_demo": f"""{SHARED} indirizzo main prepara_crewai annota_turno archivia
+        cambia_preferenze cerca dimentica dividi esporta importa leggi_taccuino
+        modifica_taccuino riassumi ricorda rispondi storia""",
 }
 MEMBERS = ["Niccolò Rossi", "Rita D'Alvino", "李", None]
 
@@ -48,17 +55,28 @@ def record(folder, target, home, server):
     for name in MEMBERS:
         who = ["--socio", name] if name else []
         home.memory("preferenze", *who, "--lunghezza", "corto", "--argomento", "età")
-        home.memory("ricorda", *who, "Ho il trimestrale.", f"Il mio armadietto è il {len(exports)}.")
+        home.memory(
+            "ricorda", *who, "Ho il trimestrale.", f"Il mio armadietto è il {len(exports)}."
+        )
         if name == MEMBERS[0]:
             home.memory("chat", *who, stdin="".join(f"Ho {n} medaglie.\n" for n in range(6)))
-            server.replies = ["Il nuoto allena il dorso.", "Entra in acqua piano.", "- Dormire aiuta."]
+            server.replies = [
+                "Il nuoto allena il dorso.",
+                "Entra in acqua piano.",
+                "- Dormire aiuta.",
+            ]
             home.memory("crew", *who, "il nuoto")
             home.memory("riassumi", *who, home.write("sonno.txt", "Un testo sul sonno."))
         [exports[name or ""]] = home.memory("esporta", *who)
     shutil.copytree(home.data / "memory", target / "memory")
-    commands = re.findall(r"(?m)^    (\w+)\s", home.run(MEMORY, "--help").stdout.split("COMANDO\n")[-1])
+    commands = re.findall(
+        r"(?m)^    (\w+)\s", home.run(MEMORY, "--help").stdout.split("COMANDO\n")[-1]
+    )
     helps = [[RECEPTION], *([MEMORY, command] for command in commands)]
-    flags = {" ".join(c): sorted(set(re.findall(r"--[a-z]+", home.run(*c, "--help").stdout))) for c in helps}
+    flags = {
+        " ".join(c): sorted(set(re.findall(r"--[a-z]+", home.run(*c, "--help").stdout)))
+        for c in helps
+    }
     sys.path.insert(0, str(folder))
     offered = {"flags": flags, "signatures": {script: signatures(script) for script in NAMED}}
     for name, content in {"exports": exports, "offered": offered}.items():

@@ -1,4 +1,6 @@
-"""What commits 6cc30d4 and 70c7cea offered still works, and what they stored still opens. record.py wrote the data."""
+"""What commits 6cc30d4 and 70c7cea offered still works, and what they stored still opens. record.py
+wrote the data.
+"""
 
 import importlib
 import json
@@ -12,7 +14,9 @@ from support.home import DATA, RECEPTION
 from release.record import parameters
 
 RELEASE = DATA / "release-1"
-OFFERED, EXPORTS = (json.loads((RELEASE / f"{name}.json").read_text("utf-8")) for name in ("offered", "exports"))
+OFFERED, EXPORTS = (
+    json.loads((RELEASE / f"{name}.json").read_text("utf-8")) for name in ("offered", "exports")
+)
 SECOND = json.loads((DATA / "release-2" / "offered.json").read_text("utf-8"))
 OFF = {"MODEL": "nessuno"}
 
@@ -33,27 +37,59 @@ def test_every_released_call_still_binds(script, offered):
     module = importlib.import_module(script)
     for name, released in offered["signatures"][script].items():
         assert name.split(".")[0] in module.__all__
-        today = parameters(operator.attrgetter(name)(module)) if not name.startswith("Errore") else []
-        for (old_name, old_kind, old_default), (new_name, new_kind, new_default) in zip(released, today, strict=False):
-            assert (old_name, old_kind) == (new_name, new_kind) and old_default in (None, new_default), name
+        today = (
+            parameters(operator.attrgetter(name)(module)) if not name.startswith("Errore") else []
+        )
+        for (old_name, old_kind, old_default), (new_name, new_kind, new_default) in zip(
+            released, today, strict=False
+        ):
+            assert (old_name, old_kind) == (new_name, new_kind) and old_default in (
+                None,
+                new_default,
+            ), name
         assert len(today) >= len(released), name
-        assert all(default or kind.startswith("VAR") for _, kind, default in today[len(released) :]), name
+        assert all(
+            default or kind.startswith("VAR") for _, kind, default in today[len(released) :]
+        ), name
     assert all(hasattr(module, name) for name in module.__all__)
 
 
 def test_the_released_constants():
     import reception_palestra as reception
 
-    assert (reception.LUNGHEZZA_SCHEDA, reception.MAX_RISPOSTA, reception.MAX_TESTO) == (800, 600, 10_000_000)
-    assert reception.NON_TROVATO == "Non trovato nei documenti della palestra: chiedi al personale della reception."
-    assert reception.DOMANDA.startswith("Ho l'abbonamento trimestrale") and reception.MODELLO == "openai/gpt-4.1-mini"
-    assert reception.LETTORI.keys() >= {".txt", ".md", ".markdown", ".pdf", ".docx", ".csv", ".xlsx", ".json"}
+    assert (reception.LUNGHEZZA_SCHEDA, reception.MAX_RISPOSTA, reception.MAX_TESTO) == (
+        800,
+        600,
+        10_000_000,
+    )
+    assert (
+        reception.NON_TROVATO
+        == "Non trovato nei documenti della palestra: chiedi al personale della reception."
+    )
+    assert (
+        reception.DOMANDA.startswith("Ho l'abbonamento trimestrale")
+        and reception.MODELLO == "openai/gpt-4.1-mini"
+    )
+    assert reception.LETTORI.keys() >= {
+        ".txt",
+        ".md",
+        ".markdown",
+        ".pdf",
+        ".docx",
+        ".csv",
+        ".xlsx",
+        ".json",
+    }
 
 
 @pytest.mark.parametrize("command", SECOND["flags"])
 def test_every_released_flag_is_still_there(bare, command):
     shown = bare.run(*command.split(), "--help").stdout
-    assert [flag for flag in OFFERED["flags"].get(command, []) + SECOND["flags"][command] if flag not in shown] == []
+    assert [
+        flag
+        for flag in OFFERED["flags"].get(command, []) + SECOND["flags"][command]
+        if flag not in shown
+    ] == []
 
 
 @pytest.mark.parametrize("name", EXPORTS)
@@ -70,7 +106,10 @@ def test_released_vectors_and_crew_notes_are_recalled(stored, server):
     assert "Il mio armadietto è il 0." in [fact["testo"] for fact in answer["ricordi"]]
     assert "Ho il trimestrale." not in server.embedded
     [run] = stored.memory("crew", *who("Niccolò Rossi"), "il nuoto")
-    assert run["richiamati"] == {"Ricercatore": ["Il nuoto allena il dorso."], "Scrittore": ["Entra in acqua piano."]}
+    assert run["richiamati"] == {
+        "Ricercatore": ["Il nuoto allena il dorso."],
+        "Scrittore": ["Entra in acqua piano."],
+    }
 
 
 def test_a_released_export_imports_whole(bare):
@@ -88,7 +127,11 @@ def test_the_released_json_keys(stored):
     assert answer["schede"][0].keys() >= {"file", "articolo", "testo", "punteggio"}
     assert list(answer["ricordi"][0]) == ["id", "testo", "data", "punteggio"]
     assert list(stored.memory("cerca", *member, "armadietto", env=OFF)[0]) == ["domanda", "ricordi"]
-    assert list(stored.memory("storia", *who("Niccolò Rossi"))[0]) == ["role", "message", "timestamp"]
+    assert list(stored.memory("storia", *who("Niccolò Rossi"))[0]) == [
+        "role",
+        "message",
+        "timestamp",
+    ]
     fact = answer["ricordi"][0]["id"]
     assert stored.memory("dimentica", *member, fact) == [{"dimenticati": [fact]}]
     assert stored.memory("dimentica", *member, "--tutto", "--si") == [{"dimenticati": "tutto"}]
@@ -117,7 +160,9 @@ def test_the_released_steps_work_one_by_one(here):
 def test_a_script_loaded_from_its_path_works(home):
     program = """
 from importlib.util import module_from_spec, spec_from_file_location
-for file, inputs in [("reception_palestra.py", {"domanda": "Lucchetto?"}), ("memoria_demo.py", {"argomento": "nuoto"})]:
+runs = {"reception_palestra.py": {"domanda": "Lucchetto?"}}
+runs["memoria_demo.py"] = {"argomento": "nuoto"}
+for file, inputs in runs.items():
     spec = spec_from_file_location(f"copy_of_{file[:7]}", file)
     script = module_from_spec(spec)
     spec.loader.exec_module(script)

@@ -11,8 +11,15 @@ STEPS = ["1. Taglia", "2. Calcola gli embedding", "3. Archivia", "4. Cerca", "5.
 
 def test_the_first_run_creates_the_sample_and_quotes_the_guest_rule(bare, tmp_path):
     result = bare.run(bare.path / RECEPTION, cwd=tmp_path)
-    assert "Estratto da regolamento_palestra.txt, art. 3" in result.stdout and "MODEL=" in result.stderr
-    for sample in ("knowledge/regolamento_palestra.txt", "knowledge/informazioni.md", "sinonimi.txt"):
+    assert (
+        "Estratto da regolamento_palestra.txt, art. 3" in result.stdout
+        and "MODEL=" in result.stderr
+    )
+    for sample in (
+        "knowledge/regolamento_palestra.txt",
+        "knowledge/informazioni.md",
+        "sinonimi.txt",
+    ):
         assert (bare.path / sample).read_text("utf-8") == (ROOT / sample).read_text("utf-8")
     assert list(tmp_path.iterdir()) == [bare.path]
 
@@ -31,7 +38,9 @@ def test_the_sample_never_joins_an_owners_documents(bare):
 def test_the_tour_remembers_its_first_run_and_leaves_your_memory_alone(bare):
     first, second = (bare.run(MEMORY).stdout for _ in range(2))
     assert "prima volta" in first and "Ci conosciamo" in second
-    assert all(text in second for text in ("visita numero 1", "visita numero 2", "trimestrale", "annuale"))
+    assert all(
+        text in second for text in ("visita numero 1", "visita numero 2", "trimestrale", "annuale")
+    )
     assert bare.memory("esporta")[0]["ricordi"] == []
 
 
@@ -41,7 +50,10 @@ def test_spiega_shows_the_five_steps_the_prompt_and_the_check(home):
     assert marks == sorted(marks) and "6 calcolate ora, 0 riusate" in cold and "━" in cold
     assert re.search(r"coseno .*\n *\* +0\.\d\d +\S+ +\+0\.\d\d +Art", cold)
     warm = home.run(RECEPTION, "--spiega", "--json")
-    assert json.loads(warm.stdout)["esito"] == "risposta" and "0 calcolate ora, 6 riusate" in warm.stderr
+    assert (
+        json.loads(warm.stdout)["esito"] == "risposta"
+        and "0 calcolate ora, 6 riusate" in warm.stderr
+    )
 
 
 def test_verbose_panels_stay_out_of_the_json(home):
@@ -53,7 +65,10 @@ def test_a_cp1252_console_and_a_utf16_env(home):
     home.write(".env", "# unità\nMODEL=nessuno\n".encode("utf-16"))  # the environment wins
     home.write("knowledge/sauna.txt", "La sauna è lì → 🙂")
     console = {"env": {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
-    assert "Risposta:" in (screen := home.run(RECEPTION, "--spiega", "sauna", **console).stdout) and "è lì" in screen
+    assert (
+        "Risposta:" in (screen := home.run(RECEPTION, "--spiega", "sauna", **console).stdout)
+        and "è lì" in screen
+    )
     answer = home.ask("--verbose", "--socio", "Anna", "Ho la sauna.", **console)
     assert answer["schede"][0]["testo"] == "La sauna è lì → 🙂"
 

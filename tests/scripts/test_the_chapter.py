@@ -7,7 +7,9 @@ from scripts.test_learner_edits import edit
 from support.home import MEMORY, RECEPTION
 from support.server import ModelServer
 
-OWN_TASK = 'Task(description="Un socio chiede: {domanda}", expected_output="Due frasi.", agent=addetto)'
+OWN_TASK = (
+    'Task(description="Un socio chiede: {domanda}", expected_output="Due frasi.", agent=addetto)'
+)
 PLAIN = "Un ospite paga 8 euro."
 
 
@@ -18,11 +20,15 @@ def result_of(home, *lines, **options):
 
 
 @pytest.mark.parametrize("script", ["reception_palestra", "memoria_demo"])
-@pytest.mark.parametrize("encoding", [None, "utf-8-sig", "utf-16"], ids=["environment", "bom", "utf-16"])
+@pytest.mark.parametrize(
+    "encoding", [None, "utf-8-sig", "utf-16"], ids=["environment", "bom", "utf-16"]
+)
 def test_modello_and_embedder_are_the_ones_that_run(home, server, script, encoding):
     if encoding:
         home.write(".env", f"MODEL={home.settings.pop('MODEL')}\r\n".encode(encoding))
-    model, embedder = result_of(home, f"from {script} import MODELLO, EMBEDDER", "[MODELLO, EMBEDDER]")
+    model, embedder = result_of(
+        home, f"from {script} import MODELLO, EMBEDDER", "[MODELLO, EMBEDDER]"
+    )
     assert model == "ollama/chat"
     assert embedder == {"provider": "ollama", "config": {"model_name": "embed", "url": server.url}}
 
@@ -72,8 +78,14 @@ def test_the_imported_crew_answers_and_its_knowledge_is_reset(home, server):
     "crew",
     [
         f"crew.tasks = [{OWN_TASK}]",
-        "crew.tasks = [Task(description='Quanto paga un ospite?', expected_output='Due frasi.', agent=addetto)]",
-        f"crew = Crew(agents=[addetto], tasks=[{OWN_TASK}], knowledge_sources=[regolamento], embedder=EMBEDDER)",
+        (
+            "crew.tasks = [Task(description='Quanto paga un ospite?', expected_output='Due frasi.',"
+            " agent=addetto)]"
+        ),
+        (
+            f"crew = Crew(agents=[addetto], tasks=[{OWN_TASK}], knowledge_sources=[regolamento],"
+            " embedder=EMBEDDER)"
+        ),
     ],
     ids=["on our crew", "with no placeholder", "on CrewAI's crew"],
 )
@@ -81,7 +93,10 @@ def test_a_task_with_no_schema_gives_a_plain_answer_from_the_documents(home, ser
     server.replies = [PLAIN]
     inputs = "{'domanda': 'Quanto paga un ospite?'}" if "{domanda}" in crew else "None"
     names = "from reception_palestra import EMBEDDER, addetto, crew, regolamento"
-    assert result_of(home, names, "from crewai import Crew, Task", crew, f"crew.kickoff({inputs}).raw") == PLAIN
+    assert (
+        result_of(home, names, "from crewai import Crew, Task", crew, f"crew.kickoff({inputs}).raw")
+        == PLAIN
+    )
     assert "paga 8 euro" in server.prompts[-1] and "response_format" not in server.chats[-1]
 
 
@@ -89,15 +104,23 @@ def test_at_the_desk_a_plain_answer_is_shown_as_unchecked_under_the_rule(home, s
     edit(home, ("    crew = Crew(", f"    risposta = {OWN_TASK}\n    crew = Crew("))
     server.replies = [PLAIN]
     screen = home.run(RECEPTION, "Quanto paga un ospite?").stdout
-    assert "Estratto da regolamento.txt, art. 3" in screen and f"(testo non controllato):\n  {PLAIN}" in screen
+    assert (
+        "Estratto da regolamento.txt, art. 3" in screen
+        and f"(testo non controllato):\n  {PLAIN}" in screen
+    )
 
 
-@pytest.mark.parametrize(("reply", "outcome"), [(PLAIN, "risposta"), ("Un ospite paga 9 euro.", "estratto")])
+@pytest.mark.parametrize(
+    ("reply", "outcome"), [(PLAIN, "risposta"), ("Un ospite paga 9 euro.", "estratto")]
+)
 def test_the_guardrail_checks_a_plain_answer_too(home, server, reply, outcome):
     edit(home, ("        response_model=Risposta,\n", ""), ("=ISTRUZIONI", '="Una frase."'))
     server.replies = [reply]
     answer = home.ask("Quanto paga un ospite?")
-    assert (answer["esito"], answer["fonti"][0]["articolo"]) == (outcome, "3") and "9 euro" not in answer["risposta"]
+    assert (answer["esito"], answer["fonti"][0]["articolo"]) == (
+        outcome,
+        "3",
+    ) and "9 euro" not in answer["risposta"]
 
 
 def test_verbose_at_the_top_shows_crewais_panels(home):
@@ -108,7 +131,8 @@ def test_verbose_at_the_top_shows_crewais_panels(home):
 def test_the_released_fronts_still_run(home, server):
     program = """
 import reception_palestra as r
-assert all(callable(make()) for make in (r.classe_fonte, r.classe_agent, r.classe_memory, r.classe_crew_del_banco))
+makers = r.classe_fonte, r.classe_agent, r.classe_memory, r.classe_crew_del_banco
+assert all(callable(make()) for make in makers)
 r.esegui(r.opzioni_della_reception(None).parse_args(["Serve il lucchetto?"]))
 import memoria_demo as m
 m.esegui(m.opzioni_della_memoria(None).parse_args(["crew", "nuoto"]))

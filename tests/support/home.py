@@ -33,12 +33,18 @@ class Home:
 
     def environment(self, **settings):
         clean = {name: value for name, value in os.environ.items() if not SETTING.match(name)}
-        return {name: value for name, value in (clean | self.settings | settings).items() if value is not None}
+        return {
+            name: value
+            for name, value in (clean | self.settings | settings).items()
+            if value is not None
+        }
 
     def start(self, *arguments, env=None, **options):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
         options = {"cwd": self.path, "encoding": "utf-8", **pipes, **options}
-        return subprocess.Popen([sys.executable, *map(str, arguments)], env=self.environment(**env or {}), **options)
+        return subprocess.Popen(
+            [sys.executable, *map(str, arguments)], env=self.environment(**env or {}), **options
+        )
 
     def run(self, *arguments, stdin=None, code=0, timeout=300, **options):
         with self.start(*arguments, **options) as process:
@@ -51,7 +57,10 @@ class Home:
         return subprocess.CompletedProcess(arguments, code, out, err)
 
     def lines(self, *arguments, **options):
-        return [json.loads(line) for line in self.run(*arguments, "--json", **options).stdout.splitlines()]
+        return [
+            json.loads(line)
+            for line in self.run(*arguments, "--json", **options).stdout.splitlines()
+        ]
 
     def ask(self, *arguments, **options):
         [answer] = self.lines(RECEPTION, *arguments, **options)
@@ -73,7 +82,11 @@ class Home:
             file: os.fsencode(file.name) + (file.read_bytes() if file.is_file() else b"")
             for file in self.data.rglob("*")
         }
-        return [file for file, content in stored.items() if any(form in content.lower() for form in forms)]
+        return [
+            file
+            for file, content in stored.items()
+            if any(form in content.lower() for form in forms)
+        ]
 
 
 def reply(process, line):

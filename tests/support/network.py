@@ -22,5 +22,12 @@ sys.addaudithook(watch)
 def watched(home):
     """Settings that watch a run, and a set that afterwards holds the addresses that it tried."""
     log, contacted = home.write("connections", ""), set()
-    yield {"PYTHONPATH": str(home.write("watch/sitecustomize.py", WATCH.format(log=str(log))).parent)}, contacted
+    yield (
+        {
+            "PYTHONPATH": str(
+                home.write("watch/sitecustomize.py", WATCH.format(log=str(log))).parent
+            )
+        },
+        contacted,
+    )
     contacted.update(log.read_text().split())

@@ -28,7 +28,11 @@ def prompt_of(body):
 def choices(body):
     """The sentences and rows of the documents in a prompt."""
     documents = prompt_of(body).partition("Documenti:\n- ")[2].split("\nDomanda:")[0]
-    return [sentence for sentence in re.split(r"\n- |(?<=[a-zà-ù0-9][.!?])(?<!rt\.)\s+", documents) if sentence]
+    return [
+        sentence
+        for sentence in re.split(r"\n- |(?<=[a-zà-ù0-9][.!?])(?<!rt\.)\s+", documents)
+        if sentence
+    ]
 
 
 def written(sentence, answer, found=True):
@@ -41,24 +45,39 @@ def cite(needles, answer):
 
     def reply(body):
         wanted = [needles] if isinstance(needles, str) else needles
-        sentences = [next(sentence for sentence in choices(body) if needle in sentence) for needle in wanted]
+        sentences = [
+            next(sentence for sentence in choices(body) if needle in sentence) for needle in wanted
+        ]
         return json.dumps({"frasi": sentences, "risposta": answer})
 
     return reply
 
 
 def reads(confirms=1.0, answers=1.0, compares=0.0):
-    """A second reader. Each argument is a probability of "Yes", or a function of the prompt that gives one."""
+    """A second reader.
+
+    Each argument is a probability of "Yes", or a function of the prompt that gives one.
+    """
 
     def reader(prompt):
-        verdict = compares if "comparing" in prompt else answers if "A customer asked" in prompt else confirms
+        verdict = (
+            compares
+            if "comparing" in prompt
+            else answers
+            if "A customer asked" in prompt
+            else confirms
+        )
         return float(verdict(prompt) if callable(verdict) else verdict)
 
     return reader
 
 
 def call_tool(name):
-    return {"tool_calls": [{"id": "1", "type": "function", "function": {"name": name, "arguments": "{}"}}]}
+    return {
+        "tool_calls": [
+            {"id": "1", "type": "function", "function": {"name": name, "arguments": "{}"}}
+        ]
+    }
 
 
 def fill(schema, root):
@@ -78,7 +97,9 @@ def fill(schema, root):
 
 def default_reply(body):
     if schema := body.get("response_format", {}).get("json_schema", {}).get("schema"):
-        quoted = {"frasi": [max(choices(body)[:3], key=len)]} if "frasi" in schema["properties"] else {}
+        quoted = (
+            {"frasi": [max(choices(body)[:3], key=len)]} if "frasi" in schema["properties"] else {}
+        )
         return json.dumps(fill(schema, schema) | quoted)
     return "Una risposta del modello."
 
@@ -93,8 +114,10 @@ class ModelServer(ThreadingHTTPServer):
         self.models = {"chat": {"capabilities": ["completion"]}}
         for name in ("embed", "other-embed", "nomic-embed-text", "embeddinggemma"):
             self.models[name] = {"capabilities": ["embedding"]}
-        self.replies = []  # strings or functions of the request, used in order; the last one repeats
-        self.reader, self.gave_up = None, False  # with no reader, a second reading agrees with the last reply
+        # Strings or functions of the request, used in order; the last one repeats.
+        self.replies = []
+        # With no reader, a second reading agrees with the last reply.
+        self.reader, self.gave_up = None, False
         self.listener = {}  # the kind of each message of a member
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
@@ -129,7 +152,9 @@ class ModelServer(ThreadingHTTPServer):
         return [word_vector(text, salt) for text in texts]
 
     def listen(self, prompt):
-        """Whether a member's message is a fact, or a request to forget: as `listener` says, else always "Yes"."""
+        """Whether a member's message is a fact, or a request to forget: as `listener` says, else
+        always "Yes".
+        """
         if not self.listener:
             return 1.0
         obvious = {"Cancellate tutti": "erasure", "Ho quarant'anni": "fact"}
@@ -143,23 +168,36 @@ class ModelServer(ThreadingHTTPServer):
         choice = {"index": 0, "finish_reason": "stop"}
         choice["message"] = {"role": "assistant", "content": "Yes." if yes >= 0.5 else "No."}
         if body.get("logprobs"):
-            words = [{"token": word, "logprob": math.log(p or 1e-9)} for word, p in (("Yes", yes), ("No", 1 - yes))]
+            words = [
+                {"token": word, "logprob": math.log(p or 1e-9)}
+                for word, p in (("Yes", yes), ("No", 1 - yes))
+            ]
             choice["logprobs"] = {"content": [words[0] | {"top_logprobs": words}]}
-        return {"id": "chat", "object": "chat.completion", "created": 0, "model": body["model"], "choices": [choice]}
+        return {
+            "id": "chat",
+            "object": "chat.completion",
+            "created": 0,
+            "model": body["model"],
+            "choices": [choice],
+        }
 
     def chat(self, body):
         if prompt_of(body).endswith("Reply Yes or No."):
             return self.read_again(body)
         self.chats.append(body)
-        reply = self.replies.pop(0) if len(self.replies) > 1 else (self.replies or [default_reply])[0]
+        reply = (
+            self.replies.pop(0) if len(self.replies) > 1 else (self.replies or [default_reply])[0]
+        )
         reply = reply(body) if callable(reply) else reply
         content, finish = reply if isinstance(reply, tuple) else (reply, "stop")
         self.gave_up = bool(re.search('"nessuna"|"non trovato"', str(content)))
         thinks = "thinking" in self.models.get(body["model"], {}).get("capabilities", [])
         if "gpt-oss" in body["model"] and body.get("reasoning_effort") != "low":
-            content, finish = "", "length"  # it takes low, medium or high, and its thinking uses up the reply
+            # It takes low, medium or high, and its thinking uses up the reply.
+            content, finish = "", "length"
         elif thinks and "response_format" in body and body.get("reasoning_effort") == "none":
-            content = f"```json\n{content}\n```"  # before 0.31.2, Ollama drops the schema along with the thinking
+            # Before 0.31.2, Ollama drops the schema along with the thinking.
+            content = f"```json\n{content}\n```"
         message = {"role": "assistant", "content": None} | (
             content if isinstance(content, dict) else {"content": content}
         )
@@ -170,20 +208,30 @@ class ModelServer(ThreadingHTTPServer):
             "created": 0,
             "model": body["model"],
             "choices": [{"index": 0, "finish_reason": finish, "message": message}],
-            "usage": {"prompt_tokens": 1, "completion_tokens": written, "total_tokens": written + 1},
+            "usage": {
+                "prompt_tokens": 1,
+                "completion_tokens": written,
+                "total_tokens": written + 1,
+            },
         }
 
     def answer(self, path, body):
         name = body.get("model", "").lower()  # Ollama's names ignore case
         if path == "/api/show" and name.endswith((":cloud", "-cloud")):
-            return 200, {"capabilities": ["completion", "embedding"]}  # proxied, with no remote_host
+            # proxied, with no remote_host.
+            return 200, {"capabilities": ["completion", "embedding"]}
         if path == "/v1/chat/completions":
             if body.get("response_format", {}).get("type") in self.rejected_formats:
                 return 400, {"error": {"message": "This response_format type is unavailable now"}}
             if self.window and len(prompt_of(body)) > 4 * self.window:
                 return 400, {"error": {"message": "the request exceeds the available context size"}}
         if path == "/api/tags":
-            return 200, {"models": [{"name": f"{n}:latest", "digest": m.get("digest")} for n, m in self.models.items()]}
+            return 200, {
+                "models": [
+                    {"name": f"{n}:latest", "digest": m.get("digest")}
+                    for n, m in self.models.items()
+                ]
+            }
         if path == "/api/pull":
             if not self.pull_error:
                 self.models[name] = {"capabilities": ["completion", "embedding"]}
@@ -197,10 +245,20 @@ class ModelServer(ThreadingHTTPServer):
             return 200, {"done": True, "done_reason": "load"}
         if path == "/api/embed":
             return 200, {"embeddings": self.vectors(body)}
-        if path == "/v1/embeddings" and not (name in self.models or name.startswith("text-embedding-")):
-            return 404, {"error": {"message": f"The model `{name}` does not exist", "code": "model_not_found"}}
+        if path == "/v1/embeddings" and not (
+            name in self.models or name.startswith("text-embedding-")
+        ):
+            return 404, {
+                "error": {
+                    "message": f"The model `{name}` does not exist",
+                    "code": "model_not_found",
+                }
+            }
         if path == "/v1/embeddings":
-            data = [{"object": "embedding", "index": i, "embedding": v} for i, v in enumerate(self.vectors(body))]
+            data = [
+                {"object": "embedding", "index": i, "embedding": v}
+                for i, v in enumerate(self.vectors(body))
+            ]
             return 200, {"object": "list", "model": name, "data": data}
         if path == "/v1/chat/completions":
             return 200, self.chat(body)
@@ -218,7 +276,9 @@ class Handler(BaseHTTPRequestHandler):
         if outcome in (HANG, DROP):
             return
         status, content = outcome
-        data = "\n".join(map(json.dumps, content if isinstance(content, list) else [content])).encode()
+        data = "\n".join(
+            map(json.dumps, content if isinstance(content, list) else [content])
+        ).encode()
         self.server.seconds += time.perf_counter() - start
         self.send_response(status)
         self.send_header("Content-Type", "application/json")

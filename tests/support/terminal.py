@@ -11,7 +11,9 @@ def on_terminal(home, *arguments, typed="", **options):
     controller, terminal = pytest.importorskip("pty").openpty()
     screen = b""
     env = {"TERM": "xterm", "COLUMNS": "100"} | options.pop("env", {})
-    with home.start(*arguments, stdin=terminal, stdout=terminal, stderr=terminal, env=env, **options) as process:
+    with home.start(
+        *arguments, stdin=terminal, stdout=terminal, stderr=terminal, env=env, **options
+    ) as process:
         os.write(controller, typed.encode())
         while (ready := select.select([controller], [], [], 0.2)[0]) or process.poll() is None:
             screen += os.read(controller, 65536) if ready else b""

@@ -23,22 +23,31 @@ def test_it_scores_passages_sources_and_refusals_and_lists_the_misses(home, serv
         lambda body: written(choices(body)[0], "Lo dice il regolamento."),
     ]
     report = home.ask("--prova", file, "--schede", 6)
-    scores = {name: (score["giuste"], score["totale"]) for name, score in report["punteggi"].items()}
+    scores = {
+        name: (score["giuste"], score["totale"]) for name, score in report["punteggi"].items()
+    }
     assert [scores[name] for name in ("scheda_trovata", "fonte_giusta", "non_trovato_giusto")] == [
         (2, 2),
         (1, 2),
         (1, 2),
     ]
-    assert [miss["domanda"] for miss in report["sbagliate"]] == ["Serve il lucchetto?", "C'è il bar?"]
+    assert [miss["domanda"] for miss in report["sbagliate"]] == [
+        "Serve il lucchetto?",
+        "C'è il bar?",
+    ]
     assert "Quanto paga" not in server.prompts[1]
 
 
 def test_the_shipped_questions_match_the_shipped_documents(bare):
-    result = bare.run(RECEPTION, "--cartella", ROOT / "knowledge", "--prova", ROOT / "domande_di_prova.jsonl")
+    result = bare.run(
+        RECEPTION, "--cartella", ROOT / "knowledge", "--prova", ROOT / "domande_di_prova.jsonl"
+    )
     assert next(line for line in result.stdout.splitlines() if "trovata" in line).endswith("100%")
 
 
-@pytest.mark.parametrize("line", ["{", "[1]", '{"article": "1"}', '{"q": "Orari?"}', '{"q": 3, "article": "1"}'])
+@pytest.mark.parametrize(
+    "line", ["{", "[1]", '{"article": "1"}', '{"q": "Orari?"}', '{"q": 3, "article": "1"}']
+)
 def test_a_bad_line_is_named_before_any_question_is_asked(home, server, line):
     assert "riga 2" in home.fails(
         RECEPTION, "--prova", home.write("prove.jsonl", f"{json.dumps(QUESTIONS[0])}\n{line}")
@@ -51,22 +60,31 @@ def test_a_bad_line_is_named_before_any_question_is_asked(home, server, line):
     [
         ({"answer": "18"}, cite("sabato", "Alle 18:00."), 1, 0),
         ({"answer": 18}, cite("sabato", "Alle 9:00."), 0, 1),
-        ({"answer": "18"}, cite("sabato", "Alle 3."), 1, 0),  # rejected, and the right rule is quoted
+        # rejected, and the right rule is quoted.
+        ({"answer": "18"}, cite("sabato", "Alle 3."), 1, 0),
         ({"answer": "18"}, written("nessuna", ""), 0, 0),
         ({"answer": "no"}, cite("sabato", "Di sabato fino alle 18:00."), 0, 1),
         ({"answer": "sabato"}, cite("sabato", "Di sabato fino alle 18:00."), 1, 0),
     ],
 )
 def test_it_judges_answers(home, server, expected, reply, useful, misleading):
-    lines = [{"q": "A che ora finite il sabato?", "evidence": "alle 18:00"} | expected, QUESTIONS[2]]
+    lines = [
+        {"q": "A che ora finite il sabato?", "evidence": "alle 18:00"} | expected,
+        QUESTIONS[2],
+    ]
     server.replies = [reply, written("nessuna", "")]
-    scores = home.ask("--prova", home.write("prove.jsonl", "\n".join(map(json.dumps, lines))))["punteggi"]
+    scores = home.ask("--prova", home.write("prove.jsonl", "\n".join(map(json.dumps, lines))))[
+        "punteggi"
+    ]
     assert scores["risposte_utili"] == {"giuste": useful + 1, "totale": 2}
     assert scores["risposte_fuorvianti"] == {"giuste": misleading, "totale": 2}
 
 
 def test_lists_of_evidence_and_holds_and_a_false_non_trovato(home, server):
-    both = {"q": "Quanto paga un ospite col lucchetto?", "evidence": ["paga 8 euro", "proprio lucchetto"]}
+    both = {
+        "q": "Quanto paga un ospite col lucchetto?",
+        "evidence": ["paga 8 euro", "proprio lucchetto"],
+    }
     lines = [both | {"holds": ["otto euro", "lucchetto"]}] * 3
     server.replies = [
         cite(["paga 8", "lucchetto"], "Paga 8 euro, e usa il proprio lucchetto."),
@@ -75,5 +93,9 @@ def test_lists_of_evidence_and_holds_and_a_false_non_trovato(home, server):
     ]
     report = home.ask("--prova", home.write("prove.jsonl", "\n".join(map(json.dumps, lines))))
     scores = {name: score["giuste"] for name, score in report["punteggi"].items()}
-    assert [scores[name] for name in ("scheda_trovata", "fonte_giusta", "risposte_intere")] == [3, 1, 1]
+    assert [scores[name] for name in ("scheda_trovata", "fonte_giusta", "risposte_intere")] == [
+        3,
+        1,
+        1,
+    ]
     assert scores["non_trovato_falso"] == 1 and len(report["sbagliate"]) == 2

@@ -1,0 +1,1 @@
+"""Nomi che una versione passata offriva. Gli script non li usano: puoi non leggerli."""
