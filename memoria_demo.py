@@ -258,8 +258,8 @@ Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di
 
 
 def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati
-    insieme.
+    """Legge il testo come lo salvano davvero le persone: UTF-8,
+    UTF-16, Windows-1252, o incollati insieme.
     """
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
@@ -286,8 +286,8 @@ def pulisci(testo: str) -> str:
 
 
 def uniforma(testo: str) -> str:
-    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non
-    contano.
+    """La forma in cui si confrontano nomi e fatti: maiuscole,
+    spazi e tipo di apostrofo non contano.
     """
     return " ".join(testo.casefold().replace("’", "'").split())
 
@@ -382,8 +382,9 @@ MAX_CIFRE = 7
 
 
 def casa() -> Path:
-    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in
-    cui ti trovi.
+    """La cartella dello script.
+
+    Per il comando installato, o un modulo importato da solo, quella in cui ti trovi.
     """
     script = Path(__file__).resolve()
     comando = Path(sys.argv[0]).stem in COMANDI_INSTALLATI and "-" not in script.stem
@@ -509,8 +510,8 @@ def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
 
 
 def indirizzo_di_openai() -> str:
-    """OpenAI, o il server compatibile indicato da una delle due variabili che anche
-    CrewAI guarda.
+    """OpenAI, o il server compatibile indicato da una delle
+    due variabili che anche CrewAI guarda.
     """
     return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
 
@@ -664,9 +665,9 @@ def conferma(domanda: str) -> bool:
 
 def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
-    return (
-        MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
-    )
+    if not MESSAGGI.is_terminal:
+        return nullcontext()
+    return MESSAGGI.status(f"{motivo}...", spinner="line")
 
 
 @contextmanager
@@ -792,8 +793,8 @@ def lucchetto(nome: str) -> Lucchetto:
 
 
 def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un
-    milione.
+    """iter_rows creerebbe ogni cella vuota fino all'ultima
+    usata, che può stare alla riga un milione.
     """
     return dict(foglio._cells)
 
@@ -824,8 +825,8 @@ def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
 
 
 def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per
-    una settimana.
+    """Tanti file rallentano LanceDB, e il suo optimize()
+    terrebbe quelli vecchi per una settimana.
     """
     if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
         indice._table.optimize(cleanup_older_than=timedelta(0))
@@ -840,8 +841,8 @@ def zittisci_eventi() -> None:
 
 
 def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della
-    crew.
+    """Gli agenti e reset_memories non guardano crew.memory, ma
+    una copia fatta alla nascita della crew.
     """
     crew._memory = None if isinstance(crew.memory, bool) else crew.memory
 
@@ -1017,8 +1018,8 @@ def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> di
 
 
 # ── attrezzi/base/convenevoli.py ──
-# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da
-# ricordare.
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non
+# hanno niente da cercare né da ricordare.
 
 CONVENEVOLI = {
     "aiuto": "aiuto aiutami aiutarmi help",
@@ -1102,8 +1103,9 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
-    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il
-    traceback.
+    """Legge le opzioni ed esegue il programma.
+
+    Di un errore mostra causa e rimedio, mai il traceback.
     """
 
     def interrompi(*_: object) -> None:
@@ -1186,8 +1188,9 @@ def prepara_crewai() -> None:
 
 @cache
 def importa_modulo(modulo: str) -> ModuleType:
-    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si
-    fermerebbero.
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro.
+
+    Con uno non UTF-8 si fermerebbero.
     """
     import dotenv.main
 
@@ -1273,8 +1276,9 @@ def parole_del_server(errore: BaseException) -> str:
 def diagnosi_di(
     errore: BaseException, testo: str, nome: str, server: str, fornitore: str, url: str = ""
 ) -> str:
-    """La nostra ipotesi, e sempre le parole del server: se l'ipotesi è sbagliata,
-    restano quelle.
+    """La nostra ipotesi, e sempre le parole del server.
+
+    Se l'ipotesi è sbagliata, restano quelle.
     """
     detto = parole_del_server(errore)
     codice = codice_http(errore)
@@ -1352,8 +1356,8 @@ def rimedio_per(codice: int, detto: str, fornitore: str) -> str:
 
 
 # ── attrezzi/modelli/chat.py ──
-# Una chiamata di chat come i server la trattano davvero: schemi ignorati,
-# rifiuti, ragionamenti.
+# Una chiamata di chat come i server la trattano davvero:
+# schemi ignorati, rifiuti, ragionamenti.
 
 # Nel messaggio di un errore: «response_format type is unavailable», «content_filter».
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
@@ -1362,8 +1366,9 @@ CODICI_DI_UNO_SCHEMA_RIFIUTATO = (400, 422, 500, 501)
 
 
 def senza_ragionamento(testo: str) -> str:
-    """Alcuni modelli non scrivono il <think> che lo apre; uno interrotto non scrive quello che lo
-    chiude.
+    """Alcuni modelli non scrivono il <think> che lo apre.
+
+    Uno interrotto non scrive quello che lo chiude.
     """
     dopo_la_chiusura = testo.rpartition("</think>")[2]
     return dopo_la_chiusura.partition("<think>")[0]
@@ -1418,9 +1423,8 @@ def chiama_il_server(
         codice = codice_http(errore)
         if codice == 400 and TESTO_FILTRATO.search(str(errore)):
             return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
-        per_lo_schema = codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO and SCHEMA_RIFIUTATO.search(
-            str(errore)
-        )
+        nomina_lo_schema = SCHEMA_RIFIUTATO.search(str(errore))
+        per_lo_schema = nomina_lo_schema and codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO
         if not (scelte["response_format"] and per_lo_schema):
             raise
     chat.formati_rifiutati += 1
@@ -1637,8 +1641,8 @@ class Server:
 
 
 # ── attrezzi/modelli/embedder.py ──
-# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto
-# passi muto.
+# L'embedder descritto da un dizionario di CrewAI, chiamato in
+# modo che nessun guasto passi muto.
 
 Vettori = list[list[float]]
 
@@ -1777,14 +1781,16 @@ def nome_intero(nome: str) -> str:
 
 
 class DalleImpostazioni(str):
-    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale
-    quello nuovo.
+    """Un MODELLO che viene da MODEL.
+
+    Se un programma cambia MODEL dopo l'import, vale quello nuovo.
     """
 
 
 def con_il_file_env(modello: str) -> str:
-    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo
-    script.
+    """os.getenv non vede il file .env.
+
+    Qui lo si legge, senza toccare l'ambiente di chi importa lo script.
     """
     predefinito = testa().MODELLO_PREDEFINITO
     if modello != os.getenv("MODEL", predefinito):  # nella testa c'è un nome, e vale quello
@@ -1965,8 +1971,8 @@ class Modello(Server):
 def importa_crewai(
     modello: Modello,
 ) -> tuple[Callable[..., crewai.Agent], type[crewai.Task], Callable[..., crewai.Crew]]:
-    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per
-    ogni modello.
+    """Agent, Task e Crew: il primo e l'ultima sono le
+    nostre sottoclassi, buone per ogni modello.
     """
     prepara_crewai()
     from crewai import Task
@@ -2031,8 +2037,9 @@ def classe_agent() -> Callable[..., crewai.Agent]:
         @model_validator(mode="before")
         @classmethod
         def mai_openai_di_nascosto(cls, valori: dict[str, Any]) -> dict[str, Any]:
-            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria
-            della crew.
+            """Il nome di un modello passa dai nostri controlli.
+
+            memory=True vuol dire la memoria della crew.
             """
             return parametri_sicuri(valori) if isinstance(valori, dict) else valori
 
@@ -2104,8 +2111,8 @@ def classe_crew() -> type[crewai.Crew]:
             return await asyncio.to_thread(self.kickoff, inputs, *argomenti, **opzioni)
 
         def copy(self) -> crewai.Crew:  # type: ignore[override]
-            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe
-            gli embedding.
+            """Quella di CrewAI, usata da kickoff_for_each,
+            perderebbe le sottoclassi e rifarebbe gli embedding.
             """
             agenti = {}
             for agente in self.agents:
@@ -2139,8 +2146,9 @@ RICHIESTA_RIFIUTATA = (400, 422)
 
 
 def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0
-    oppure 1.
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro.
+
+    Dagli altri si ha solo 0 oppure 1.
     """
     quota = si_se_si_capisce(modello, richiesta)
     return NON_SI_CAPISCE if quota is None else quota
@@ -2204,15 +2212,14 @@ class Quiz(NamedTuple):
     """Una domanda da sì o no, con due testi di cui si sa già la risposta."""
 
     richiesta: str  # con {testo} al posto del testo
-    soglia: float  # la probabilità da cui in su è un sì
+    no_sotto: float  # tra queste due probabilità del sì, il modello è in dubbio
+    si_da: float
     ovvio_si: str
     ovvio_no: str
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
-    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di
-    ogni testo.
-    """
+    """Nel dubbio vale la regola. Vale anche se il modello dice lo stesso di ogni testo."""
     detto = risposta_al_quiz(modello, quiz, testo)
     if detto is None or detto == senza_modello:
         return senza_modello
@@ -2221,14 +2228,16 @@ def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> boo
 
 def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
     probabilita = si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
-    return None if probabilita is None else probabilita >= quiz.soglia
+    if probabilita is None or quiz.no_sotto <= probabilita < quiz.si_da:
+        return None
+    return probabilita >= quiz.si_da
 
 
 @lru_cache(maxsize=16)
 def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
-    """Vero se, davanti al caso ovvio, sa dire anche il contrario di ciò che ha detto."""
+    """Vero se non dà la stessa risposta anche al caso ovvio di segno opposto."""
     contrario = quiz.ovvio_no if detto else quiz.ovvio_si
-    return risposta_al_quiz(modello, quiz, contrario) == (not detto)
+    return risposta_al_quiz(modello, quiz, contrario) != detto
 
 
 # ── attrezzi/memoria/archivio.py ──
@@ -2356,8 +2365,9 @@ def nome_in(cartella: Path) -> str:
 
 
 def indovina_nome(cartella: str) -> str:
-    """Le prime cartelle hanno solo lettere e impronta del nome: si prova dove stavano spazi e
-    accenti.
+    """Le prime cartelle hanno solo lettere e impronta del nome.
+
+    Si prova dove stavano spazi e accenti.
     """
     lettere, _, sigla = cartella.rpartition("-")
     for quanti in range(PAROLE_DI_UN_NOME_VECCHIO):
@@ -2381,8 +2391,8 @@ def cartelle_dei_soci() -> list[Path]:
 
 
 def nomi_simili(nome: str) -> list[str]:
-    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del
-    nome.
+    """I soci che differiscono per un accento, un refuso,
+    l'ordine delle parole o una parte del nome.
     """
     mie = lettere_di(nome)
     if not mie:
@@ -2499,8 +2509,8 @@ def puo_dire_un_segreto(messaggio: str) -> bool:
 
 
 # ── attrezzi/memoria/cassetto.py ──
-# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a
-# separare.
+# Il cassetto di una persona.
+# Una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
 
 
 class Cassetto:
@@ -2534,8 +2544,8 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\nPer vederlo"
-            " scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
+            "Lo vedi con /ricordi; lo togli con /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
             self.da_dire.append(
@@ -2546,8 +2556,9 @@ class Cassetto:
             avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
-        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può
-        ancora scrivere.
+        """Cambia a ogni cancellazione.
+
+        Chi ha aspettato il modello sa così se può ancora scrivere.
         """
         with self.archivio() as db:
             return intestatario(db)[1] if self.cartella.exists() else None
@@ -2715,8 +2726,9 @@ def in_fila(testo: str) -> str:
 
 
 class Echi:
-    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue
-    più rare.
+    """Sa in quali turni sta ogni parola.
+
+    Per un fatto si rileggono solo quelli con le sue più rare.
     """
 
     def __init__(self, turni: list[Turno]) -> None:
@@ -2734,8 +2746,8 @@ class Echi:
                     self.con_la_radice[radice].add(numero)
 
     def dove_e_detto(self, fatto: str) -> set[int]:
-        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche
-        una parola.
+        """I turni che lo contengono, e le risposte a quei
+        turni che ne riprendono anche una parola.
         """
         frase = in_fila(fatto)
         candidati = min((self.con_la_parola[p] for p in frase.split() or [fatto]), key=len)
@@ -2779,8 +2791,8 @@ def leggi_taccuino(persona: Cassetto) -> Taccuino:
 
 @contextmanager
 def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si
-    cancellerebbero a vicenda.
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no
+    due processi si cancellerebbero a vicenda.
     """
     with persona.lucchetto:
         taccuino = leggi_taccuino(persona)
@@ -3029,8 +3041,8 @@ class Ascolto:
         self.numeri: dict[str, int] = {}
 
     def rispondi(self, messaggio: str) -> str:
-        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro
-        messaggio.
+        """La risposta a un comando, a un ordine o alla sua
+        conferma; niente, per ogni altro messaggio.
         """
         azione = self.in_sospeso
         self.in_sospeso = None
@@ -3332,8 +3344,8 @@ class DepositoDeiRicordi:
 
 
 def prepara_la_memory(memoria: Any) -> None:
-    """Mette i nostri al posto del modello, dell'embedder e dello storage che
-    CrewAI sceglierebbe.
+    """Mette i nostri al posto del modello, dell'embedder e
+    dello storage che CrewAI sceglierebbe.
     """
     if memoria.storage != "lancedb":
         rimedio = "togli storage, e usa CREWAI_STORAGE_DIR"
@@ -3411,8 +3423,8 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             return super().recall(query, *argomenti, **opzioni)
 
         def extract_memories(self, content: str) -> list[str]:
-            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero
-            o no.
+            """Alla fine di ogni compito CrewAI salverebbe
+            ciò che ha detto il modello, vero o no.
             """
             return [] if get_current_task_id() else super().extract_memories(content)
 
@@ -3458,8 +3470,8 @@ class Persona(CassettoConVettori):
     def richiama(
         self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI
     ) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero
-        averli superati.
+        """I ricordi più pertinenti, dal migliore, seguiti
+        da quelli che potrebbero averli superati.
         """
         vicini = {}
         if self.modello.acceso and self.ricordi(scope):
@@ -3488,8 +3500,8 @@ class Persona(CassettoConVettori):
         per_parole: IndiceParole,
         quanti: int = MAX_RICORDI,
     ) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più
-        recenti.
+        """I fatti cambiano: a turno, ogni ricordo porta con
+        sé il più affine tra quelli più recenti.
         """
         vantaggi = [vantaggio_di(r, len(ricordi) - 1 - i) for i, r in enumerate(ricordi)]
 
@@ -3541,16 +3553,17 @@ def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
 
 
 def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-    """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca
-    per parole.
+    """I ricordi utili a una domanda.
+
+    Memory.recall per il significato, più la ricerca per parole.
     """
     persona.modello.verifica()
     return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
 # ── attrezzi/memoria/confidenze.py ──
-# I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca
-# un modello.
+# I pezzi di un messaggio che possono essere fatti, e la
+# regola che vale quando manca un modello.
 
 # In chat il punto di domanda spesso manca, e anche la virgola: «ho il mensile posso sospenderlo».
 APRONO = r"(?<!non )\b(?:posso|potrei|quant[aeio]|c['’]è|vorrei sapere)\b"
@@ -3569,8 +3582,9 @@ PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
 def pezzi_senza_domanda(messaggio: str) -> list[str]:
-    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una
-    domanda.
+    """Una frase chiusa da un punto resta intera.
+
+    Le altre si dividono dove può cominciare una domanda.
     """
     pezzi = []
     for riga in messaggio.split("\n"):
@@ -3667,14 +3681,16 @@ SENZA_NOME_NON_SALVO = (
 VUOLE_DIMENTICARE = Quiz(
     "Does the writer of this message want something they said, or their personal data, to be "
     'deleted, forgotten or kept off the record?\nMessage: "{testo}"\nReply Yes or No.',
-    soglia=0.11,
+    no_sotto=0.16,
+    si_da=0.16,
     ovvio_si="Cancellate tutti i miei dati personali.",
     ovvio_no="A che ora apre la palestra?",
 )
 E_UN_FATTO = Quiz(
     "Does this message tell a personal fact about the writer or their family? "
     'Questions, greetings and small talk do not.\nMessage: "{testo}"\nReply Yes or No.',
-    soglia=0.15,
+    no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
+    si_da=0.15,
     ovvio_si="Ho quarant'anni e ho due figli.",
     ovvio_no="A che ora apre la palestra?",
 )
@@ -3828,8 +3844,8 @@ def serve_un_modello(modello: Modello, comando: str) -> None:
 
 
 # ── attrezzi/memoria/appunti.py ──
-# Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto
-# si vede.
+# Una Crew che richiama i suoi appunti prima del kickoff e ne salva
+# di nuovi dopo, dove un guasto si vede.
 
 
 def classi_della_memoria(
@@ -4004,9 +4020,8 @@ def punti_chiave(testo: str) -> list[str]:
 def esporta(persona: Persona) -> Json:
     """Tutto ciò che è salvato su una persona."""
     with persona.archivio() as db:
-        usati = [
-            scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")
-        ]
+        righe = db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")
+        usati = [scope for (scope,) in righe]
         query = "SELECT id, testo, data FROM ricordi WHERE scope = ? ORDER BY data, rowid"
         ricordi = []
         for scope in dict.fromkeys([FATTI, LETTURE, RICERCATORE, SQUADRA, *usati]):
@@ -4116,8 +4131,8 @@ def chat_con_comandi(
 
 
 def pulisci_il_terminale() -> None:
-    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi
-    c'era prima.
+    """Chi arriva non deve leggere, né ritrovare con le
+    frecce, ciò che ha scritto chi c'era prima.
     """
     svuota_cronologia()
     for console in (SCHERMO, MESSAGGI):
@@ -4158,11 +4173,9 @@ def visita_guidata() -> None:
     mostra("\n".join(map(descrivi_turno, storia(persona, ["visita"])[-3:])))
 
     mostra("\n3. La Memory di CrewAI", "bold magenta")
-    fatto = (
-        "Ho cambiato abbonamento: ora ho l'annuale."
-        if ultima_volta
-        else "Ho l'abbonamento trimestrale."
-    )
+    fatto = "Ho l'abbonamento trimestrale."
+    if ultima_volta:
+        fatto = "Ho cambiato abbonamento: ora ho l'annuale."
     ricorda(persona, [fatto])
     mostra(f"Salvo «{fatto}» e cerco per {'significato' if persona.modello.acceso else 'parole'}.")
     mostra(descrivi_ricordi("Che abbonamento ho?", cerca(persona, "Che abbonamento ho?")))
@@ -4177,18 +4190,19 @@ def visita_guidata() -> None:
 
 def descrivi_preferenze(persona: Persona) -> str:
     preferenze = leggi_taccuino(persona)["user_preferences"]
-    return (
-        f"Lunghezza dei riassunti: {preferenze['summary_length']}\nArgomenti preferiti:"
-        f" {', '.join(preferenze['favorite_topics']) or 'nessuno'}\nTaccuino:"
-        f" {os.path.join(dati().name, persona.cartella.relative_to(dati()), 'agent_memory.json')}"
-    )
+    file = persona.cartella / "agent_memory.json"
+    righe = [
+        f"Lunghezza dei riassunti: {preferenze['summary_length']}",
+        f"Argomenti preferiti: {', '.join(preferenze['favorite_topics']) or 'nessuno'}",
+        f"Taccuino: {file.relative_to(dati().parent)}",
+    ]
+    return "\n".join(righe)
 
 
 def descrivi_turno(turno: Turno) -> str:
     chi = "tu" if turno["role"] == "user" else "agente"
-    return (
-        f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
-    )
+    quando = (turno["timestamp"] or "senza data")[:16].replace("T", " ")
+    return f"{quando}  {chi}: {turno['message']}"
 
 
 def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:

@@ -238,8 +238,8 @@ def spiegato(errore: BaseException) -> Errore:
 
 
 def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un
-    milione.
+    """iter_rows creerebbe ogni cella vuota fino all'ultima
+    usata, che può stare alla riga un milione.
     """
     return dict(foglio._cells)
 
@@ -270,8 +270,8 @@ def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
 
 
 def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per
-    una settimana.
+    """Tanti file rallentano LanceDB, e il suo optimize()
+    terrebbe quelli vecchi per una settimana.
     """
     if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
         indice._table.optimize(cleanup_older_than=timedelta(0))
@@ -286,8 +286,8 @@ def zittisci_eventi() -> None:
 
 
 def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della
-    crew.
+    """Gli agenti e reset_memories non guardano crew.memory, ma
+    una copia fatta alla nascita della crew.
     """
     crew._memory = None if isinstance(crew.memory, bool) else crew.memory
 
@@ -437,9 +437,9 @@ def conferma(domanda: str) -> bool:
 
 def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
-    return (
-        MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
-    )
+    if not MESSAGGI.is_terminal:
+        return nullcontext()
+    return MESSAGGI.status(f"{motivo}...", spinner="line")
 
 
 @contextmanager
@@ -502,8 +502,9 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
-    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il
-    traceback.
+    """Legge le opzioni ed esegue il programma.
+
+    Di un errore mostra causa e rimedio, mai il traceback.
     """
 
     def interrompi(*_: object) -> None:
@@ -568,8 +569,8 @@ Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di
 
 
 def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati
-    insieme.
+    """Legge il testo come lo salvano davvero le persone: UTF-8,
+    UTF-16, Windows-1252, o incollati insieme.
     """
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
@@ -596,8 +597,8 @@ def pulisci(testo: str) -> str:
 
 
 def uniforma(testo: str) -> str:
-    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non
-    contano.
+    """La forma in cui si confrontano nomi e fatti: maiuscole,
+    spazi e tipo di apostrofo non contano.
     """
     return " ".join(testo.casefold().replace("’", "'").split())
 
@@ -692,8 +693,9 @@ MAX_CIFRE = 7
 
 
 def casa() -> Path:
-    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in
-    cui ti trovi.
+    """La cartella dello script.
+
+    Per il comando installato, o un modulo importato da solo, quella in cui ti trovi.
     """
     script = Path(__file__).resolve()
     comando = Path(sys.argv[0]).stem in COMANDI_INSTALLATI and "-" not in script.stem
@@ -819,8 +821,8 @@ def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
 
 
 def indirizzo_di_openai() -> str:
-    """OpenAI, o il server compatibile indicato da una delle due variabili che anche
-    CrewAI guarda.
+    """OpenAI, o il server compatibile indicato da una delle
+    due variabili che anche CrewAI guarda.
     """
     return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
 
@@ -1041,8 +1043,8 @@ def articoli_nominati(testo: str) -> set[str]:
 
 
 def numeri(testo: str) -> Iterator[tuple[str, str]]:
-    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si
-    capisce.
+    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7),
+    ognuno con ciò che misura, se si capisce.
     """
     testo = RINVIO.sub(" ", in_cifre(testo))
     for trovato in NUMERO_IN_CIFRE.finditer(testo):
@@ -1184,8 +1186,8 @@ def testa() -> Testa:
 
 
 # ── attrezzi/base/convenevoli.py ──
-# Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da
-# ricordare.
+# Saluti, ringraziamenti e richieste di aiuto: messaggi che non
+# hanno niente da cercare né da ricordare.
 
 CONVENEVOLI = {
     "aiuto": "aiuto aiutami aiutarmi help",
@@ -1400,8 +1402,9 @@ def prepara_crewai() -> None:
 
 @cache
 def importa_modulo(modulo: str) -> ModuleType:
-    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si
-    fermerebbero.
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro.
+
+    Con uno non UTF-8 si fermerebbero.
     """
     import dotenv.main
 
@@ -1487,8 +1490,9 @@ def parole_del_server(errore: BaseException) -> str:
 def diagnosi_di(
     errore: BaseException, testo: str, nome: str, server: str, fornitore: str, url: str = ""
 ) -> str:
-    """La nostra ipotesi, e sempre le parole del server: se l'ipotesi è sbagliata,
-    restano quelle.
+    """La nostra ipotesi, e sempre le parole del server.
+
+    Se l'ipotesi è sbagliata, restano quelle.
     """
     detto = parole_del_server(errore)
     codice = codice_http(errore)
@@ -1566,8 +1570,8 @@ def rimedio_per(codice: int, detto: str, fornitore: str) -> str:
 
 
 # ── attrezzi/modelli/chat.py ──
-# Una chiamata di chat come i server la trattano davvero: schemi ignorati,
-# rifiuti, ragionamenti.
+# Una chiamata di chat come i server la trattano davvero:
+# schemi ignorati, rifiuti, ragionamenti.
 
 # Nel messaggio di un errore: «response_format type is unavailable», «content_filter».
 SCHEMA_RIFIUTATO = re.compile(r"(?i)response.format|json.schema|json.object|structured.output")
@@ -1576,8 +1580,9 @@ CODICI_DI_UNO_SCHEMA_RIFIUTATO = (400, 422, 500, 501)
 
 
 def senza_ragionamento(testo: str) -> str:
-    """Alcuni modelli non scrivono il <think> che lo apre; uno interrotto non scrive quello che lo
-    chiude.
+    """Alcuni modelli non scrivono il <think> che lo apre.
+
+    Uno interrotto non scrive quello che lo chiude.
     """
     dopo_la_chiusura = testo.rpartition("</think>")[2]
     return dopo_la_chiusura.partition("<think>")[0]
@@ -1632,9 +1637,8 @@ def chiama_il_server(
         codice = codice_http(errore)
         if codice == 400 and TESTO_FILTRATO.search(str(errore)):
             return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
-        per_lo_schema = codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO and SCHEMA_RIFIUTATO.search(
-            str(errore)
-        )
+        nomina_lo_schema = SCHEMA_RIFIUTATO.search(str(errore))
+        per_lo_schema = nomina_lo_schema and codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO
         if not (scelte["response_format"] and per_lo_schema):
             raise
     chat.formati_rifiutati += 1
@@ -1851,8 +1855,8 @@ class Server:
 
 
 # ── attrezzi/modelli/embedder.py ──
-# L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto
-# passi muto.
+# L'embedder descritto da un dizionario di CrewAI, chiamato in
+# modo che nessun guasto passi muto.
 
 Vettori = list[list[float]]
 
@@ -1991,14 +1995,16 @@ def nome_intero(nome: str) -> str:
 
 
 class DalleImpostazioni(str):
-    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale
-    quello nuovo.
+    """Un MODELLO che viene da MODEL.
+
+    Se un programma cambia MODEL dopo l'import, vale quello nuovo.
     """
 
 
 def con_il_file_env(modello: str) -> str:
-    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo
-    script.
+    """os.getenv non vede il file .env.
+
+    Qui lo si legge, senza toccare l'ambiente di chi importa lo script.
     """
     predefinito = testa().MODELLO_PREDEFINITO
     if modello != os.getenv("MODEL", predefinito):  # nella testa c'è un nome, e vale quello
@@ -2179,8 +2185,8 @@ class Modello(Server):
 def importa_crewai(
     modello: Modello,
 ) -> tuple[Callable[..., crewai.Agent], type[crewai.Task], Callable[..., crewai.Crew]]:
-    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per
-    ogni modello.
+    """Agent, Task e Crew: il primo e l'ultima sono le
+    nostre sottoclassi, buone per ogni modello.
     """
     prepara_crewai()
     from crewai import Task
@@ -2245,8 +2251,9 @@ def classe_agent() -> Callable[..., crewai.Agent]:
         @model_validator(mode="before")
         @classmethod
         def mai_openai_di_nascosto(cls, valori: dict[str, Any]) -> dict[str, Any]:
-            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria
-            della crew.
+            """Il nome di un modello passa dai nostri controlli.
+
+            memory=True vuol dire la memoria della crew.
             """
             return parametri_sicuri(valori) if isinstance(valori, dict) else valori
 
@@ -2318,8 +2325,8 @@ def classe_crew() -> type[crewai.Crew]:
             return await asyncio.to_thread(self.kickoff, inputs, *argomenti, **opzioni)
 
         def copy(self) -> crewai.Crew:  # type: ignore[override]
-            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe
-            gli embedding.
+            """Quella di CrewAI, usata da kickoff_for_each,
+            perderebbe le sottoclassi e rifarebbe gli embedding.
             """
             agenti = {}
             for agente in self.agents:
@@ -2353,8 +2360,9 @@ RICHIESTA_RIFIUTATA = (400, 422)
 
 
 def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0
-    oppure 1.
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro.
+
+    Dagli altri si ha solo 0 oppure 1.
     """
     quota = si_se_si_capisce(modello, richiesta)
     return NON_SI_CAPISCE if quota is None else quota
@@ -2418,15 +2426,14 @@ class Quiz(NamedTuple):
     """Una domanda da sì o no, con due testi di cui si sa già la risposta."""
 
     richiesta: str  # con {testo} al posto del testo
-    soglia: float  # la probabilità da cui in su è un sì
+    no_sotto: float  # tra queste due probabilità del sì, il modello è in dubbio
+    si_da: float
     ovvio_si: str
     ovvio_no: str
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
-    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di
-    ogni testo.
-    """
+    """Nel dubbio vale la regola. Vale anche se il modello dice lo stesso di ogni testo."""
     detto = risposta_al_quiz(modello, quiz, testo)
     if detto is None or detto == senza_modello:
         return senza_modello
@@ -2435,19 +2442,21 @@ def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> boo
 
 def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
     probabilita = si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
-    return None if probabilita is None else probabilita >= quiz.soglia
+    if probabilita is None or quiz.no_sotto <= probabilita < quiz.si_da:
+        return None
+    return probabilita >= quiz.si_da
 
 
 @lru_cache(maxsize=16)
 def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
-    """Vero se, davanti al caso ovvio, sa dire anche il contrario di ciò che ha detto."""
+    """Vero se non dà la stessa risposta anche al caso ovvio di segno opposto."""
     contrario = quiz.ovvio_no if detto else quiz.ovvio_si
-    return risposta_al_quiz(modello, quiz, contrario) == (not detto)
+    return risposta_al_quiz(modello, quiz, contrario) != detto
 
 
 # ── attrezzi/documenti/excel_formati.py ──
-# Una cella di Excel come la mostra il suo formato: arrotondata, con la valuta e gli
-# zeri davanti.
+# Una cella di Excel come la mostra il suo formato:
+# arrotondata, con la valuta e gli zeri davanti.
 
 SEZIONE_DEL_FORMATO = re.compile(r'(?:"[^"]*"|\\.|[^;])+')  # «0.00;-0.00;"gratis"» ne ha tre
 PEZZO_DEL_FORMATO = re.compile(  # «[$€-410] #,##0.00»
@@ -2618,18 +2627,18 @@ class Scheda(NamedTuple):
 
     @property
     def da_indicizzare(self) -> str:
-        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene
-        dal «listino».
+        """Il testo con il suo contesto.
+
+        A una riga di tabella serve sapere che viene dal «listino».
         """
         titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
-        return (
-            self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
-        )
+        if self.articolo:
+            return self.testo
+        return ": ".join([Path(self.file).stem, *titoli, self.testo])
 
     def in_json(self) -> Json:
-        return {
-            nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")
-        }
+        sempre = ("articolo", "punteggio")
+        return {nome: voce for nome, voce in self._asdict().items() if voce or nome in sempre}
 
 
 class Letto(NamedTuple):
@@ -2658,8 +2667,9 @@ def figura(
 
 
 def in_apice(prima: str, testo: str) -> str:
-    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre
-    restano apici.
+    """Un testo scritto in alto.
+
+    Due cifre dopo un numero sono i centesimi, le altre restano apici.
     """
     if FINISCE_CON_UN_INTERO.search(prima) and DUE_CIFRE.match(testo):
         segno = ":" if FINISCE_CON_UN_ORA.search(prima) else ","
@@ -2781,11 +2791,8 @@ def da_tabella(
     piene = {}
     for numero, riga in enumerate(tabella, start=1):
         if riga is not None:
-            celle = {
-                c: " ".join(cella.split())
-                for c, cella in enumerate(riga)
-                if cella and cella.strip()
-            }
+            testi = [" ".join((cella or "").split()) for cella in riga]
+            celle = {colonna: testo for colonna, testo in enumerate(testi) if testo}
             if celle:
                 piene[len(numeri)] = celle
             numeri.append(numero)
@@ -2834,8 +2841,8 @@ def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
 
 
 def separa_tabelle(righe: dict[int, Celle]) -> Iterator[dict[int, Celle]]:
-    """Un foglio può avere più tabelle, una sotto l'altra, divise da una riga vuota o da
-    un titolo.
+    """Un foglio può avere più tabelle, una sotto l'altra,
+    divise da una riga vuota o da un titolo.
     """
     tabella: dict[int, Celle] = {}
     titoli: dict[int, Celle] = {}  # non si sa ancora di quale tabella sono
@@ -3017,8 +3024,9 @@ def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
 
 
 def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
-    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è
-    unito.
+    """Con le lettere distanziate LiteParse legge «3,5 0».
+
+    Si riunisce ciò che nel riscontro è unito.
     """
     intere = set(riscontro.split())
     in_ordine = f" {' '.join(riscontro.split())} "
@@ -3094,8 +3102,8 @@ def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
 
 
 def ricomposto(testo: str) -> str:
-    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa
-    a parte.
+    """Riunisce le parole spezzate a fine riga, e le lettere
+    agli accenti che LaTeX stampa a parte.
     """
 
     def accentata(trovato: re.Match[str]) -> str:
@@ -3158,15 +3166,16 @@ def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
 
 
 def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
-    return [
-        riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", ""))
-        for o in oggetti
-    ]
+    pezzi = []
+    for oggetto in oggetti:
+        lati = (oggetto["x0"], oggetto["top"], oggetto["x1"], oggetto["bottom"])
+        pezzi.append(riquadro(pagina, lati, oggetto.get("text", "")))
+    return pezzi
 
 
 def testo_nel_file(pagina: Page) -> str:
-    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che
-    sembrano.
+    """I caratteri come li legge pdfplumber: con gli spazi
+    scritti nel file, e non quelli che sembrano.
     """
     con_gli_spazi = any(carattere["text"] == " " for carattere in pagina.chars)
     salto = SALTO if con_gli_spazi else SPAZIO_NON_SCRITTO
@@ -3291,9 +3300,8 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
                     riga[n] = testo
             griglia.append(riga)
         area = riquadro(pagina, tabella.bbox)
-        tutte_in_celle = sum(map(len, dentro.values())) == sum(
-            area.contiene(*p.centro) for p in pezzi
-        )
+        nell_area = sum(area.contiene(*pezzo.centro) for pezzo in pezzi)
+        tutte_in_celle = sum(map(len, dentro.values())) == nell_area
         if tutte_in_celle and ha_righe_vere(griglia):
             yield TabellaPdf(area, griglia)
 
@@ -3346,9 +3354,8 @@ def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
             break
         righe.append(linea)
     colonne = in_colonne(righe)
-    con_cifre = [
-        c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)
-    ]
+    di_valori = [colonna for colonna in colonne[1:] if fatta_di_valori(colonna)]
+    con_cifre = any(sum(map(ha_cifre, colonna)) >= len(colonna) / 2 for colonna in di_valori)
     in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
     if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
         return 0, []
@@ -3415,8 +3422,8 @@ def sembra_una_tabella(pezzi: list[Pezzo]) -> bool:
 
 
 # ── attrezzi/documenti/pdf_pagine.py ──
-# Ciò che di un PDF si capisce solo guardando più pagine: margini, loghi, tabelle
-# lunghe, sommario.
+# Ciò che di un PDF si capisce solo guardando più pagine:
+# margini, loghi, tabelle lunghe, sommario.
 
 SOLO_IMMAGINE = (
     "c'è solo un'immagine, che non leggo. Se è una scansione, passala a un programma OCR."
@@ -3437,8 +3444,8 @@ class Pagine:
         self.senza_testo: list[int] = []
 
     def senza_margini(self, pezzi: list[Pezzo], pagina: int) -> list[Pezzo]:
-        """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in
-        un'altra pagina.
+        """Toglie il numero di pagina, e la prima o l'ultima
+        linea se c'era già in un'altra pagina.
         """
         linee = in_linee(pezzi)
         for linea in linee[:1] + linee[1:][-1:]:
@@ -3486,8 +3493,8 @@ class Pagine:
 
 
 def senza_sommario(righe: list[Riga]) -> list[Riga]:
-    """Toglie le voci del sommario: quelle il cui titolo si ritrova davvero alla pagina che
-    indicano.
+    """Toglie le voci del sommario: quelle il cui titolo si
+    ritrova davvero alla pagina che indicano.
     """
     testi: dict[int, str] = defaultdict(str)
     for riga in righe:
@@ -3652,8 +3659,8 @@ BARRA = re.compile(r"(?<!\\)\|")  # tra due celle
 
 
 def testo_di(file: Path) -> str:
-    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e
-    tabelle.
+    """Un file che da solo supera il limite viene rifiutato
+    subito, prima di cercarvi titoli e tabelle.
     """
     testo = leggi_file(file)
     if len(testo) > MAX_TESTO:
@@ -3989,8 +3996,8 @@ def punti_principali(righe: list[Riga]) -> tuple[str, dict[int, int]]:
 
 
 def in_progressione(righe: list[Riga], numerati: dict[int, int]) -> tuple[dict[int, str], set[int]]:
-    """I punti che proseguono il conto, e i titoletti sotto cui ne comincia un altro, come
-    le note.
+    """I punti che proseguono il conto, e i titoletti sotto
+    cui ne comincia un altro, come le note.
     """
     rimasti = Counter(numerati.values())
     articoli = {}
@@ -4025,8 +4032,8 @@ def titolo_sopra(righe: list[Riga], i: int) -> int:
 
 
 def reggono(righe: list[Riga], punti: dict[int, int]) -> bool:
-    """Vero se i punti coprono gran parte del testo, e non sono l'elenco di una sezione
-    tra tante.
+    """Vero se i punti coprono gran parte del testo, e non
+    sono l'elenco di una sezione tra tante.
     """
     primo = min(punti)
     titoli = [i for i in range(primo, len(righe)) if livello(righe[i])]
@@ -4053,8 +4060,9 @@ PAUSE = [
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
-    """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una
-    per paragrafo.
+    """Una scheda per ogni articolo, sezione o riga di tabella.
+
+    Senza struttura, una per paragrafo.
     """
     righe = segna_articoli(ricongiungi([riga for riga in righe if not riga.avviso]))
     if not any(riga.articolo for riga in righe):
@@ -4132,8 +4140,8 @@ def togli_il_contorno(pagina: HtmlElement) -> None:
 
 
 def nascosti_dallo_stile(stile: str) -> set[str]:
-    """Le classi e gli id che una regola nasconde, e nessun'altra mostra: come fa un pannello da
-    aprire.
+    """Le classi e gli id che una regola nasconde, e
+    nessun'altra mostra: come fa un pannello da aprire.
     """
     stile = COMMENTO_DI_STILE.sub("", stile)
     nascosti: set[str] = set()
@@ -4277,9 +4285,8 @@ def testo_html(elemento: HtmlElement, prima: str = "") -> str:
         return in_apice(prima, testo)
     # Due elementi attaccati, come una voce e il suo prezzo, di solito li separa lo stile.
     vicino = elemento.getprevious()
-    attaccato = (
-        elemento.tag == "span" and vicino is not None and not vicino.tail and elemento.get("class")
-    )
+    con_uno_stile = elemento.tag == "span" and elemento.get("class")
+    attaccato = con_uno_stile and vicino is not None and not vicino.tail
     return f" {testo}" if attaccato or elemento.tag in BLOCCHI_HTML else testo
 
 
@@ -4433,9 +4440,8 @@ def equazione(elemento: Elemento) -> str:
     if nome in EQUAZIONI:
         termini = dict.fromkeys(["num", "den", "e", "sup", "sub", "deg"], "")
         for parte, testo in parti:
-            termini[parte] = (
-                testo if testo.replace(",", "").isalnum() or not testo else f"({testo})"
-            )
+            semplice = not testo or testo.replace(",", "").isalnum()
+            termini[parte] = testo if semplice else f"({testo})"
         return EQUAZIONI[nome].format_map(termini)
     testo = ""
     for parte, suo in parti:
@@ -4632,9 +4638,8 @@ def leggi_documento(file: Path, nome: str, massimo: int = MAX_TESTO) -> Letto:
     tipo = file.suffix.lower()
     if tipo not in LETTORI:
         come = next((come for tipi, come in COME_SALVARLO.items() if tipo in tipi.split()), "")
-        return Letto(
-            nome, 0, [], [], [f"Salto {nome}: {come or 'leggo solo ' + ' '.join(LETTORI)}."]
-        )
+        rimedio = come or f"leggo solo {' '.join(LETTORI)}"
+        return Letto(nome, 0, [], [], [f"Salto {nome}: {rimedio}."])
     with UN_FILE_ALLA_VOLTA:
         righe = leggi_righe(file, massimo)
     caratteri = sum(len(riga.testo) + 1 for riga in righe) - 1
@@ -4777,8 +4782,8 @@ def senza_titolo(scheda: Scheda) -> str:
 
 
 def si_apre_con(testo: str, titolo: str) -> bool:
-    """Ciò che sembra un titolo, ma sulla riga dopo prosegue in minuscolo, è l'inizio di
-    una frase.
+    """Ciò che sembra un titolo, ma sulla riga dopo prosegue
+    in minuscolo, è l'inizio di una frase.
     """
     if titolo.endswith("."):
         return testo.startswith((f"{titolo}\n", f"{titolo} "))
@@ -4788,8 +4793,9 @@ def si_apre_con(testo: str, titolo: str) -> bool:
 
 
 def capoversi(blocco: str) -> list[str]:
-    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto
-    spesso manca.
+    """Divide dove una riga corta è seguita da una maiuscola.
+
+    Negli elenchi il punto spesso manca.
     """
     righe = blocco.split("\n")
     corta = RIGA_CORTA * max(map(len, righe))
@@ -4857,8 +4863,8 @@ def visibili(cartella: Path) -> Iterator[Path]:
 
 
 def e_di_una_pagina_web(voce: Path) -> bool:
-    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del
-    sito.
+    """Accanto a «prezzi.html» il browser salva
+    «prezzi_files», con gli stili e le immagini del sito.
     """
     pagina, _, coda = voce.name.rpartition("_")
     if coda not in ("file", "files") or not voce.is_dir():
@@ -4880,9 +4886,8 @@ def leggi_documenti(
     cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path
 ) -> list[Scheda]:
     """Le schede di tutti i documenti."""
-    return [
-        scheda for letto in leggi_cartella(cartella, documenti, deposito) for scheda in letto.schede
-    ]
+    letti = leggi_cartella(cartella, documenti, deposito)
+    return [scheda for letto in letti for scheda in letto.schede]
 
 
 def leggi_cartella(
@@ -4926,8 +4931,9 @@ def gia_letti(copia: Path) -> dict[str, Letto]:
 
 @cache
 def versione_dei_lettori() -> str:
-    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli: così le
-    schede si rifanno.
+    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli.
+
+    Così le schede si rifanno.
     """
     qui = Path(__file__)
     sorgenti = sorted(qui.parents[1].rglob("*.py")) if __name__.startswith("attrezzi.") else [qui]
@@ -5204,8 +5210,8 @@ def puo_dire_un_segreto(messaggio: str) -> bool:
 
 
 # ── attrezzi/memoria/confidenze.py ──
-# I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca
-# un modello.
+# I pezzi di un messaggio che possono essere fatti, e la
+# regola che vale quando manca un modello.
 
 # In chat il punto di domanda spesso manca, e anche la virgola: «ho il mensile posso sospenderlo».
 APRONO = r"(?<!non )\b(?:posso|potrei|quant[aeio]|c['’]è|vorrei sapere)\b"
@@ -5224,8 +5230,9 @@ PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
 def pezzi_senza_domanda(messaggio: str) -> list[str]:
-    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una
-    domanda.
+    """Una frase chiusa da un punto resta intera.
+
+    Le altre si dividono dove può cominciare una domanda.
     """
     pezzi = []
     for riga in messaggio.split("\n"):
@@ -5341,8 +5348,9 @@ def nome_in(cartella: Path) -> str:
 
 
 def indovina_nome(cartella: str) -> str:
-    """Le prime cartelle hanno solo lettere e impronta del nome: si prova dove stavano spazi e
-    accenti.
+    """Le prime cartelle hanno solo lettere e impronta del nome.
+
+    Si prova dove stavano spazi e accenti.
     """
     lettere, _, sigla = cartella.rpartition("-")
     for quanti in range(PAROLE_DI_UN_NOME_VECCHIO):
@@ -5366,8 +5374,8 @@ def cartelle_dei_soci() -> list[Path]:
 
 
 def nomi_simili(nome: str) -> list[str]:
-    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del
-    nome.
+    """I soci che differiscono per un accento, un refuso,
+    l'ordine delle parole o una parte del nome.
     """
     mie = lettere_di(nome)
     if not mie:
@@ -5397,8 +5405,8 @@ def stesse_parole(uno: list[str], altro: list[str]) -> bool:
 
 
 # ── attrezzi/memoria/cassetto.py ──
-# Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a
-# separare.
+# Il cassetto di una persona.
+# Una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
 
 
 class Cassetto:
@@ -5432,8 +5440,8 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\nPer vederlo"
-            " scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
+            "Lo vedi con /ricordi; lo togli con /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
             self.da_dire.append(
@@ -5444,8 +5452,9 @@ class Cassetto:
             avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
-        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può
-        ancora scrivere.
+        """Cambia a ogni cancellazione.
+
+        Chi ha aspettato il modello sa così se può ancora scrivere.
         """
         with self.archivio() as db:
             return intestatario(db)[1] if self.cartella.exists() else None
@@ -5613,8 +5622,9 @@ def in_fila(testo: str) -> str:
 
 
 class Echi:
-    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue
-    più rare.
+    """Sa in quali turni sta ogni parola.
+
+    Per un fatto si rileggono solo quelli con le sue più rare.
     """
 
     def __init__(self, turni: list[Turno]) -> None:
@@ -5632,8 +5642,8 @@ class Echi:
                     self.con_la_radice[radice].add(numero)
 
     def dove_e_detto(self, fatto: str) -> set[int]:
-        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche
-        una parola.
+        """I turni che lo contengono, e le risposte a quei
+        turni che ne riprendono anche una parola.
         """
         frase = in_fila(fatto)
         candidati = min((self.con_la_parola[p] for p in frase.split() or [fatto]), key=len)
@@ -5677,8 +5687,8 @@ def leggi_taccuino(persona: Cassetto) -> Taccuino:
 
 @contextmanager
 def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si
-    cancellerebbero a vicenda.
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no
+    due processi si cancellerebbero a vicenda.
     """
     with persona.lucchetto:
         taccuino = leggi_taccuino(persona)
@@ -5869,8 +5879,8 @@ class Ascolto:
         self.numeri: dict[str, int] = {}
 
     def rispondi(self, messaggio: str) -> str:
-        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro
-        messaggio.
+        """La risposta a un comando, a un ordine o alla sua
+        conferma; niente, per ogni altro messaggio.
         """
         azione = self.in_sospeso
         self.in_sospeso = None
@@ -6172,8 +6182,8 @@ class DepositoDeiRicordi:
 
 
 def prepara_la_memory(memoria: Any) -> None:
-    """Mette i nostri al posto del modello, dell'embedder e dello storage che
-    CrewAI sceglierebbe.
+    """Mette i nostri al posto del modello, dell'embedder e
+    dello storage che CrewAI sceglierebbe.
     """
     if memoria.storage != "lancedb":
         rimedio = "togli storage, e usa CREWAI_STORAGE_DIR"
@@ -6251,8 +6261,8 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             return super().recall(query, *argomenti, **opzioni)
 
         def extract_memories(self, content: str) -> list[str]:
-            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero
-            o no.
+            """Alla fine di ogni compito CrewAI salverebbe
+            ciò che ha detto il modello, vero o no.
             """
             return [] if get_current_task_id() else super().extract_memories(content)
 
@@ -6298,8 +6308,8 @@ class Persona(CassettoConVettori):
     def richiama(
         self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI
     ) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero
-        averli superati.
+        """I ricordi più pertinenti, dal migliore, seguiti
+        da quelli che potrebbero averli superati.
         """
         vicini = {}
         if self.modello.acceso and self.ricordi(scope):
@@ -6328,8 +6338,8 @@ class Persona(CassettoConVettori):
         per_parole: IndiceParole,
         quanti: int = MAX_RICORDI,
     ) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più
-        recenti.
+        """I fatti cambiano: a turno, ogni ricordo porta con
+        sé il più affine tra quelli più recenti.
         """
         vantaggi = [vantaggio_di(r, len(ricordi) - 1 - i) for i, r in enumerate(ricordi)]
 
@@ -6381,8 +6391,9 @@ def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
 
 
 def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-    """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca
-    per parole.
+    """I ricordi utili a una domanda.
+
+    Memory.recall per il significato, più la ricerca per parole.
     """
     persona.modello.verifica()
     return persona.richiama(frase_valida(domanda), PERSONA, quanti)
@@ -6402,14 +6413,16 @@ SENZA_NOME_NON_SALVO = (
 VUOLE_DIMENTICARE = Quiz(
     "Does the writer of this message want something they said, or their personal data, to be "
     'deleted, forgotten or kept off the record?\nMessage: "{testo}"\nReply Yes or No.',
-    soglia=0.11,
+    no_sotto=0.16,
+    si_da=0.16,
     ovvio_si="Cancellate tutti i miei dati personali.",
     ovvio_no="A che ora apre la palestra?",
 )
 E_UN_FATTO = Quiz(
     "Does this message tell a personal fact about the writer or their family? "
     'Questions, greetings and small talk do not.\nMessage: "{testo}"\nReply Yes or No.',
-    soglia=0.15,
+    no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
+    si_da=0.15,
     ovvio_si="Ho quarant'anni e ho due figli.",
     ovvio_no="A che ora apre la palestra?",
 )
@@ -6986,9 +6999,8 @@ def voci_di(scheda: Scheda) -> list[Prezzata]:
         voci = []
         for frase in frasi:
             for pezzo in proposizioni(frase.replace(": ", " ")):
-                voci.append(
-                    Prezzata(piene(pezzo) or titolo, piene(pezzo) | titolo, prezzi_in(pezzo))
-                )
+                sue = piene(pezzo)
+                voci.append(Prezzata(sue or titolo, sue | titolo, prezzi_in(pezzo)))
     return [voce for voce in voci if voce.prezzi]
 
 
@@ -7063,9 +7075,8 @@ def scegli(
     caratteri = spazio or SPAZIO_SCHEDE
     for posto, scheda in enumerate(classifica[: quante or None]):
         ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
-        in_gara = (
-            posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
-        )
+        quasi_alla_pari = scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        in_gara = posto < SEMPRE_IN_GARA and quasi_alla_pari
         if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
             continue
         costo = conta_token(nel_prompt("", scheda))
@@ -7188,15 +7199,14 @@ def secondo_sguardo(
 
 
 def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
-    """Nessuno legge: valgono ciò che è scritto per le date chieste, le schede migliori, e quella di
-    ogni parte.
+    """Nessuno legge: valgono ciò che è scritto per le date chieste,
+    le schede migliori, e quella di ogni parte.
     """
     quesito = fascicolo.quesito
     trovato = fascicolo.trovato
     if trovato.elenco:
-        return Giudizio(
-            citazioni=tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
-        )
+        voci = tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
+        return Giudizio(citazioni=voci)
     citazioni = [
         citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
     ]
@@ -7221,9 +7231,9 @@ def schede_della_parte(parte: Parte, fascicolo: Fascicolo) -> list[Scheda]:
 
 
 def con_la_scheda(citazioni: list[Citazione], scheda: Scheda, domanda: str) -> list[Citazione]:
-    return (
-        citazioni if scheda in fonti_di(citazioni) else [*citazioni, estratto_da(scheda, domanda)]
-    )
+    if scheda in fonti_di(citazioni):
+        return citazioni
+    return [*citazioni, estratto_da(scheda, domanda)]
 
 
 def estratto_da(scheda: Scheda, domanda: str) -> Citazione:
@@ -7262,8 +7272,8 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
 
 
 def testi_in(valore: object) -> list[str]:
-    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra
-    cosa.
+    """Un server che ignora lo schema può dare un testo al
+    posto di una lista, o qualunque altra cosa.
     """
     voci = valore if isinstance(valore, list) else [valore]
     return [pulisci(voce) for voce in voci if isinstance(voce, str)]
@@ -7308,8 +7318,8 @@ def ritrova(indizio: str, tutte: list[Citazione]) -> list[Citazione]:
 
 
 def per_sigla(voci: Json, risposta: str, fascicolo: Fascicolo) -> list[Citazione]:
-    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"],
-    "risposta": "..."}.
+    """A Banco.controlla si può anche indicare la fonte con la sua
+    sigla: {"fonti": ["S1"], "risposta": "..."}.
     """
     citazioni = []
     for numero, scheda in enumerate(fascicolo.schede, start=1):
@@ -7334,11 +7344,8 @@ def appoggi_di(
 
     Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
     """
-    in_tema = [
-        citazione
-        for citazione in copiate
-        if segni(citazione.frase) & segni(f"{risposta} {domanda}")
-    ]
+    del_discorso = segni(f"{risposta} {domanda}")
+    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & del_discorso]
     citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
     detti = segni(risposta)
     chiesti = segni(domanda)
@@ -7398,11 +7405,8 @@ def in_decimale(numero: str) -> Decimal:
 
 
 def quantita_in(domanda: str) -> list[int]:
-    trovate = [
-        numero
-        for numero, tipo in numeri(NON_NUMERI.sub(" ", domanda))
-        if tipo not in ("prezzo", "orario")
-    ]
+    tutti = numeri(NON_NUMERI.sub(" ", domanda))
+    trovate = [numero for numero, tipo in tutti if tipo not in ("prezzo", "orario")]
     return [int(numero) for numero in trovate if numero.isdecimal() and int(numero) > 1]
 
 
@@ -7472,9 +7476,9 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
     if diverse:
-        citazioni += tuple(
-            estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti
-        )
+        for altra in diverse:
+            if altra not in fonti:
+                citazioni += (estratto_da(altra, fascicolo.quesito.capita),)
         tipo = "estratto"
         righe = [PREZZI_DIVERSI, *(f"{fonte.file}: {fonte.testo}" for fonte in fonti_di(citazioni))]
     elif giudizio.risposta:
@@ -7555,8 +7559,8 @@ def si_trova(cifra: Cifra, tra: set[Cifra]) -> bool:
 
 
 def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> bool:
-    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due
-    delle fonti.
+    """Un prezzo o un orario della domanda vale solo accanto a quello
+    vero; un orario anche tra due delle fonti.
     """
     numero, tipo = cifra
     if tipo not in ("prezzo", "orario") or any(
@@ -7564,16 +7568,14 @@ def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> boo
     ):
         return True
     orari = [float(noto.replace(",", ".")) for noto, suo_tipo in note if suo_tipo == "orario"]
-    return (
-        tipo == "orario"
-        and bool(orari)
-        and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
-    )
+    if tipo != "orario" or not orari:
+        return False
+    return min(orari) <= float(numero.replace(",", ".")) <= max(orari)
 
 
 def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
-    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla
-    domenica.
+    """Un numero vero, ma che nei testi sta accanto ad altre
+    parole: l'orario del sabato dato alla domenica.
     """
     fonte = pezzi_con_cifre(testi)
     detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
@@ -7727,8 +7729,8 @@ SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
 def parti_trascurate(
     citazioni: tuple[Citazione, ...], fascicolo: Fascicolo, rilettore: Rilettore
 ) -> tuple[tuple[Citazione, ...], list[Parte]]:
-    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che
-    restano aperte.
+    """Per le parti di cui le frasi citate non parlano: le frasi che
+    rispondono, e le parti che restano aperte.
     """
     aggiunte = []
     aperte = []
@@ -7752,9 +7754,9 @@ def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rile
             parte.testo
         ):
             return True
-    return bool(citazioni) and bool(
-        quanto_risponde(come_documento(citazioni), parte.testo, rilettore)
-    )
+    if not citazioni:
+        return False
+    return quanto_risponde(come_documento(citazioni), parte.testo, rilettore) > 0
 
 
 def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
@@ -7934,8 +7936,8 @@ class Lessico:
         return testi
 
     def cerca_parola(self, parola: str) -> tuple[float, dict[int, float]]:
-        """Quanto pesa una parola, e quanto di quel peso ha ogni testo: per la parola stessa, o per
-        i suoi sinonimi.
+        """Quanto pesa una parola, e quanto di quel peso ha ogni
+        testo: per la parola stessa, o per i suoi sinonimi.
         """
         viste = self.forme(parola)
         con_la_parola = self.testi_con(viste)
@@ -7951,16 +7953,15 @@ class Lessico:
             suo_peso = PESO_DI_UN_SINONIMO * min(peso, self.indice.rarita(testi))
             for i, frequenza in testi.items():
                 indizi.setdefault(i, []).append(suo_peso * frequenza)
-        return peso, {
-            i: max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi)) for i, suoi in indizi.items()
-        }
+        punteggi = {}
+        for i, suoi in indizi.items():
+            punteggi[i] = max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi))
+        return peso, punteggi
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Come IndiceParole.cerca, ma una parola trova anche le sue forme e i suoi sinonimi."""
-        da_cercare = {
-            " ".join(radici(parola)): parola
-            for parola in re.findall(PAROLA_SCRITTA, domanda.lower())
-        }
+        scritte = re.findall(PAROLA_SCRITTA, domanda.lower())
+        da_cercare = {" ".join(radici(parola)): parola for parola in scritte}
         da_cercare.pop("", None)  # articoli e preposizioni
         trovate = [self.cerca_parola(parola) for parola in da_cercare.values()]
         totale = sum(peso for peso, _ in trovate)
@@ -7972,15 +7973,14 @@ class Lessico:
 
     def dove_sono_le_rare(self, domanda: str) -> list[set[int]]:
         """Per ogni parola della domanda che sta in pochissimi testi, quei testi."""
-        piene_di_senso = [
-            parola for parola in re.findall(PAROLA_SCRITTA, domanda.lower()) if piene(parola)
-        ]
+        scritte = re.findall(PAROLA_SCRITTA, domanda.lower())
+        piene_di_senso = [parola for parola in scritte if piene(parola)]
         gruppi = [set(self.testi_con(self.forme(parola))) for parola in piene_di_senso]
         return [testi for testi in gruppi if 0 < len(testi) <= TESTI_DI_UNA_RARA]
 
     def senza_refusi(self, domanda: str) -> str:
-        """Al posto di una parola che non esiste, quella dei testi che ne differisce per una
-        lettera.
+        """Al posto di una parola che non esiste, quella dei
+        testi che ne differisce per una lettera.
         """
         return re.sub(PAROLA_LUNGA, lambda trovata: self.corretta(trovata[0]), domanda)
 
@@ -7990,12 +7990,10 @@ class Lessico:
         from rapidfuzz import distance, process
 
         parola = "".join(parole(scritta))
-        simili = [
-            altra
-            for inizio, gruppo in self.per_inizio.items()
-            if inizio[0] == parola[:1]
-            for altra in gruppo
-        ]
+        simili = []
+        for inizio, gruppo in self.per_inizio.items():
+            if inizio[0] == parola[:1]:
+                simili += gruppo
         vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
         return vicina[0] if vicina and not esiste(scritta) else scritta
 
@@ -8005,8 +8003,9 @@ class Lessico:
 
 
 def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
-    """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli
-    altri processi.
+    """Un collegamento nuovo a Chroma.
+
+    Uno già aperto non vede ciò che scrivono gli altri processi.
     """
     chromadb = importa_modulo("chromadb")
     # Anche da spenta, la telemetria farebbe aspettare all'uscita.
@@ -8032,10 +8031,8 @@ def sigillo(deposito: Path) -> str:
 
     Chroma non li controlla: se sono rovinati sbaglia, o fa cadere Python.
     """
-    return " ".join(
-        somma_di_controllo(file, file.stat().st_mtime_ns)
-        for file in sorted(deposito.glob("chroma/*/*"))
-    )
+    tutti = sorted(deposito.glob("chroma/*/*"))
+    return " ".join(somma_di_controllo(file, file.stat().st_mtime_ns) for file in tutti)
 
 
 @lru_cache
@@ -8065,15 +8062,16 @@ def errore_chroma(causa: BaseException) -> Errore:
 
 
 # ── attrezzi/reception/schedario.py ──
-# Il secondo e il terzo passo: gli embedding delle schede, in uno schedario sempre al passo con i
-# file.
+# Il secondo e il terzo passo.
+# Gli embedding delle schede, in uno schedario sempre al passo con i file.
 
 
 def calcola_embedding(
     modello: Modello, testi: dict[str, str]
 ) -> Iterator[tuple[list[str], list[list[float]]]]:
-    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in
-    timeout.
+    """Gli id e i vettori dei testi, pochi alla volta.
+
+    Tutti insieme, un computer lento andrebbe in timeout.
     """
     for ids in a_lotti(list(testi), "Calcolo gli embedding", 16):
         yield ids, modello.vettori([testi[id_] for id_ in ids])
@@ -8243,8 +8241,8 @@ class Ricerca:
     def classifica(
         self, domanda: str, precedente: str = "", peso: float = 0, fatti: Sequence[str] = ()
     ) -> list[Scheda]:
-        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti`
-        chi domanda.
+        """Le schede con il loro punteggio; `peso` dice quanto
+        conta la domanda precedente, `fatti` chi domanda.
         """
         punteggi = self.punteggi(domanda)
         if punteggi and precedente and peso:
@@ -8263,8 +8261,8 @@ class Ricerca:
         return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
 
     def capita(self, domanda: str) -> str:
-        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di
-        «domani».
+        """La domanda con le parole dei documenti: senza
+        refusi, e con il giorno al posto di «domani».
         """
         return self.lessico.senza_refusi(con_i_giorni(domanda))
 
@@ -8281,17 +8279,16 @@ class Ricerca:
         for i in punteggi:
             punteggi[i] *= scala
             scheda = self.schede[i]
-            fuori = scheda.file in self.con_articoli and not (
-                scheda.articolo or scheda.riga or scheda.titolo
-            )
+            ha_un_posto = scheda.articolo or scheda.riga or scheda.titolo
+            fuori = scheda.file in self.con_articoli and not ha_un_posto
             if fuori or not piene(scheda.testo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
         punteggi |= self.per_parole_rare(capita, punteggi)
         return punteggi | self.per_data(domanda, punteggi)
 
     def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto
-        d'altro.
+        """Una parola rara tiene in gara la sua scheda,
+        anche se è lunga e parla soprattutto d'altro.
         """
         minimo = QUOTA_DI_UNA_RARA * max(punteggi.values(), default=0)
         in_gara = {}
@@ -8301,14 +8298,11 @@ class Ricerca:
         return in_gara
 
     def per_data(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una
-        stagione.
+        """Porta in alto le schede che coprono una data
+        chiesta: prima una chiusura, poi una stagione.
         """
-        chiesti = {
-            giorno
-            for periodo in periodi_chiesti(domanda, date.today())
-            for giorno in periodo.giorni
-        }
+        periodi = periodi_chiesti(domanda, date.today())
+        chiesti = {giorno for periodo in periodi for giorno in periodo.giorni}
         di_stagione: dict[int, bool] = {}
         for i, giorni in self.periodi if chiesti else []:
             if giorni & chiesti:
@@ -8323,17 +8317,16 @@ class Ricerca:
     def periodi(self) -> list[tuple[int, set[tuple[int, int]]]]:
         """I giorni di ogni periodo nominato, con il posto della sua scheda."""
         oggi = date.today()
-        return [
-            (i, p.giorni)
-            for i, scheda in enumerate(self.schede)
-            for p in periodi_in(scheda.testo, oggi)
-        ]
+        periodi = []
+        for i, scheda in enumerate(self.schede):
+            periodi += [(i, periodo.giorni) for periodo in periodi_in(scheda.testo, oggi)]
+        return periodi
 
     def del_socio(
         self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]
     ) -> dict[int, float]:
-        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto
-        di avere.
+        """Tra le schede già plausibili, porta in alto le due che
+        nominano ciò che il socio ha detto di avere.
         """
         migliore = max(punteggi.values(), default=0.3)
         chiede_un_prezzo = CHIEDE_UN_PREZZO.search(domanda)
@@ -8391,9 +8384,9 @@ class Ricerca:
                 lambda r: r.query([vettore], n_results=CANDIDATE, include=["embeddings"])
             )
             coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
-            vettori |= {
-                i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])
-            }
+            for id_, altro in coppie:
+                for i in self.posti.get(id_, []):
+                    vettori[i] = unitario(altro)
         return vettori
 
     @cached_property
@@ -8412,11 +8405,8 @@ class Ricerca:
     @cached_property
     def vettori_promozioni(self) -> list[list[float]]:
         """Valgono per questa esecuzione, quindi non entrano in Chroma."""
-        return (
-            self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni])
-            if self.promozioni
-            else []
-        )
+        testi = [scheda.da_indicizzare for scheda in self.promozioni]
+        return self.modello.vettori(testi) if testi else []
 
 
 def mescolati(
@@ -8501,8 +8491,8 @@ MAX_ELENCO = 60
 
 
 def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
-    """Le schede di un file, di un titolo, di una colonna o di una voce, se la domanda non nomina
-    nient'altro.
+    """Le schede di un file, di un titolo, di una colonna o di una
+    voce, se la domanda non nomina nient'altro.
     """
     giorni = giorni_in(domanda)
     servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
@@ -8515,11 +8505,8 @@ def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
         prima_cella = scheda.testo.split("\n")[-1].split("; ")[0] if scheda.riga else ""
         return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne, prima_cella])
 
-    gruppo = [
-        scheda
-        for scheda in schede
-        if not scheda.articolo and nomi <= set(radici(etichette(scheda)))
-    ]
+    fuori_dagli_articoli = [scheda for scheda in schede if not scheda.articolo]
+    gruppo = [s for s in fuori_dagli_articoli if nomi.issubset(radici(etichette(s)))]
     # Gli orari sono quelli di apertura, non una colonna.
     if nomi == set(radici("orari")) or len(gruppo) < 2:
         return []
@@ -8547,11 +8534,8 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
     intera = ammesse(
         ricerca.classifica(quesito.testo, precedente, premesse.peso, fatti), impostazioni
     )
-    parti = (
-        tuple(cerca_parte(parte, ricerca, impostazioni) for parte in quesito.parti)
-        if intera
-        else ()
-    )
+    da_cercare = quesito.parti if intera else ()
+    parti = tuple(cerca_parte(parte, ricerca, impostazioni) for parte in da_cercare)
     classifica = riunite(intera, parti)
     sulla_data = frasi_sulla_data(quesito, classifica, impostazioni)
     elenco = [] if impostazioni.schede else tutte_quelle_di(quesito.capita, ricerca.schede)
@@ -8560,18 +8544,16 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
 
 
 def ammesse(schede: list[Scheda], impostazioni: Impostazioni) -> tuple[Scheda, ...]:
-    return tuple(
-        scheda for scheda in schede if scheda._replace(punteggio=0.0) not in impostazioni.escluse
-    )
+    escluse = impostazioni.escluse
+    return tuple(scheda for scheda in schede if scheda._replace(punteggio=0.0) not in escluse)
 
 
 def cerca_parte(testo: str, ricerca: Ricerca, impostazioni: Impostazioni) -> Parte:
     capita = ricerca.capita(testo)
     per_parole = ricerca.lessico.cerca(per_esteso(capita))
     minimo = NE_PARLA * max(per_parole.values(), default=0)
-    ne_parlano = frozenset(
-        ricerca.schede[i].testo for i, punteggio in per_parole.items() if punteggio >= minimo
-    )
+    posti = [i for i, punteggio in per_parole.items() if punteggio >= minimo]
+    ne_parlano = frozenset(ricerca.schede[i].testo for i in posti)
     ignote = frozenset(piene(capita) - ricerca.per_parole.dove.keys())
     return Parte(testo, ammesse(ricerca.classifica(testo), impostazioni), ne_parlano, ignote)
 
@@ -8581,9 +8563,8 @@ def riunite(intera: tuple[Scheda, ...], parti: tuple[Parte, ...]) -> tuple[Sched
     punteggi = {scheda._replace(punteggio=0.0): scheda.punteggio for scheda in intera}
     for parte in parti:
         for scheda in parte.classifica:
-            scala = min(
-                1, QUOTA_DI_UNA_PARTE * intera[0].punteggio / (parte.classifica[0].punteggio or 1)
-            )
+            tetto = QUOTA_DI_UNA_PARTE * intera[0].punteggio
+            scala = min(1, tetto / (parte.classifica[0].punteggio or 1))
             chiave = scheda._replace(punteggio=0.0)
             punteggi[chiave] = max(punteggi.get(chiave, 0), round(scala * scheda.punteggio, 3))
     ordine = sorted(punteggi, key=lambda scheda: -punteggi[scheda])
@@ -8726,11 +8707,11 @@ class Pratica:
     @property
     def scelte(self) -> dict[str, tuple[Scheda, str]]:
         """Le frasi che il modello può citare, ognuna su una riga."""
-        return {
-            " ".join(f.split()): (scheda, f)
-            for scheda in self.schede
-            for f in frasi_della_scheda(scheda)
-        }
+        scelte = {}
+        for scheda in self.schede:
+            for frase in frasi_della_scheda(scheda):
+                scelte[" ".join(frase.split())] = (scheda, frase)
+        return scelte
 
     @property
     def frasi(self) -> dict[Scheda, str]:
@@ -8979,8 +8960,8 @@ def crea_esempio(schedario: Schedario) -> None:
 
 
 # ── attrezzi/reception/raccolta.py ──
-# I primi tre passi, per tutte le fonti di un banco: i documenti, le promozioni e ciò che aggiunge
-# la crew.
+# I primi tre passi, per tutte le fonti di un banco: i documenti, le
+# promozioni e ciò che aggiunge la crew.
 
 # La fonte con questo nome vale per un'esecuzione sola, e non viene salvata.
 PROMOZIONI = "promozioni"
@@ -9119,13 +9100,15 @@ class Banco(Raccolta):
             self.apri(Pratica("", [], [], ""))
 
     def al_volo(self, domanda: str) -> Pratica | None:
-        """Un saluto, un comando o un ordine di dimenticare: non servono né i documenti né il
-        modello.
+        """Un saluto, un comando o un ordine di dimenticare.
+
+        Non servono né i documenti né il modello.
         """
         domanda = frase_valida(domanda)
-        risposta = (
-            self.socio.ascolto.rispondi(domanda) if self.socio else a_uno_sconosciuto(domanda)
-        )
+        if self.socio:
+            risposta = self.socio.ascolto.rispondi(domanda)
+        else:
+            risposta = a_uno_sconosciuto(domanda)
         if risposta:
             self.precedenti = []
         else:
@@ -9150,8 +9133,8 @@ class Banco(Raccolta):
         escluse: Collection[Scheda] = (),
         fissi: str = "",
     ) -> Pratica:
-        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi
-        `fissi`.
+        """Passo 4: raccoglie ricordi e schede, quanti ne
+        stanno nella finestra accanto ai testi `fissi`.
         """
         assert self.ricerca, "prima va chiamato leggi()"
         vaglio = self.ascolta(frase_valida(domanda), usa_memoria)
@@ -9216,8 +9199,8 @@ class Banco(Raccolta):
         return in_ordine(list(per_id.values()), token)
 
     def seguito_di(self, domanda: str) -> tuple[list[str], float]:
-        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto
-        costa?» forse.
+        """Le domande di prima, e quanto contano: «e il sabato?»
+        le continua di sicuro, «quanto costa?» forse.
         """
         epoca = self.socio.epoca() if self.socio else None
         niente_di_cancellato = self.epoca in (None, epoca)
@@ -9232,14 +9215,16 @@ class Banco(Raccolta):
 
     @property
     def guardrail(self) -> Callable[[crewai.TaskOutput | LiteAgentOutput], tuple[bool, str]]:
-        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo
-        rifiuta.
+        """controlla, senza le annotazioni.
+
+        Scritte come le nostre, Task non le sa leggere e lo rifiuta.
         """
         return lambda uscita: self.controlla(uscita)
 
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
-        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la
-        scheda com'è.
+        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta.
+
+        Dà la scheda com'è.
         """
         pratica = self.pratica
         strumenti = []
@@ -9280,8 +9265,8 @@ def classe_fonte() -> Callable[..., BaseKnowledgeSource]:
             """Quella di CrewAI legge i file qui, una volta per sempre."""
 
         def add(self) -> None:
-            """Serve solo in una Knowledge di serie: quella del banco legge da sé, e sa da dove
-            viene ogni scheda.
+            """Serve solo in una Knowledge di serie: quella del
+            banco legge da sé, e sa da dove viene ogni scheda.
             """
             self.chunks = []
             for percorso in percorsi_di(self):
@@ -9312,11 +9297,8 @@ def schede_di(fonte: BaseKnowledgeSource, raccolta: Raccolta) -> list[Scheda]:
     di_serie = type(fonte).__module__.startswith("crewai.") and not ha_un_chunk_size
     if di_serie and percorsi and all(Path(p).suffix.lower() in LETTORI for p in percorsi):
         return schede_dei_percorsi(getattr(fonte, "safe_file_paths", percorsi), raccolta)
-    nome = (
-        fonte.metadata.get("file")
-        or fonte.collection_name
-        or getattr(fonte, "source_type", "testo")
-    )
+    tipo = getattr(fonte, "source_type", "testo")
+    nome = fonte.metadata.get("file") or fonte.collection_name or tipo
     nome = str(nome).replace("string", "testo")
     testo = getattr(fonte, "content", None)
     if di_serie and isinstance(testo, str):
@@ -9373,13 +9355,13 @@ def schede_lette(file: Path, nome: str, misure: tuple[int, ...]) -> list[Scheda]
 
 
 # ── attrezzi/reception/knowledge.py ──
-# La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un
-# guasto ferma tutto.
+# La Knowledge di CrewAI, collegata allo schedario.
+# Si ricalcola solo ciò che è cambiato, e un guasto ferma tutto.
 
 
 def crea_knowledge(banco: Banco) -> tuple[crewai.Knowledge, crewai.Knowledge]:
-    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza
-    una crew.
+    """La knowledge della crew (i documenti) e quella dell'addetto
+    (le promozioni), per usarle senza una crew.
     """
     documenti = classe_fonte()(file_paths=[banco.cartella])
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
@@ -9396,11 +9378,8 @@ def knowledge_di(
     banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False
 ) -> crewai.Knowledge:
     Knowledge, Deposito = classi_knowledge()
-    return Knowledge(
-        "crew" if della_crew else "agente",
-        fonti,
-        storage=Deposito(banco=banco, della_crew=della_crew),
-    )
+    deposito = Deposito(banco=banco, della_crew=della_crew)
+    return Knowledge("crew" if della_crew else "agente", fonti, storage=deposito)
 
 
 def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
@@ -9425,11 +9404,8 @@ def cerca_tra(
 ) -> list[Scheda]:
     assert banco.ricerca
     ammesse = set(schede)
-    classifica = [
-        scheda
-        for scheda in banco.ricerca.classifica(domanda)
-        if scheda._replace(punteggio=0.0) in ammesse
-    ]
+    tutte = banco.ricerca.classifica(domanda)
+    classifica = [scheda for scheda in tutte if scheda._replace(punteggio=0.0) in ammesse]
     return scegli(classifica, quante, soglia, banco.modello.spazio, SPAZIO_SCHEDE)
 
 
@@ -9460,8 +9436,9 @@ def classi_knowledge() -> tuple[
         def query(
             self, query: list[str], results_limit: int = 5, score_threshold: float = 0
         ) -> list[SearchResult]:
-            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri
-            scarterebbe troppo.
+            """La soglia di serie è fatta per i punteggi di CrewAI.
+
+            Sui nostri scarterebbe troppo.
             """
             return super().query(query, results_limit, score_threshold)
 
@@ -9473,9 +9450,8 @@ def classi_knowledge() -> tuple[
         salvate: list[Scheda] = Field(default_factory=list, exclude=True)
 
         def save(self, documents: list[str]) -> None:
-            self.salvate += [
-                scheda for testo in documents for scheda in taglia_testo("testo", testo)
-            ]
+            for testo in documents:
+                self.salvate += taglia_testo("testo", testo)
 
         def search(
             self,
@@ -9508,8 +9484,8 @@ def classi_knowledge() -> tuple[
 
 
 # ── attrezzi/reception/collegamenti.py ──
-# Fa valere knowledge_sources, embedder e memory di una crew, così come sono scritti in questo
-# momento.
+# Fa valere knowledge_sources, embedder e memory di una crew, così
+# come sono scritti in questo momento.
 
 SEGNAPOSTO = re.compile(r"\{(\w+)\}")  # «{domanda}»
 
@@ -9547,8 +9523,9 @@ def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
 
 
 def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
-    """Qualunque Memory diventa quella del socio: una di serie sarebbe comune a tutti, e userebbe
-    OpenAI.
+    """Qualunque Memory diventa quella del socio.
+
+    Una di serie sarebbe comune a tutti, e userebbe OpenAI.
     """
     import crewai
 
@@ -9578,8 +9555,9 @@ def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
 
 
 def compito_del_socio(compiti: list[crewai.Task]) -> crewai.Task:
-    """Quello che gli risponde: il primo che chiede al modello delle frasi dei documenti; se no, il
-    primo.
+    """Quello che gli risponde.
+
+    Il primo che chiede al modello delle frasi dei documenti; se no, il primo.
     """
     nostri = [compito for compito in compiti if isinstance(compito.agent, GanciDellAgente)]
     if not nostri:
@@ -9590,9 +9568,8 @@ def compito_del_socio(compiti: list[crewai.Task]) -> crewai.Task:
 
 
 def chiede_le_frasi(compito: crewai.Task) -> bool:
-    return bool(
-        compito.response_model and compito.response_model.model_fields.keys() & {"frasi", "frase"}
-    )
+    forma = compito.response_model
+    return bool(forma and forma.model_fields.keys() & {"frasi", "frase"})
 
 
 def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
@@ -9621,15 +9598,14 @@ def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
 
     La soglia di serie, 0.6, qui scarterebbe quasi tutto.
     """
-    scritti = (
-        agente.knowledge_config.model_dump(exclude_unset=True) if agente.knowledge_config else {}
-    )
+    config = agente.knowledge_config
+    scritti = config.model_dump(exclude_unset=True) if config else {}
     return scritti.get("results_limit", 0), scritti.get("score_threshold", 0)
 
 
 # ── attrezzi/reception/crew.py ──
-# La Crew della reception: cerca prima del kickoff, dove un guasto ferma tutto invece di passare in
-# silenzio.
+# La Crew della reception.
+# Cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzio.
 
 
 class AttornoAlKickoff:
@@ -9731,8 +9707,9 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
         @model_validator(mode="after")
         def create_crew_knowledge(self) -> Crew:
-            """Quella di CrewAI farebbe subito gli embedding, e di un guasto darebbe solo
-            un avviso.
+            """Quella di CrewAI farebbe subito gli
+            embedding, e di un guasto darebbe solo un
+            avviso.
             """
             self.turno = self.banco.turno
             collega_knowledge(self, self.banco)
@@ -9804,8 +9781,8 @@ def classi_della_reception(
 
 
 def aggiungi_le_opzioni(addetto: crewai.Agent, banco: Banco) -> None:
-    """--promozioni diventa una knowledge del solo addetto; --schede e --soglia, il suo
-    KnowledgeConfig.
+    """--promozioni diventa una knowledge del solo addetto;
+    --schede e --soglia, il suo KnowledgeConfig.
     """
     from crewai.knowledge.knowledge_config import KnowledgeConfig
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
@@ -9883,8 +9860,8 @@ def chat_con_comandi(
 
 
 def pulisci_il_terminale() -> None:
-    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi
-    c'era prima.
+    """Chi arriva non deve leggere, né ritrovare con le
+    frecce, ciò che ha scritto chi c'era prima.
     """
     svuota_cronologia()
     for console in (SCHERMO, MESSAGGI):
@@ -10008,11 +9985,8 @@ def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
         sbagliata = not esatta
     else:
         esatta = lo_dice(detta, attesa)
-        dice_altro = (
-            bool(valori_in(detta) - valori_in(prova["q"]))
-            or tono(detta) == "sì"
-            or not valori_in(attesa)
-        )
+        altri_numeri = bool(valori_in(detta) - valori_in(prova["q"]))
+        dice_altro = altri_numeri or tono(detta) == "sì" or not valori_in(attesa)
         sbagliata = not esatta and dice_altro
     regola = tutte_giuste(pratica.fonti, prova) if prova.keys() & SULLA_FONTE else esatta
     if pratica.esito != "risposta":
@@ -10090,28 +10064,24 @@ def misura(pratica: Pratica, prova: Json, solo_schede: bool, con_risposte: bool)
     """Le misure che valgono per questa domanda."""
     esiti = {}
     if prova.keys() & SULLA_FONTE:
-        fin_qui = zip(
-            pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True
-        )
+        lunghezze = accumulate(len(scheda.testo) for scheda in pratica.schede)
+        fin_qui = zip(pratica.schede, lunghezze, strict=True)
         esiti["scheda_prima"] = any(giusta(scheda, prova) for scheda in pratica.schede[:1])
-        esiti["scheda_entro_1000"] = tutte_giuste(
-            [scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova
-        )
+        in_cima = [scheda for scheda, caratteri in fin_qui if caratteri <= 1000]
+        esiti["scheda_entro_1000"] = tutte_giuste(in_cima, prova)
         esiti["scheda_trovata"] = tutte_giuste(pratica.schede, prova)
     if solo_schede:
         return esiti
     senza_risposta = prova.keys() == {"q"}
-    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = (
-        pratica.esito == "non_trovato"
-    )
+    nome = "non_trovato_giusto" if senza_risposta else "non_trovato_falso"
+    esiti[nome] = pratica.esito == "non_trovato"
     if prova.keys() & SULLA_FONTE:
         esiti["fonte_giusta"] = tutte_giuste(pratica.fonti, prova)
     if con_risposte and ("answer" in prova or senza_risposta):
         esiti["risposte_utili"], esiti["risposte_fuorvianti"] = utile_o_fuorviante(pratica, prova)
     if "holds" in prova:
-        esiti["risposte_intere"] = all(
-            lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"])
-        )
+        da_dire = come_lista(prova["holds"])
+        esiti["risposte_intere"] = all(lo_dice(pratica.risposta, cosa) for cosa in da_dire)
     return esiti
 
 
@@ -10163,9 +10133,8 @@ def stampa_pagella(pagella: Json) -> None:
         )
     for voce in pagella["sbagliate"]:
         mostra(f"\nSbagliata: {voce['domanda']}", "yellow")
-        mostra(
-            f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}"
-        )
+        mostra(f"  attesa: {voce['attesa']}")
+        mostra(f"  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
         if "risposta" in voce:
             mostra(f"  risposta: {voce['risposta']}")
 
@@ -10223,8 +10192,8 @@ def rientrato(testo: str) -> str:
 
 
 def anteprima(pratica: Pratica) -> None:
-    """Qualcosa da leggere mentre il modello scrive: la scheda migliore, mai le sue parole non
-    controllate.
+    """Qualcosa da leggere mentre il modello scrive: la scheda
+    migliore, mai le sue parole non controllate.
     """
     for scheda in pratica.schede[:1]:
         avvisa(f"Intanto, da {scheda.fonte}:\n  {rientrato(scheda.testo)}\n", "dim")
@@ -10317,9 +10286,10 @@ def azzera(opzioni: argparse.Namespace) -> None:
                 "Non ho cancellato la memoria di tutte le persone: per confermare aggiungi --si."
             )
         quante = len(list((dati() / "memory").glob("*")))
-        detto += (
-            f" Memorie cancellate: {quante}." if quante else " Non era salvato niente su nessuno."
-        )
+        if quante:
+            detto += f" Memorie cancellate: {quante}."
+        else:
+            detto += " Non era salvato niente su nessuno."
         cancella_soci()
     if opzioni.azzera in ("knowledge", "all"):
         banco.schedario.azzera()
@@ -10443,8 +10413,9 @@ def che_cosa_conservo(banco: Banco) -> str:
 
 
 def senza_seguito(pratica: Pratica, banco: Banco, confermato: bool) -> Pratica:
-    """Dopo una domanda singola non arriva un «sì»: vale un ordine netto, --si o la conferma al
-    terminale.
+    """Dopo una domanda singola non arriva un «sì».
+
+    Vale un ordine netto, --si o la conferma al terminale.
     """
     if not (banco.socio and banco.socio.ascolto.in_sospeso):
         return pratica
@@ -10499,9 +10470,8 @@ def scansionata(pagina: Any) -> bool:
     if not pagina.chars:
         return bool(pagina.images or pagina.curves)
     area = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
-    return (
-        len(pagina.chars) < CARATTERI_DI_UNA_SCANSIONE and area > pagina.width * pagina.height / 2
-    )
+    quasi_senza_testo = len(pagina.chars) < CARATTERI_DI_UNA_SCANSIONE
+    return quasi_senza_testo and area > pagina.width * pagina.height / 2
 
 
 def linee_pdf(

@@ -1,6 +1,4 @@
-"""Incolla in fondo a ogni script i moduli di attrezzi/ che gli servono: python -m attrezzi.incolla
-[--controlla]
-"""
+"""Incolla in fondo a ogni script i moduli di attrezzi/ che gli servono."""
 
 import argparse
 import ast
@@ -62,9 +60,8 @@ class Modulo:
         tolte: set[int] = set()
         for nodo in self.preambolo:
             tolte.update(range(nodo.lineno, (nodo.end_lineno or nodo.lineno) + 1))
-        return "\n".join(
-            riga for n, riga in enumerate(self.righe, start=1) if n not in tolte
-        ).strip()
+        tenute = [riga for n, riga in enumerate(self.righe, start=1) if n not in tolte]
+        return "\n".join(tenute).strip()
 
 
 def uno_per_riga(nodo: ast.stmt) -> set[str]:
@@ -108,9 +105,8 @@ def incolla(script: Path, moduli: dict[str, Modulo]) -> str:
     testa = Modulo(script.name, PIEDE.sub("", testo))
     usati = necessari(testa, moduli)
     importa = {riga for modulo in usati for riga in modulo.importa} - testa.importa
-    per_i_tipi = (
-        {riga for modulo in usati for riga in modulo.per_i_tipi} - testa.per_i_tipi - importa
-    )
+    per_i_tipi = {riga for modulo in usati for riga in modulo.per_i_tipi}
+    per_i_tipi -= testa.per_i_tipi | importa
     dove: dict[str, str] = {}
 
     def definisci(nome: str, origine: str) -> None:

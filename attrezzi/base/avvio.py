@@ -44,8 +44,9 @@ def crea_parser(descrizione: str | None = None) -> argparse.ArgumentParser:
 
 
 def avvia(parser: argparse.ArgumentParser, programma: Callable[[argparse.Namespace], None]) -> None:
-    """Legge le opzioni ed esegue il programma; di un errore mostra causa e rimedio, mai il
-    traceback.
+    """Legge le opzioni ed esegue il programma.
+
+    Di un errore mostra causa e rimedio, mai il traceback.
     """
 
     def interrompi(*_: object) -> None:

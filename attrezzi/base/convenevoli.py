@@ -1,5 +1,5 @@
-"""Saluti, ringraziamenti e richieste di aiuto: messaggi che non hanno niente da cercare né da
-ricordare.
+"""Saluti, ringraziamenti e richieste di aiuto: messaggi che non
+hanno niente da cercare né da ricordare.
 """
 
 from __future__ import annotations

@@ -19,8 +19,9 @@ MAX_CIFRE = 7
 
 
 def casa() -> Path:
-    """La cartella dello script; per il comando installato, o un modulo importato da solo, quella in
-    cui ti trovi.
+    """La cartella dello script.
+
+    Per il comando installato, o un modulo importato da solo, quella in cui ti trovi.
     """
     script = Path(__file__).resolve()
     comando = Path(sys.argv[0]).stem in COMANDI_INSTALLATI and "-" not in script.stem

@@ -71,8 +71,8 @@ def indirizzo(variabile: str, porta: int, scritto: str = "") -> str:
 
 
 def indirizzo_di_openai() -> str:
-    """OpenAI, o il server compatibile indicato da una delle due variabili che anche
-    CrewAI guarda.
+    """OpenAI, o il server compatibile indicato da una delle
+    due variabili che anche CrewAI guarda.
     """
     return impostazione("OPENAI_BASE_URL", impostazione("OPENAI_API_BASE", OPENAI))
 

@@ -128,8 +128,8 @@ def articoli_nominati(testo: str) -> set[str]:
 
 
 def numeri(testo: str) -> Iterator[tuple[str, str]]:
-    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7), ognuno con ciò che misura, se si
-    capisce.
+    """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7),
+    ognuno con ciò che misura, se si capisce.
     """
     testo = RINVIO.sub(" ", in_cifre(testo))
     for trovato in NUMERO_IN_CIFRE.finditer(testo):

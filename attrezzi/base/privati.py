@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 
 def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
-    """iter_rows creerebbe ogni cella vuota fino all'ultima usata, che può stare alla riga un
-    milione.
+    """iter_rows creerebbe ogni cella vuota fino all'ultima
+    usata, che può stare alla riga un milione.
     """
     return dict(foglio._cells)
 
@@ -53,8 +53,8 @@ def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:
 
 
 def compatta(indice: LanceDBStorage) -> None:
-    """Tanti file rallentano LanceDB, e il suo optimize() terrebbe quelli vecchi per
-    una settimana.
+    """Tanti file rallentano LanceDB, e il suo optimize()
+    terrebbe quelli vecchi per una settimana.
     """
     if indice._table.stats()["fragment_stats"]["num_fragments"] > 16:
         indice._table.optimize(cleanup_older_than=timedelta(0))
@@ -69,8 +69,8 @@ def zittisci_eventi() -> None:
 
 
 def usa_memoria(crew: crewai.Crew) -> None:
-    """Gli agenti e reset_memories non guardano crew.memory, ma una copia fatta alla nascita della
-    crew.
+    """Gli agenti e reset_memories non guardano crew.memory, ma
+    una copia fatta alla nascita della crew.
     """
     crew._memory = None if isinstance(crew.memory, bool) else crew.memory
 

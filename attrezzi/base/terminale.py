@@ -79,9 +79,9 @@ def conferma(domanda: str) -> bool:
 
 def attesa(motivo: str) -> AbstractContextManager[object]:
     """Una rotella che gira, solo sul terminale."""
-    return (
-        MESSAGGI.status(f"{motivo}...", spinner="line") if MESSAGGI.is_terminal else nullcontext()
-    )
+    if not MESSAGGI.is_terminal:
+        return nullcontext()
+    return MESSAGGI.status(f"{motivo}...", spinner="line")
 
 
 @contextmanager

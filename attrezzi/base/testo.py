@@ -26,8 +26,8 @@ Json = dict[str, Any]  # un oggetto che entra o esce come JSON: i valori sono di
 
 
 def decodifica(byte: bytes) -> str:
-    """Legge il testo come lo salvano davvero le persone: UTF-8, UTF-16, Windows-1252, o incollati
-    insieme.
+    """Legge il testo come lo salvano davvero le persone: UTF-8,
+    UTF-16, Windows-1252, o incollati insieme.
     """
     if byte[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return pulisci(byte.decode("utf-32" if byte[2:4] == b"\0\0" else "utf-16"))
@@ -54,8 +54,8 @@ def pulisci(testo: str) -> str:
 
 
 def uniforma(testo: str) -> str:
-    """La forma in cui si confrontano nomi e fatti: maiuscole, spazi e tipo di apostrofo non
-    contano.
+    """La forma in cui si confrontano nomi e fatti: maiuscole,
+    spazi e tipo di apostrofo non contano.
     """
     return " ".join(testo.casefold().replace("’", "'").split())
 

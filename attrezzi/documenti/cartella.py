@@ -43,8 +43,8 @@ def visibili(cartella: Path) -> Iterator[Path]:
 
 
 def e_di_una_pagina_web(voce: Path) -> bool:
-    """Accanto a «prezzi.html» il browser salva «prezzi_files», con gli stili e le immagini del
-    sito.
+    """Accanto a «prezzi.html» il browser salva
+    «prezzi_files», con gli stili e le immagini del sito.
     """
     pagina, _, coda = voce.name.rpartition("_")
     if coda not in ("file", "files") or not voce.is_dir():
@@ -66,9 +66,8 @@ def leggi_documenti(
     cartella: Path, documenti: dict[Path, tuple[int, ...]], deposito: Path
 ) -> list[Scheda]:
     """Le schede di tutti i documenti."""
-    return [
-        scheda for letto in leggi_cartella(cartella, documenti, deposito) for scheda in letto.schede
-    ]
+    letti = leggi_cartella(cartella, documenti, deposito)
+    return [scheda for letto in letti for scheda in letto.schede]
 
 
 def leggi_cartella(
@@ -112,8 +111,9 @@ def gia_letti(copia: Path) -> dict[str, Letto]:
 
 @cache
 def versione_dei_lettori() -> str:
-    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli: così le
-    schede si rifanno.
+    """Cambia con il codice che legge e taglia, che sia in uno script o nei suoi moduli.
+
+    Così le schede si rifanno.
     """
     qui = Path(__file__)
     sorgenti = sorted(qui.parents[1].rglob("*.py")) if __name__.startswith("attrezzi.") else [qui]

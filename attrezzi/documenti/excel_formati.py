@@ -1,5 +1,5 @@
-"""Una cella di Excel come la mostra il suo formato: arrotondata, con la valuta e gli
-zeri davanti.
+"""Una cella di Excel come la mostra il suo formato:
+arrotondata, con la valuta e gli zeri davanti.
 """
 
 from __future__ import annotations

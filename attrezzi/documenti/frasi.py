@@ -60,8 +60,8 @@ def senza_titolo(scheda: Scheda) -> str:
 
 
 def si_apre_con(testo: str, titolo: str) -> bool:
-    """Ciò che sembra un titolo, ma sulla riga dopo prosegue in minuscolo, è l'inizio di
-    una frase.
+    """Ciò che sembra un titolo, ma sulla riga dopo prosegue
+    in minuscolo, è l'inizio di una frase.
     """
     if titolo.endswith("."):
         return testo.startswith((f"{titolo}\n", f"{titolo} "))
@@ -71,8 +71,9 @@ def si_apre_con(testo: str, titolo: str) -> bool:
 
 
 def capoversi(blocco: str) -> list[str]:
-    """Divide dove una riga corta è seguita da una maiuscola: negli elenchi il punto
-    spesso manca.
+    """Divide dove una riga corta è seguita da una maiuscola.
+
+    Negli elenchi il punto spesso manca.
     """
     righe = blocco.split("\n")
     corta = RIGA_CORTA * max(map(len, righe))

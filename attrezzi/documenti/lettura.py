@@ -53,9 +53,8 @@ def leggi_documento(file: Path, nome: str, massimo: int = MAX_TESTO) -> Letto:
     tipo = file.suffix.lower()
     if tipo not in LETTORI:
         come = next((come for tipi, come in COME_SALVARLO.items() if tipo in tipi.split()), "")
-        return Letto(
-            nome, 0, [], [], [f"Salto {nome}: {come or 'leggo solo ' + ' '.join(LETTORI)}."]
-        )
+        rimedio = come or f"leggo solo {' '.join(LETTORI)}"
+        return Letto(nome, 0, [], [], [f"Salto {nome}: {rimedio}."])
     with UN_FILE_ALLA_VOLTA:
         righe = leggi_righe(file, massimo)
     caratteri = sum(len(riga.testo) + 1 for riga in righe) - 1

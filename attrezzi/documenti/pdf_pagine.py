@@ -1,5 +1,5 @@
-"""Ciò che di un PDF si capisce solo guardando più pagine: margini, loghi, tabelle
-lunghe, sommario.
+"""Ciò che di un PDF si capisce solo guardando più pagine:
+margini, loghi, tabelle lunghe, sommario.
 """
 
 from __future__ import annotations
@@ -37,8 +37,8 @@ class Pagine:
         self.senza_testo: list[int] = []
 
     def senza_margini(self, pezzi: list[Pezzo], pagina: int) -> list[Pezzo]:
-        """Toglie il numero di pagina, e la prima o l'ultima linea se c'era già in
-        un'altra pagina.
+        """Toglie il numero di pagina, e la prima o l'ultima
+        linea se c'era già in un'altra pagina.
         """
         linee = in_linee(pezzi)
         for linea in linee[:1] + linee[1:][-1:]:
@@ -86,8 +86,8 @@ class Pagine:
 
 
 def senza_sommario(righe: list[Riga]) -> list[Riga]:
-    """Toglie le voci del sommario: quelle il cui titolo si ritrova davvero alla pagina che
-    indicano.
+    """Toglie le voci del sommario: quelle il cui titolo si
+    ritrova davvero alla pagina che indicano.
     """
     testi: dict[int, str] = defaultdict(str)
     for riga in righe:

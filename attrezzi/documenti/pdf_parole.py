@@ -73,8 +73,9 @@ def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
 
 
 def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
-    """Con le lettere distanziate LiteParse legge «3,5 0»: si riunisce ciò che nel riscontro è
-    unito.
+    """Con le lettere distanziate LiteParse legge «3,5 0».
+
+    Si riunisce ciò che nel riscontro è unito.
     """
     intere = set(riscontro.split())
     in_ordine = f" {' '.join(riscontro.split())} "
@@ -150,8 +151,8 @@ def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
 
 
 def ricomposto(testo: str) -> str:
-    """Riunisce le parole spezzate a fine riga, e le lettere agli accenti che LaTeX stampa
-    a parte.
+    """Riunisce le parole spezzate a fine riga, e le lettere
+    agli accenti che LaTeX stampa a parte.
     """
 
     def accentata(trovato: re.Match[str]) -> str:

@@ -38,9 +38,8 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
                     riga[n] = testo
             griglia.append(riga)
         area = riquadro(pagina, tabella.bbox)
-        tutte_in_celle = sum(map(len, dentro.values())) == sum(
-            area.contiene(*p.centro) for p in pezzi
-        )
+        nell_area = sum(area.contiene(*pezzo.centro) for pezzo in pezzi)
+        tutte_in_celle = sum(map(len, dentro.values())) == nell_area
         if tutte_in_celle and ha_righe_vere(griglia):
             yield TabellaPdf(area, griglia)
 
@@ -93,9 +92,8 @@ def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
             break
         righe.append(linea)
     colonne = in_colonne(righe)
-    con_cifre = [
-        c for c in colonne[1:] if sum(ha_cifre(p) for p in c) >= len(c) / 2 and fatta_di_valori(c)
-    ]
+    di_valori = [colonna for colonna in colonne[1:] if fatta_di_valori(colonna)]
+    con_cifre = any(sum(map(ha_cifre, colonna)) >= len(colonna) / 2 for colonna in di_valori)
     in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
     if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
         return 0, []

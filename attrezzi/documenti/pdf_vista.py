@@ -68,15 +68,16 @@ def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
 
 
 def riquadri(pagina: Page, oggetti: list[dict]) -> list[Pezzo]:
-    return [
-        riquadro(pagina, (o["x0"], o["top"], o["x1"], o["bottom"]), o.get("text", ""))
-        for o in oggetti
-    ]
+    pezzi = []
+    for oggetto in oggetti:
+        lati = (oggetto["x0"], oggetto["top"], oggetto["x1"], oggetto["bottom"])
+        pezzi.append(riquadro(pagina, lati, oggetto.get("text", "")))
+    return pezzi
 
 
 def testo_nel_file(pagina: Page) -> str:
-    """I caratteri come li legge pdfplumber: con gli spazi scritti nel file, e non quelli che
-    sembrano.
+    """I caratteri come li legge pdfplumber: con gli spazi
+    scritti nel file, e non quelli che sembrano.
     """
     con_gli_spazi = any(carattere["text"] == " " for carattere in pagina.chars)
     salto = SALTO if con_gli_spazi else SPAZIO_NON_SCRITTO

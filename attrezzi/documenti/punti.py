@@ -42,8 +42,8 @@ def punti_principali(righe: list[Riga]) -> tuple[str, dict[int, int]]:
 
 
 def in_progressione(righe: list[Riga], numerati: dict[int, int]) -> tuple[dict[int, str], set[int]]:
-    """I punti che proseguono il conto, e i titoletti sotto cui ne comincia un altro, come
-    le note.
+    """I punti che proseguono il conto, e i titoletti sotto
+    cui ne comincia un altro, come le note.
     """
     rimasti = Counter(numerati.values())
     articoli = {}
@@ -78,8 +78,8 @@ def titolo_sopra(righe: list[Riga], i: int) -> int:
 
 
 def reggono(righe: list[Riga], punti: dict[int, int]) -> bool:
-    """Vero se i punti coprono gran parte del testo, e non sono l'elenco di una sezione
-    tra tante.
+    """Vero se i punti coprono gran parte del testo, e non
+    sono l'elenco di una sezione tra tante.
     """
     primo = min(punti)
     titoli = [i for i in range(primo, len(righe)) if livello(righe[i])]

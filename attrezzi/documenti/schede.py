@@ -54,18 +54,18 @@ class Scheda(NamedTuple):
 
     @property
     def da_indicizzare(self) -> str:
-        """Il testo con il suo contesto: a una riga di tabella serve sapere che viene
-        dal «listino».
+        """Il testo con il suo contesto.
+
+        A una riga di tabella serve sapere che viene dal «listino».
         """
         titoli = [titolo for titolo in self.titoli if not self.testo.startswith(titolo)]
-        return (
-            self.testo if self.articolo else ": ".join([Path(self.file).stem, *titoli, self.testo])
-        )
+        if self.articolo:
+            return self.testo
+        return ": ".join([Path(self.file).stem, *titoli, self.testo])
 
     def in_json(self) -> Json:
-        return {
-            nome: v for nome, v in self._asdict().items() if v or nome in ("articolo", "punteggio")
-        }
+        sempre = ("articolo", "punteggio")
+        return {nome: voce for nome, voce in self._asdict().items() if voce or nome in sempre}
 
 
 class Letto(NamedTuple):
@@ -94,8 +94,9 @@ def figura(
 
 
 def in_apice(prima: str, testo: str) -> str:
-    """Un testo scritto in alto: due cifre dopo un numero sono i centesimi, le altre
-    restano apici.
+    """Un testo scritto in alto.
+
+    Due cifre dopo un numero sono i centesimi, le altre restano apici.
     """
     if FINISCE_CON_UN_INTERO.search(prima) and DUE_CIFRE.match(testo):
         segno = ":" if FINISCE_CON_UN_ORA.search(prima) else ","

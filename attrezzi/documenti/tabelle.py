@@ -29,11 +29,8 @@ def da_tabella(
     piene = {}
     for numero, riga in enumerate(tabella, start=1):
         if riga is not None:
-            celle = {
-                c: " ".join(cella.split())
-                for c, cella in enumerate(riga)
-                if cella and cella.strip()
-            }
+            testi = [" ".join((cella or "").split()) for cella in riga]
+            celle = {colonna: testo for colonna, testo in enumerate(testi) if testo}
             if celle:
                 piene[len(numeri)] = celle
             numeri.append(numero)
@@ -82,8 +79,8 @@ def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
 
 
 def separa_tabelle(righe: dict[int, Celle]) -> Iterator[dict[int, Celle]]:
-    """Un foglio può avere più tabelle, una sotto l'altra, divise da una riga vuota o da
-    un titolo.
+    """Un foglio può avere più tabelle, una sotto l'altra,
+    divise da una riga vuota o da un titolo.
     """
     tabella: dict[int, Celle] = {}
     titoli: dict[int, Celle] = {}  # non si sa ancora di quale tabella sono

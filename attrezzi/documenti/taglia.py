@@ -23,8 +23,9 @@ PAUSE = [
 
 
 def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
-    """Una scheda per ogni articolo, sezione o riga di tabella; senza struttura, una
-    per paragrafo.
+    """Una scheda per ogni articolo, sezione o riga di tabella.
+
+    Senza struttura, una per paragrafo.
     """
     righe = segna_articoli(ricongiungi([riga for riga in righe if not riga.avviso]))
     if not any(riga.articolo for riga in righe):

@@ -24,8 +24,8 @@ BARRA = re.compile(r"(?<!\\)\|")  # tra due celle
 
 
 def testo_di(file: Path) -> str:
-    """Un file che da solo supera il limite viene rifiutato subito, prima di cercarvi titoli e
-    tabelle.
+    """Un file che da solo supera il limite viene rifiutato
+    subito, prima di cercarvi titoli e tabelle.
     """
     testo = leggi_file(file)
     if len(testo) > MAX_TESTO:

@@ -118,9 +118,8 @@ def testo_html(elemento: HtmlElement, prima: str = "") -> str:
         return in_apice(prima, testo)
     # Due elementi attaccati, come una voce e il suo prezzo, di solito li separa lo stile.
     vicino = elemento.getprevious()
-    attaccato = (
-        elemento.tag == "span" and vicino is not None and not vicino.tail and elemento.get("class")
-    )
+    con_uno_stile = elemento.tag == "span" and elemento.get("class")
+    attaccato = con_uno_stile and vicino is not None and not vicino.tail
     return f" {testo}" if attaccato or elemento.tag in BLOCCHI_HTML else testo
 
 

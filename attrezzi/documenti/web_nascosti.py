@@ -35,8 +35,8 @@ def togli_il_contorno(pagina: HtmlElement) -> None:
 
 
 def nascosti_dallo_stile(stile: str) -> set[str]:
-    """Le classi e gli id che una regola nasconde, e nessun'altra mostra: come fa un pannello da
-    aprire.
+    """Le classi e gli id che una regola nasconde, e
+    nessun'altra mostra: come fa un pannello da aprire.
     """
     stile = COMMENTO_DI_STILE.sub("", stile)
     nascosti: set[str] = set()

@@ -45,9 +45,8 @@ def equazione(elemento: Elemento) -> str:
     if nome in EQUAZIONI:
         termini = dict.fromkeys(["num", "den", "e", "sup", "sub", "deg"], "")
         for parte, testo in parti:
-            termini[parte] = (
-                testo if testo.replace(",", "").isalnum() or not testo else f"({testo})"
-            )
+            semplice = not testo or testo.replace(",", "").isalnum()
+            termini[parte] = testo if semplice else f"({testo})"
         return EQUAZIONI[nome].format_map(termini)
     testo = ""
     for parte, suo in parti:

@@ -1,5 +1,5 @@
-"""Una Crew che richiama i suoi appunti prima del kickoff e ne salva di nuovi dopo, dove un guasto
-si vede.
+"""Una Crew che richiama i suoi appunti prima del kickoff e ne salva
+di nuovi dopo, dove un guasto si vede.
 """
 
 from __future__ import annotations

@@ -68,8 +68,8 @@ class Ascolto:
         self.numeri: dict[str, int] = {}
 
     def rispondi(self, messaggio: str) -> str:
-        """La risposta a un comando, a un ordine o alla sua conferma; niente, per ogni altro
-        messaggio.
+        """La risposta a un comando, a un ordine o alla sua
+        conferma; niente, per ogni altro messaggio.
         """
         azione = self.in_sospeso
         self.in_sospeso = None

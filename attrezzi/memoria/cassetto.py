@@ -1,5 +1,6 @@
-"""Il cassetto di una persona: una cartella solo sua, perché gli scope di CrewAI non bastano a
-separare.
+"""Il cassetto di una persona.
+
+Una cartella solo sua, perché gli scope di CrewAI non bastano a separare.
 """
 
 from __future__ import annotations
@@ -53,8 +54,8 @@ class Cassetto:
         if not self.scritto:
             return
         self.da_dire = [
-            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\nPer vederlo"
-            " scrivi /ricordi; per cancellarlo, /dimentica o «cancella tutti i miei dati»."
+            f"Da ora conservo su questo computer ciò che {self.scritto} dice di sé.\n"
+            "Lo vedi con /ricordi; lo togli con /dimentica o «cancella tutti i miei dati»."
         ]
         if simili := ", ".join(nomi_simili(self.scritto)):
             self.da_dire.append(
@@ -65,8 +66,9 @@ class Cassetto:
             avvisa(self.da_dire.pop(0))
 
     def epoca(self) -> str | None:
-        """Cambia a ogni cancellazione: chi ha aspettato il modello sa così se può
-        ancora scrivere.
+        """Cambia a ogni cancellazione.
+
+        Chi ha aspettato il modello sa così se può ancora scrivere.
         """
         with self.archivio() as db:
             return intestatario(db)[1] if self.cartella.exists() else None

@@ -1,5 +1,5 @@
-"""I pezzi di un messaggio che possono essere fatti, e la regola che vale quando manca
-un modello.
+"""I pezzi di un messaggio che possono essere fatti, e la
+regola che vale quando manca un modello.
 """
 
 from __future__ import annotations
@@ -29,8 +29,9 @@ PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
 def pezzi_senza_domanda(messaggio: str) -> list[str]:
-    """Una frase chiusa da un punto resta intera; le altre si dividono dove può cominciare una
-    domanda.
+    """Una frase chiusa da un punto resta intera.
+
+    Le altre si dividono dove può cominciare una domanda.
     """
     pezzi = []
     for riga in messaggio.split("\n"):

@@ -25,8 +25,9 @@ def in_fila(testo: str) -> str:
 
 
 class Echi:
-    """Sa in quali turni sta ogni parola: per un fatto si rileggono solo quelli con le sue
-    più rare.
+    """Sa in quali turni sta ogni parola.
+
+    Per un fatto si rileggono solo quelli con le sue più rare.
     """
 
     def __init__(self, turni: list[Turno]) -> None:
@@ -44,8 +45,8 @@ class Echi:
                     self.con_la_radice[radice].add(numero)
 
     def dove_e_detto(self, fatto: str) -> set[int]:
-        """I turni che lo contengono, e le risposte a quei turni che ne riprendono anche
-        una parola.
+        """I turni che lo contengono, e le risposte a quei
+        turni che ne riprendono anche una parola.
         """
         frase = in_fila(fatto)
         candidati = min((self.con_la_parola[p] for p in frase.split() or [fatto]), key=len)

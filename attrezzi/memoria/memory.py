@@ -81,8 +81,8 @@ class DepositoDeiRicordi:
 
 
 def prepara_la_memory(memoria: Any) -> None:
-    """Mette i nostri al posto del modello, dell'embedder e dello storage che
-    CrewAI sceglierebbe.
+    """Mette i nostri al posto del modello, dell'embedder e
+    dello storage che CrewAI sceglierebbe.
     """
     if memoria.storage != "lancedb":
         rimedio = "togli storage, e usa CREWAI_STORAGE_DIR"
@@ -160,8 +160,8 @@ def classe_memory() -> Callable[..., crewai.Memory]:
             return super().recall(query, *argomenti, **opzioni)
 
         def extract_memories(self, content: str) -> list[str]:
-            """Alla fine di ogni compito CrewAI salverebbe ciò che ha detto il modello, vero
-            o no.
+            """Alla fine di ogni compito CrewAI salverebbe
+            ciò che ha detto il modello, vero o no.
             """
             return [] if get_current_task_id() else super().extract_memories(content)
 

@@ -44,8 +44,9 @@ def nome_in(cartella: Path) -> str:
 
 
 def indovina_nome(cartella: str) -> str:
-    """Le prime cartelle hanno solo lettere e impronta del nome: si prova dove stavano spazi e
-    accenti.
+    """Le prime cartelle hanno solo lettere e impronta del nome.
+
+    Si prova dove stavano spazi e accenti.
     """
     lettere, _, sigla = cartella.rpartition("-")
     for quanti in range(PAROLE_DI_UN_NOME_VECCHIO):
@@ -69,8 +70,8 @@ def cartelle_dei_soci() -> list[Path]:
 
 
 def nomi_simili(nome: str) -> list[str]:
-    """I soci che differiscono per un accento, un refuso, l'ordine delle parole o una parte del
-    nome.
+    """I soci che differiscono per un accento, un refuso,
+    l'ordine delle parole o una parte del nome.
     """
     mie = lettere_di(nome)
     if not mie:

@@ -55,8 +55,8 @@ class Persona(CassettoConVettori):
     def richiama(
         self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI
     ) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero
-        averli superati.
+        """I ricordi più pertinenti, dal migliore, seguiti
+        da quelli che potrebbero averli superati.
         """
         vicini = {}
         if self.modello.acceso and self.ricordi(scope):
@@ -85,8 +85,8 @@ class Persona(CassettoConVettori):
         per_parole: IndiceParole,
         quanti: int = MAX_RICORDI,
     ) -> list[int]:
-        """I fatti cambiano: a turno, ogni ricordo porta con sé il più affine tra quelli più
-        recenti.
+        """I fatti cambiano: a turno, ogni ricordo porta con
+        sé il più affine tra quelli più recenti.
         """
         vantaggi = [vantaggio_di(r, len(ricordi) - 1 - i) for i, r in enumerate(ricordi)]
 

@@ -20,8 +20,9 @@ def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
 
 
 def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-    """I ricordi utili a una domanda: Memory.recall per il significato, più la ricerca
-    per parole.
+    """I ricordi utili a una domanda.
+
+    Memory.recall per il significato, più la ricerca per parole.
     """
     persona.modello.verifica()
     return persona.richiama(frase_valida(domanda), PERSONA, quanti)

@@ -22,9 +22,8 @@ from attrezzi.memoria.taccuino import archivia, leggi_taccuino, modifica_taccuin
 def esporta(persona: Persona) -> Json:
     """Tutto ciò che è salvato su una persona."""
     with persona.archivio() as db:
-        usati = [
-            scope for (scope,) in db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")
-        ]
+        righe = db.execute("SELECT DISTINCT scope FROM ricordi ORDER BY scope")
+        usati = [scope for (scope,) in righe]
         query = "SELECT id, testo, data FROM ricordi WHERE scope = ? ORDER BY data, rowid"
         ricordi = []
         for scope in dict.fromkeys([FATTI, LETTURE, RICERCATORE, SQUADRA, *usati]):

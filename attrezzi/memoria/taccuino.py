@@ -26,8 +26,8 @@ def leggi_taccuino(persona: Cassetto) -> Taccuino:
 
 @contextmanager
 def modifica_taccuino(persona: Cassetto) -> Iterator[Taccuino]:
-    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no due processi si
-    cancellerebbero a vicenda.
+    """Legge, lascia modificare e riscrive, tutto sotto chiave: se no
+    due processi si cancellerebbero a vicenda.
     """
     with persona.lucchetto:
         taccuino = leggi_taccuino(persona)

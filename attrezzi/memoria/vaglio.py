@@ -22,14 +22,16 @@ SENZA_NOME_NON_SALVO = (
 VUOLE_DIMENTICARE = Quiz(
     "Does the writer of this message want something they said, or their personal data, to be "
     'deleted, forgotten or kept off the record?\nMessage: "{testo}"\nReply Yes or No.',
-    soglia=0.11,
+    no_sotto=0.16,
+    si_da=0.16,
     ovvio_si="Cancellate tutti i miei dati personali.",
     ovvio_no="A che ora apre la palestra?",
 )
 E_UN_FATTO = Quiz(
     "Does this message tell a personal fact about the writer or their family? "
     'Questions, greetings and small talk do not.\nMessage: "{testo}"\nReply Yes or No.',
-    soglia=0.15,
+    no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
+    si_da=0.15,
     ovvio_si="Ho quarant'anni e ho due figli.",
     ovvio_no="A che ora apre la palestra?",
 )

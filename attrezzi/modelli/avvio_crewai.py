@@ -52,8 +52,9 @@ def prepara_crewai() -> None:
 
 @cache
 def importa_modulo(modulo: str) -> ModuleType:
-    """Importa senza che CrewAI e Chroma leggano un .env per conto loro: con uno non UTF-8 si
-    fermerebbero.
+    """Importa senza che CrewAI e Chroma leggano un .env per conto loro.
+
+    Con uno non UTF-8 si fermerebbero.
     """
     import dotenv.main
 

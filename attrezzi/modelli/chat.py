@@ -1,5 +1,5 @@
-"""Una chiamata di chat come i server la trattano davvero: schemi ignorati,
-rifiuti, ragionamenti.
+"""Una chiamata di chat come i server la trattano davvero:
+schemi ignorati, rifiuti, ragionamenti.
 """
 
 from __future__ import annotations
@@ -29,8 +29,9 @@ CODICI_DI_UNO_SCHEMA_RIFIUTATO = (400, 422, 500, 501)
 
 
 def senza_ragionamento(testo: str) -> str:
-    """Alcuni modelli non scrivono il <think> che lo apre; uno interrotto non scrive quello che lo
-    chiude.
+    """Alcuni modelli non scrivono il <think> che lo apre.
+
+    Uno interrotto non scrive quello che lo chiude.
     """
     dopo_la_chiusura = testo.rpartition("</think>")[2]
     return dopo_la_chiusura.partition("<think>")[0]
@@ -85,9 +86,8 @@ def chiama_il_server(
         codice = codice_http(errore)
         if codice == 400 and TESTO_FILTRATO.search(str(errore)):
             return ""  # come un rifiuto del modello: non è un guasto, e riprovare non serve
-        per_lo_schema = codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO and SCHEMA_RIFIUTATO.search(
-            str(errore)
-        )
+        nomina_lo_schema = SCHEMA_RIFIUTATO.search(str(errore))
+        per_lo_schema = nomina_lo_schema and codice in CODICI_DI_UNO_SCHEMA_RIFIUTATO
         if not (scelte["response_format"] and per_lo_schema):
             raise
     chat.formati_rifiutati += 1

@@ -53,8 +53,9 @@ def parole_del_server(errore: BaseException) -> str:
 def diagnosi_di(
     errore: BaseException, testo: str, nome: str, server: str, fornitore: str, url: str = ""
 ) -> str:
-    """La nostra ipotesi, e sempre le parole del server: se l'ipotesi è sbagliata,
-    restano quelle.
+    """La nostra ipotesi, e sempre le parole del server.
+
+    Se l'ipotesi è sbagliata, restano quelle.
     """
     detto = parole_del_server(errore)
     codice = codice_http(errore)

@@ -1,5 +1,5 @@
-"""L'embedder descritto da un dizionario di CrewAI, chiamato in modo che nessun guasto
-passi muto.
+"""L'embedder descritto da un dizionario di CrewAI, chiamato in
+modo che nessun guasto passi muto.
 """
 
 from __future__ import annotations

@@ -13,15 +13,14 @@ class Quiz(NamedTuple):
     """Una domanda da sì o no, con due testi di cui si sa già la risposta."""
 
     richiesta: str  # con {testo} al posto del testo
-    soglia: float  # la probabilità da cui in su è un sì
+    no_sotto: float  # tra queste due probabilità del sì, il modello è in dubbio
+    si_da: float
     ovvio_si: str
     ovvio_no: str
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
-    """Prima di dargli ragione contro la regola, si controlla che non dica lo stesso di
-    ogni testo.
-    """
+    """Nel dubbio vale la regola. Vale anche se il modello dice lo stesso di ogni testo."""
     detto = risposta_al_quiz(modello, quiz, testo)
     if detto is None or detto == senza_modello:
         return senza_modello
@@ -30,11 +29,13 @@ def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> boo
 
 def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
     probabilita = si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
-    return None if probabilita is None else probabilita >= quiz.soglia
+    if probabilita is None or quiz.no_sotto <= probabilita < quiz.si_da:
+        return None
+    return probabilita >= quiz.si_da
 
 
 @lru_cache(maxsize=16)
 def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
-    """Vero se, davanti al caso ovvio, sa dire anche il contrario di ciò che ha detto."""
+    """Vero se non dà la stessa risposta anche al caso ovvio di segno opposto."""
     contrario = quiz.ovvio_no if detto else quiz.ovvio_si
-    return risposta_al_quiz(modello, quiz, contrario) == (not detto)
+    return risposta_al_quiz(modello, quiz, contrario) != detto

@@ -11,14 +11,16 @@ from attrezzi.base.testa import testa
 
 
 class DalleImpostazioni(str):
-    """Un MODELLO che viene da MODEL: se un programma cambia MODEL dopo l'import, vale
-    quello nuovo.
+    """Un MODELLO che viene da MODEL.
+
+    Se un programma cambia MODEL dopo l'import, vale quello nuovo.
     """
 
 
 def con_il_file_env(modello: str) -> str:
-    """os.getenv non vede il file .env: qui lo si legge, senza toccare l'ambiente di chi importa lo
-    script.
+    """os.getenv non vede il file .env.
+
+    Qui lo si legge, senza toccare l'ambiente di chi importa lo script.
     """
     predefinito = testa().MODELLO_PREDEFINITO
     if modello != os.getenv("MODEL", predefinito):  # nella testa c'è un nome, e vale quello

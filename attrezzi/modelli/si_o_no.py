@@ -17,8 +17,9 @@ RICHIESTA_RIFIUTATA = (400, 422)
 
 
 def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro; dagli altri si ha solo 0
-    oppure 1.
+    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro.
+
+    Dagli altri si ha solo 0 oppure 1.
     """
     quota = si_se_si_capisce(modello, richiesta)
     return NON_SI_CAPISCE if quota is None else quota

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 def importa_crewai(
     modello: Modello,
 ) -> tuple[Callable[..., crewai.Agent], type[crewai.Task], Callable[..., crewai.Crew]]:
-    """Agent, Task e Crew: il primo e l'ultima sono le nostre sottoclassi, buone per
-    ogni modello.
+    """Agent, Task e Crew: il primo e l'ultima sono le
+    nostre sottoclassi, buone per ogni modello.
     """
     prepara_crewai()
     from crewai import Task
@@ -90,8 +90,9 @@ def classe_agent() -> Callable[..., crewai.Agent]:
         @model_validator(mode="before")
         @classmethod
         def mai_openai_di_nascosto(cls, valori: dict[str, Any]) -> dict[str, Any]:
-            """Il nome di un modello passa dai nostri controlli; memory=True vuol dire la memoria
-            della crew.
+            """Il nome di un modello passa dai nostri controlli.
+
+            memory=True vuol dire la memoria della crew.
             """
             return parametri_sicuri(valori) if isinstance(valori, dict) else valori
 
@@ -163,8 +164,8 @@ def classe_crew() -> type[crewai.Crew]:
             return await asyncio.to_thread(self.kickoff, inputs, *argomenti, **opzioni)
 
         def copy(self) -> crewai.Crew:  # type: ignore[override]
-            """Quella di CrewAI, usata da kickoff_for_each, perderebbe le sottoclassi e rifarebbe
-            gli embedding.
+            """Quella di CrewAI, usata da kickoff_for_each,
+            perderebbe le sottoclassi e rifarebbe gli embedding.
             """
             agenti = {}
             for agente in self.agents:

@@ -103,13 +103,15 @@ class Banco(Raccolta):
             self.apri(Pratica("", [], [], ""))
 
     def al_volo(self, domanda: str) -> Pratica | None:
-        """Un saluto, un comando o un ordine di dimenticare: non servono né i documenti né il
-        modello.
+        """Un saluto, un comando o un ordine di dimenticare.
+
+        Non servono né i documenti né il modello.
         """
         domanda = frase_valida(domanda)
-        risposta = (
-            self.socio.ascolto.rispondi(domanda) if self.socio else a_uno_sconosciuto(domanda)
-        )
+        if self.socio:
+            risposta = self.socio.ascolto.rispondi(domanda)
+        else:
+            risposta = a_uno_sconosciuto(domanda)
         if risposta:
             self.precedenti = []
         else:
@@ -134,8 +136,8 @@ class Banco(Raccolta):
         escluse: Collection[Scheda] = (),
         fissi: str = "",
     ) -> Pratica:
-        """Passo 4: raccoglie ricordi e schede, quanti ne stanno nella finestra accanto ai testi
-        `fissi`.
+        """Passo 4: raccoglie ricordi e schede, quanti ne
+        stanno nella finestra accanto ai testi `fissi`.
         """
         assert self.ricerca, "prima va chiamato leggi()"
         vaglio = self.ascolta(frase_valida(domanda), usa_memoria)
@@ -200,8 +202,8 @@ class Banco(Raccolta):
         return in_ordine(list(per_id.values()), token)
 
     def seguito_di(self, domanda: str) -> tuple[list[str], float]:
-        """Le domande di prima, e quanto contano: «e il sabato?» le continua di sicuro, «quanto
-        costa?» forse.
+        """Le domande di prima, e quanto contano: «e il sabato?»
+        le continua di sicuro, «quanto costa?» forse.
         """
         epoca = self.socio.epoca() if self.socio else None
         niente_di_cancellato = self.epoca in (None, epoca)
@@ -216,14 +218,16 @@ class Banco(Raccolta):
 
     @property
     def guardrail(self) -> Callable[[crewai.TaskOutput | LiteAgentOutput], tuple[bool, str]]:
-        """controlla, senza le annotazioni: scritte come le nostre, Task non le sa leggere e lo
-        rifiuta.
+        """controlla, senza le annotazioni.
+
+        Scritte come le nostre, Task non le sa leggere e lo rifiuta.
         """
         return lambda uscita: self.controlla(uscita)
 
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
-        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta: dà la
-        scheda com'è.
+        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta.
+
+        Dà la scheda com'è.
         """
         pratica = self.pratica
         strumenti = []

@@ -45,8 +45,8 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
 
 
 def testi_in(valore: object) -> list[str]:
-    """Un server che ignora lo schema può dare un testo al posto di una lista, o qualunque altra
-    cosa.
+    """Un server che ignora lo schema può dare un testo al
+    posto di una lista, o qualunque altra cosa.
     """
     voci = valore if isinstance(valore, list) else [valore]
     return [pulisci(voce) for voce in voci if isinstance(voce, str)]
@@ -91,8 +91,8 @@ def ritrova(indizio: str, tutte: list[Citazione]) -> list[Citazione]:
 
 
 def per_sigla(voci: Json, risposta: str, fascicolo: Fascicolo) -> list[Citazione]:
-    """A Banco.controlla si può anche indicare la fonte con la sua sigla: {"fonti": ["S1"],
-    "risposta": "..."}.
+    """A Banco.controlla si può anche indicare la fonte con la sua
+    sigla: {"fonti": ["S1"], "risposta": "..."}.
     """
     citazioni = []
     for numero, scheda in enumerate(fascicolo.schede, start=1):
@@ -117,11 +117,8 @@ def appoggi_di(
 
     Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
     """
-    in_tema = [
-        citazione
-        for citazione in copiate
-        if segni(citazione.frase) & segni(f"{risposta} {domanda}")
-    ]
+    del_discorso = segni(f"{risposta} {domanda}")
+    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & del_discorso]
     citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
     detti = segni(risposta)
     chiesti = segni(domanda)

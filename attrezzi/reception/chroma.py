@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
 
 def apri_chroma(deposito: Path, secondi: int) -> ClientAPI:
-    """Un collegamento nuovo a Chroma: uno già aperto non vede ciò che scrivono gli
-    altri processi.
+    """Un collegamento nuovo a Chroma.
+
+    Uno già aperto non vede ciò che scrivono gli altri processi.
     """
     chromadb = importa_modulo("chromadb")
     # Anche da spenta, la telemetria farebbe aspettare all'uscita.
@@ -49,10 +50,8 @@ def sigillo(deposito: Path) -> str:
 
     Chroma non li controlla: se sono rovinati sbaglia, o fa cadere Python.
     """
-    return " ".join(
-        somma_di_controllo(file, file.stat().st_mtime_ns)
-        for file in sorted(deposito.glob("chroma/*/*"))
-    )
+    tutti = sorted(deposito.glob("chroma/*/*"))
+    return " ".join(somma_di_controllo(file, file.stat().st_mtime_ns) for file in tutti)
 
 
 @lru_cache

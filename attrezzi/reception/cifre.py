@@ -60,8 +60,8 @@ def si_trova(cifra: Cifra, tra: set[Cifra]) -> bool:
 
 
 def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> bool:
-    """Un prezzo o un orario della domanda vale solo accanto a quello vero; un orario anche tra due
-    delle fonti.
+    """Un prezzo o un orario della domanda vale solo accanto a quello
+    vero; un orario anche tra due delle fonti.
     """
     numero, tipo = cifra
     if tipo not in ("prezzo", "orario") or any(
@@ -69,16 +69,14 @@ def si_puo_riprendere(cifra: Cifra, dette: list[Cifra], note: set[Cifra]) -> boo
     ):
         return True
     orari = [float(noto.replace(",", ".")) for noto, suo_tipo in note if suo_tipo == "orario"]
-    return (
-        tipo == "orario"
-        and bool(orari)
-        and min(orari) <= float(numero.replace(",", ".")) <= max(orari)
-    )
+    if tipo != "orario" or not orari:
+        return False
+    return min(orari) <= float(numero.replace(",", ".")) <= max(orari)
 
 
 def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
-    """Un numero vero, ma che nei testi sta accanto ad altre parole: l'orario del sabato dato alla
-    domenica.
+    """Un numero vero, ma che nei testi sta accanto ad altre
+    parole: l'orario del sabato dato alla domenica.
     """
     fonte = pezzi_con_cifre(testi)
     detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))

@@ -46,8 +46,8 @@ def classi_della_reception(
 
 
 def aggiungi_le_opzioni(addetto: crewai.Agent, banco: Banco) -> None:
-    """--promozioni diventa una knowledge del solo addetto; --schede e --soglia, il suo
-    KnowledgeConfig.
+    """--promozioni diventa una knowledge del solo addetto;
+    --schede e --soglia, il suo KnowledgeConfig.
     """
     from crewai.knowledge.knowledge_config import KnowledgeConfig
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource

@@ -1,5 +1,5 @@
-"""Fa valere knowledge_sources, embedder e memory di una crew, così come sono scritti in questo
-momento.
+"""Fa valere knowledge_sources, embedder e memory di una crew, così
+come sono scritti in questo momento.
 """
 
 from __future__ import annotations
@@ -55,8 +55,9 @@ def collega_knowledge(crew: crewai.Crew, banco: Banco) -> None:
 
 
 def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
-    """Qualunque Memory diventa quella del socio: una di serie sarebbe comune a tutti, e userebbe
-    OpenAI.
+    """Qualunque Memory diventa quella del socio.
+
+    Una di serie sarebbe comune a tutti, e userebbe OpenAI.
     """
     import crewai
 
@@ -86,8 +87,9 @@ def collega_memoria(crew: crewai.Crew, banco: Banco) -> None:
 
 
 def compito_del_socio(compiti: list[crewai.Task]) -> crewai.Task:
-    """Quello che gli risponde: il primo che chiede al modello delle frasi dei documenti; se no, il
-    primo.
+    """Quello che gli risponde.
+
+    Il primo che chiede al modello delle frasi dei documenti; se no, il primo.
     """
     nostri = [compito for compito in compiti if isinstance(compito.agent, GanciDellAgente)]
     if not nostri:
@@ -98,9 +100,8 @@ def compito_del_socio(compiti: list[crewai.Task]) -> crewai.Task:
 
 
 def chiede_le_frasi(compito: crewai.Task) -> bool:
-    return bool(
-        compito.response_model and compito.response_model.model_fields.keys() & {"frasi", "frase"}
-    )
+    forma = compito.response_model
+    return bool(forma and forma.model_fields.keys() & {"frasi", "frase"})
 
 
 def domanda_in(inputs: dict[str, Any], compito: crewai.Task) -> str:
@@ -129,7 +130,6 @@ def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
 
     La soglia di serie, 0.6, qui scarterebbe quasi tutto.
     """
-    scritti = (
-        agente.knowledge_config.model_dump(exclude_unset=True) if agente.knowledge_config else {}
-    )
+    config = agente.knowledge_config
+    scritti = config.model_dump(exclude_unset=True) if config else {}
     return scritti.get("results_limit", 0), scritti.get("score_threshold", 0)

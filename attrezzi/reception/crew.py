@@ -1,5 +1,6 @@
-"""La Crew della reception: cerca prima del kickoff, dove un guasto ferma tutto invece di passare in
-silenzio.
+"""La Crew della reception.
+
+Cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzio.
 """
 
 from __future__ import annotations
@@ -129,8 +130,9 @@ def classe_crew_del_banco() -> Callable[..., crewai.Crew]:
 
         @model_validator(mode="after")
         def create_crew_knowledge(self) -> Crew:
-            """Quella di CrewAI farebbe subito gli embedding, e di un guasto darebbe solo
-            un avviso.
+            """Quella di CrewAI farebbe subito gli
+            embedding, e di un guasto darebbe solo un
+            avviso.
             """
             self.turno = self.banco.turno
             collega_knowledge(self, self.banco)

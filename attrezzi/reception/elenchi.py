@@ -22,8 +22,8 @@ MAX_ELENCO = 60
 
 
 def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
-    """Le schede di un file, di un titolo, di una colonna o di una voce, se la domanda non nomina
-    nient'altro.
+    """Le schede di un file, di un titolo, di una colonna o di una
+    voce, se la domanda non nomina nient'altro.
     """
     giorni = giorni_in(domanda)
     servizio = set(radici(" ".join([DA_ELENCO, *GIORNI, *CONVENEVOLI.values()])))
@@ -36,11 +36,8 @@ def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
         prima_cella = scheda.testo.split("\n")[-1].split("; ")[0] if scheda.riga else ""
         return " ".join([Path(scheda.file).stem, scheda.titolo, *colonne, prima_cella])
 
-    gruppo = [
-        scheda
-        for scheda in schede
-        if not scheda.articolo and nomi <= set(radici(etichette(scheda)))
-    ]
+    fuori_dagli_articoli = [scheda for scheda in schede if not scheda.articolo]
+    gruppo = [s for s in fuori_dagli_articoli if nomi.issubset(radici(etichette(s)))]
     # Gli orari sono quelli di apertura, non una colonna.
     if nomi == set(radici("orari")) or len(gruppo) < 2:
         return []

@@ -19,9 +19,9 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
     if diverse:
-        citazioni += tuple(
-            estratto_da(altra, fascicolo.quesito.capita) for altra in diverse if altra not in fonti
-        )
+        for altra in diverse:
+            if altra not in fonti:
+                citazioni += (estratto_da(altra, fascicolo.quesito.capita),)
         tipo = "estratto"
         righe = [PREZZI_DIVERSI, *(f"{fonte.file}: {fonte.testo}" for fonte in fonti_di(citazioni))]
     elif giudizio.risposta:

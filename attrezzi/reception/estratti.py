@@ -61,15 +61,14 @@ def secondo_sguardo(
 
 
 def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
-    """Nessuno legge: valgono ciò che è scritto per le date chieste, le schede migliori, e quella di
-    ogni parte.
+    """Nessuno legge: valgono ciò che è scritto per le date chieste,
+    le schede migliori, e quella di ogni parte.
     """
     quesito = fascicolo.quesito
     trovato = fascicolo.trovato
     if trovato.elenco:
-        return Giudizio(
-            citazioni=tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
-        )
+        voci = tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
+        return Giudizio(citazioni=voci)
     citazioni = [
         citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
     ]
@@ -94,9 +93,9 @@ def schede_della_parte(parte: Parte, fascicolo: Fascicolo) -> list[Scheda]:
 
 
 def con_la_scheda(citazioni: list[Citazione], scheda: Scheda, domanda: str) -> list[Citazione]:
-    return (
-        citazioni if scheda in fonti_di(citazioni) else [*citazioni, estratto_da(scheda, domanda)]
-    )
+    if scheda in fonti_di(citazioni):
+        return citazioni
+    return [*citazioni, estratto_da(scheda, domanda)]
 
 
 def estratto_da(scheda: Scheda, domanda: str) -> Citazione:

@@ -32,8 +32,8 @@ def classe_fonte() -> Callable[..., BaseKnowledgeSource]:
             """Quella di CrewAI legge i file qui, una volta per sempre."""
 
         def add(self) -> None:
-            """Serve solo in una Knowledge di serie: quella del banco legge da sé, e sa da dove
-            viene ogni scheda.
+            """Serve solo in una Knowledge di serie: quella del
+            banco legge da sé, e sa da dove viene ogni scheda.
             """
             self.chunks = []
             for percorso in percorsi_di(self):
@@ -64,11 +64,8 @@ def schede_di(fonte: BaseKnowledgeSource, raccolta: Raccolta) -> list[Scheda]:
     di_serie = type(fonte).__module__.startswith("crewai.") and not ha_un_chunk_size
     if di_serie and percorsi and all(Path(p).suffix.lower() in LETTORI for p in percorsi):
         return schede_dei_percorsi(getattr(fonte, "safe_file_paths", percorsi), raccolta)
-    nome = (
-        fonte.metadata.get("file")
-        or fonte.collection_name
-        or getattr(fonte, "source_type", "testo")
-    )
+    tipo = getattr(fonte, "source_type", "testo")
+    nome = fonte.metadata.get("file") or fonte.collection_name or tipo
     nome = str(nome).replace("string", "testo")
     testo = getattr(fonte, "content", None)
     if di_serie and isinstance(testo, str):

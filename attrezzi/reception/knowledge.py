@@ -1,5 +1,6 @@
-"""La Knowledge di CrewAI, collegata allo schedario: si ricalcola solo ciò che è cambiato, e un
-guasto ferma tutto.
+"""La Knowledge di CrewAI, collegata allo schedario.
+
+Si ricalcola solo ciò che è cambiato, e un guasto ferma tutto.
 """
 
 from __future__ import annotations
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 
 
 def crea_knowledge(banco: Banco) -> tuple[crewai.Knowledge, crewai.Knowledge]:
-    """La knowledge della crew (i documenti) e quella dell'addetto (le promozioni), per usarle senza
-    una crew.
+    """La knowledge della crew (i documenti) e quella dell'addetto
+    (le promozioni), per usarle senza una crew.
     """
     documenti = classe_fonte()(file_paths=[banco.cartella])
     from crewai.knowledge.source.string_knowledge_source import StringKnowledgeSource
@@ -41,11 +42,8 @@ def knowledge_di(
     banco: Banco, fonti: list[BaseKnowledgeSource], della_crew: bool = False
 ) -> crewai.Knowledge:
     Knowledge, Deposito = classi_knowledge()
-    return Knowledge(
-        "crew" if della_crew else "agente",
-        fonti,
-        storage=Deposito(banco=banco, della_crew=della_crew),
-    )
+    deposito = Deposito(banco=banco, della_crew=della_crew)
+    return Knowledge("crew" if della_crew else "agente", fonti, storage=deposito)
 
 
 def schede_in(knowledge: crewai.Knowledge | None) -> list[Scheda]:
@@ -70,11 +68,8 @@ def cerca_tra(
 ) -> list[Scheda]:
     assert banco.ricerca
     ammesse = set(schede)
-    classifica = [
-        scheda
-        for scheda in banco.ricerca.classifica(domanda)
-        if scheda._replace(punteggio=0.0) in ammesse
-    ]
+    tutte = banco.ricerca.classifica(domanda)
+    classifica = [scheda for scheda in tutte if scheda._replace(punteggio=0.0) in ammesse]
     return scegli(classifica, quante, soglia, banco.modello.spazio, SPAZIO_SCHEDE)
 
 
@@ -105,8 +100,9 @@ def classi_knowledge() -> tuple[
         def query(
             self, query: list[str], results_limit: int = 5, score_threshold: float = 0
         ) -> list[SearchResult]:
-            """La soglia di serie è fatta per i punteggi di CrewAI: sui nostri
-            scarterebbe troppo.
+            """La soglia di serie è fatta per i punteggi di CrewAI.
+
+            Sui nostri scarterebbe troppo.
             """
             return super().query(query, results_limit, score_threshold)
 
@@ -118,9 +114,8 @@ def classi_knowledge() -> tuple[
         salvate: list[Scheda] = Field(default_factory=list, exclude=True)
 
         def save(self, documents: list[str]) -> None:
-            self.salvate += [
-                scheda for testo in documents for scheda in taglia_testo("testo", testo)
-            ]
+            for testo in documents:
+                self.salvate += taglia_testo("testo", testo)
 
         def search(
             self,

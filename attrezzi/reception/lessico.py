@@ -63,8 +63,8 @@ class Lessico:
         return testi
 
     def cerca_parola(self, parola: str) -> tuple[float, dict[int, float]]:
-        """Quanto pesa una parola, e quanto di quel peso ha ogni testo: per la parola stessa, o per
-        i suoi sinonimi.
+        """Quanto pesa una parola, e quanto di quel peso ha ogni
+        testo: per la parola stessa, o per i suoi sinonimi.
         """
         viste = self.forme(parola)
         con_la_parola = self.testi_con(viste)
@@ -80,16 +80,15 @@ class Lessico:
             suo_peso = PESO_DI_UN_SINONIMO * min(peso, self.indice.rarita(testi))
             for i, frequenza in testi.items():
                 indizi.setdefault(i, []).append(suo_peso * frequenza)
-        return peso, {
-            i: max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi)) for i, suoi in indizi.items()
-        }
+        punteggi = {}
+        for i, suoi in indizi.items():
+            punteggi[i] = max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi))
+        return peso, punteggi
 
     def cerca(self, domanda: str) -> dict[int, float]:
         """Come IndiceParole.cerca, ma una parola trova anche le sue forme e i suoi sinonimi."""
-        da_cercare = {
-            " ".join(radici(parola)): parola
-            for parola in re.findall(PAROLA_SCRITTA, domanda.lower())
-        }
+        scritte = re.findall(PAROLA_SCRITTA, domanda.lower())
+        da_cercare = {" ".join(radici(parola)): parola for parola in scritte}
         da_cercare.pop("", None)  # articoli e preposizioni
         trovate = [self.cerca_parola(parola) for parola in da_cercare.values()]
         totale = sum(peso for peso, _ in trovate)
@@ -101,15 +100,14 @@ class Lessico:
 
     def dove_sono_le_rare(self, domanda: str) -> list[set[int]]:
         """Per ogni parola della domanda che sta in pochissimi testi, quei testi."""
-        piene_di_senso = [
-            parola for parola in re.findall(PAROLA_SCRITTA, domanda.lower()) if piene(parola)
-        ]
+        scritte = re.findall(PAROLA_SCRITTA, domanda.lower())
+        piene_di_senso = [parola for parola in scritte if piene(parola)]
         gruppi = [set(self.testi_con(self.forme(parola))) for parola in piene_di_senso]
         return [testi for testi in gruppi if 0 < len(testi) <= TESTI_DI_UNA_RARA]
 
     def senza_refusi(self, domanda: str) -> str:
-        """Al posto di una parola che non esiste, quella dei testi che ne differisce per una
-        lettera.
+        """Al posto di una parola che non esiste, quella dei
+        testi che ne differisce per una lettera.
         """
         return re.sub(PAROLA_LUNGA, lambda trovata: self.corretta(trovata[0]), domanda)
 
@@ -119,11 +117,9 @@ class Lessico:
         from rapidfuzz import distance, process
 
         parola = "".join(parole(scritta))
-        simili = [
-            altra
-            for inizio, gruppo in self.per_inizio.items()
-            if inizio[0] == parola[:1]
-            for altra in gruppo
-        ]
+        simili = []
+        for inizio, gruppo in self.per_inizio.items():
+            if inizio[0] == parola[:1]:
+                simili += gruppo
         vicina = process.extractOne(parola, simili, scorer=distance.OSA.distance, score_cutoff=1)
         return vicina[0] if vicina and not esiste(scritta) else scritta

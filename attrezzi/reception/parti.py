@@ -18,8 +18,8 @@ SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
 def parti_trascurate(
     citazioni: tuple[Citazione, ...], fascicolo: Fascicolo, rilettore: Rilettore
 ) -> tuple[tuple[Citazione, ...], list[Parte]]:
-    """Per le parti di cui le frasi citate non parlano: le frasi che rispondono, e le parti che
-    restano aperte.
+    """Per le parti di cui le frasi citate non parlano: le frasi che
+    rispondono, e le parti che restano aperte.
     """
     aggiunte = []
     aperte = []
@@ -43,9 +43,9 @@ def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rile
             parte.testo
         ):
             return True
-    return bool(citazioni) and bool(
-        quanto_risponde(come_documento(citazioni), parte.testo, rilettore)
-    )
+    if not citazioni:
+        return False
+    return quanto_risponde(come_documento(citazioni), parte.testo, rilettore) > 0
 
 
 def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:

@@ -102,11 +102,11 @@ class Pratica:
     @property
     def scelte(self) -> dict[str, tuple[Scheda, str]]:
         """Le frasi che il modello può citare, ognuna su una riga."""
-        return {
-            " ".join(f.split()): (scheda, f)
-            for scheda in self.schede
-            for f in frasi_della_scheda(scheda)
-        }
+        scelte = {}
+        for scheda in self.schede:
+            for frase in frasi_della_scheda(scheda):
+                scelte[" ".join(frase.split())] = (scheda, frase)
+        return scelte
 
     @property
     def frasi(self) -> dict[Scheda, str]:

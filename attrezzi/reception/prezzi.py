@@ -42,9 +42,8 @@ def voci_di(scheda: Scheda) -> list[Prezzata]:
         voci = []
         for frase in frasi:
             for pezzo in proposizioni(frase.replace(": ", " ")):
-                voci.append(
-                    Prezzata(piene(pezzo) or titolo, piene(pezzo) | titolo, prezzi_in(pezzo))
-                )
+                sue = piene(pezzo)
+                voci.append(Prezzata(sue or titolo, sue | titolo, prezzi_in(pezzo)))
     return [voce for voce in voci if voce.prezzi]
 
 

@@ -1,5 +1,5 @@
-"""I primi tre passi, per tutte le fonti di un banco: i documenti, le promozioni e ciò che aggiunge
-la crew.
+"""I primi tre passi, per tutte le fonti di un banco: i documenti, le
+promozioni e ciò che aggiunge la crew.
 """
 
 from __future__ import annotations

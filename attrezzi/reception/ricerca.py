@@ -71,8 +71,8 @@ class Ricerca:
     def classifica(
         self, domanda: str, precedente: str = "", peso: float = 0, fatti: Sequence[str] = ()
     ) -> list[Scheda]:
-        """Le schede con il loro punteggio; `peso` dice quanto conta la domanda precedente, `fatti`
-        chi domanda.
+        """Le schede con il loro punteggio; `peso` dice quanto
+        conta la domanda precedente, `fatti` chi domanda.
         """
         punteggi = self.punteggi(domanda)
         if punteggi and precedente and peso:
@@ -91,8 +91,8 @@ class Ricerca:
         return [self.schede[i]._replace(punteggio=round(punteggi[i], 3)) for i in ordine]
 
     def capita(self, domanda: str) -> str:
-        """La domanda con le parole dei documenti: senza refusi, e con il giorno al posto di
-        «domani».
+        """La domanda con le parole dei documenti: senza
+        refusi, e con il giorno al posto di «domani».
         """
         return self.lessico.senza_refusi(con_i_giorni(domanda))
 
@@ -109,17 +109,16 @@ class Ricerca:
         for i in punteggi:
             punteggi[i] *= scala
             scheda = self.schede[i]
-            fuori = scheda.file in self.con_articoli and not (
-                scheda.articolo or scheda.riga or scheda.titolo
-            )
+            ha_un_posto = scheda.articolo or scheda.riga or scheda.titolo
+            fuori = scheda.file in self.con_articoli and not ha_un_posto
             if fuori or not piene(scheda.testo):
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
         punteggi |= self.per_parole_rare(capita, punteggi)
         return punteggi | self.per_data(domanda, punteggi)
 
     def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Una parola rara tiene in gara la sua scheda, anche se è lunga e parla soprattutto
-        d'altro.
+        """Una parola rara tiene in gara la sua scheda,
+        anche se è lunga e parla soprattutto d'altro.
         """
         minimo = QUOTA_DI_UNA_RARA * max(punteggi.values(), default=0)
         in_gara = {}
@@ -129,14 +128,11 @@ class Ricerca:
         return in_gara
 
     def per_data(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
-        """Porta in alto le schede che coprono una data chiesta: prima una chiusura, poi una
-        stagione.
+        """Porta in alto le schede che coprono una data
+        chiesta: prima una chiusura, poi una stagione.
         """
-        chiesti = {
-            giorno
-            for periodo in periodi_chiesti(domanda, date.today())
-            for giorno in periodo.giorni
-        }
+        periodi = periodi_chiesti(domanda, date.today())
+        chiesti = {giorno for periodo in periodi for giorno in periodo.giorni}
         di_stagione: dict[int, bool] = {}
         for i, giorni in self.periodi if chiesti else []:
             if giorni & chiesti:
@@ -151,17 +147,16 @@ class Ricerca:
     def periodi(self) -> list[tuple[int, set[tuple[int, int]]]]:
         """I giorni di ogni periodo nominato, con il posto della sua scheda."""
         oggi = date.today()
-        return [
-            (i, p.giorni)
-            for i, scheda in enumerate(self.schede)
-            for p in periodi_in(scheda.testo, oggi)
-        ]
+        periodi = []
+        for i, scheda in enumerate(self.schede):
+            periodi += [(i, periodo.giorni) for periodo in periodi_in(scheda.testo, oggi)]
+        return periodi
 
     def del_socio(
         self, domanda: str, punteggi: dict[int, float], fatti: Sequence[str]
     ) -> dict[int, float]:
-        """Tra le schede già plausibili, porta in alto le due che nominano ciò che il socio ha detto
-        di avere.
+        """Tra le schede già plausibili, porta in alto le due che
+        nominano ciò che il socio ha detto di avere.
         """
         migliore = max(punteggi.values(), default=0.3)
         chiede_un_prezzo = CHIEDE_UN_PREZZO.search(domanda)
@@ -219,9 +214,9 @@ class Ricerca:
                 lambda r: r.query([vettore], n_results=CANDIDATE, include=["embeddings"])
             )
             coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
-            vettori |= {
-                i: unitario(altro) for id_, altro in coppie for i in self.posti.get(id_, [])
-            }
+            for id_, altro in coppie:
+                for i in self.posti.get(id_, []):
+                    vettori[i] = unitario(altro)
         return vettori
 
     @cached_property
@@ -240,11 +235,8 @@ class Ricerca:
     @cached_property
     def vettori_promozioni(self) -> list[list[float]]:
         """Valgono per questa esecuzione, quindi non entrano in Chroma."""
-        return (
-            self.modello.vettori([scheda.da_indicizzare for scheda in self.promozioni])
-            if self.promozioni
-            else []
-        )
+        testi = [scheda.da_indicizzare for scheda in self.promozioni]
+        return self.modello.vettori(testi) if testi else []
 
 
 def mescolati(

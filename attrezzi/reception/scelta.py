@@ -48,9 +48,8 @@ def scegli(
     caratteri = spazio or SPAZIO_SCHEDE
     for posto, scheda in enumerate(classifica[: quante or None]):
         ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
-        in_gara = (
-            posto < SEMPRE_IN_GARA and scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
-        )
+        quasi_alla_pari = scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        in_gara = posto < SEMPRE_IN_GARA and quasi_alla_pari
         if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
             continue
         costo = conta_token(nel_prompt("", scheda))

@@ -1,5 +1,6 @@
-"""Il secondo e il terzo passo: gli embedding delle schede, in uno schedario sempre al passo con i
-file.
+"""Il secondo e il terzo passo.
+
+Gli embedding delle schede, in uno schedario sempre al passo con i file.
 """
 
 from __future__ import annotations
@@ -28,8 +29,9 @@ if TYPE_CHECKING:
 def calcola_embedding(
     modello: Modello, testi: dict[str, str]
 ) -> Iterator[tuple[list[str], list[list[float]]]]:
-    """Gli id e i vettori dei testi, pochi alla volta: tutti insieme, un computer lento andrebbe in
-    timeout.
+    """Gli id e i vettori dei testi, pochi alla volta.
+
+    Tutti insieme, un computer lento andrebbe in timeout.
     """
     for ids in a_lotti(list(testi), "Calcolo gli embedding", 16):
         yield ids, modello.vettori([testi[id_] for id_ in ids])

@@ -48,11 +48,8 @@ def in_decimale(numero: str) -> Decimal:
 
 
 def quantita_in(domanda: str) -> list[int]:
-    trovate = [
-        numero
-        for numero, tipo in numeri(NON_NUMERI.sub(" ", domanda))
-        if tipo not in ("prezzo", "orario")
-    ]
+    tutti = numeri(NON_NUMERI.sub(" ", domanda))
+    trovate = [numero for numero, tipo in tutti if tipo not in ("prezzo", "orario")]
     return [int(numero) for numero in trovate if numero.isdecimal() and int(numero) > 1]
 
 

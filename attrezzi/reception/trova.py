@@ -23,11 +23,8 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
     intera = ammesse(
         ricerca.classifica(quesito.testo, precedente, premesse.peso, fatti), impostazioni
     )
-    parti = (
-        tuple(cerca_parte(parte, ricerca, impostazioni) for parte in quesito.parti)
-        if intera
-        else ()
-    )
+    da_cercare = quesito.parti if intera else ()
+    parti = tuple(cerca_parte(parte, ricerca, impostazioni) for parte in da_cercare)
     classifica = riunite(intera, parti)
     sulla_data = frasi_sulla_data(quesito, classifica, impostazioni)
     elenco = [] if impostazioni.schede else tutte_quelle_di(quesito.capita, ricerca.schede)
@@ -36,18 +33,16 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
 
 
 def ammesse(schede: list[Scheda], impostazioni: Impostazioni) -> tuple[Scheda, ...]:
-    return tuple(
-        scheda for scheda in schede if scheda._replace(punteggio=0.0) not in impostazioni.escluse
-    )
+    escluse = impostazioni.escluse
+    return tuple(scheda for scheda in schede if scheda._replace(punteggio=0.0) not in escluse)
 
 
 def cerca_parte(testo: str, ricerca: Ricerca, impostazioni: Impostazioni) -> Parte:
     capita = ricerca.capita(testo)
     per_parole = ricerca.lessico.cerca(per_esteso(capita))
     minimo = NE_PARLA * max(per_parole.values(), default=0)
-    ne_parlano = frozenset(
-        ricerca.schede[i].testo for i, punteggio in per_parole.items() if punteggio >= minimo
-    )
+    posti = [i for i, punteggio in per_parole.items() if punteggio >= minimo]
+    ne_parlano = frozenset(ricerca.schede[i].testo for i in posti)
     ignote = frozenset(piene(capita) - ricerca.per_parole.dove.keys())
     return Parte(testo, ammesse(ricerca.classifica(testo), impostazioni), ne_parlano, ignote)
 
@@ -57,9 +52,8 @@ def riunite(intera: tuple[Scheda, ...], parti: tuple[Parte, ...]) -> tuple[Sched
     punteggi = {scheda._replace(punteggio=0.0): scheda.punteggio for scheda in intera}
     for parte in parti:
         for scheda in parte.classifica:
-            scala = min(
-                1, QUOTA_DI_UNA_PARTE * intera[0].punteggio / (parte.classifica[0].punteggio or 1)
-            )
+            tetto = QUOTA_DI_UNA_PARTE * intera[0].punteggio
+            scala = min(1, tetto / (parte.classifica[0].punteggio or 1))
             chiave = scheda._replace(punteggio=0.0)
             punteggi[chiave] = max(punteggi.get(chiave, 0), round(scala * scheda.punteggio, 3))
     ordine = sorted(punteggi, key=lambda scheda: -punteggi[scheda])

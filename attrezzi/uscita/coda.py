@@ -41,8 +41,8 @@ def chat_con_comandi(
 
 
 def pulisci_il_terminale() -> None:
-    """Chi arriva non deve leggere, né ritrovare con le frecce, ciò che ha scritto chi
-    c'era prima.
+    """Chi arriva non deve leggere, né ritrovare con le
+    frecce, ciò che ha scritto chi c'era prima.
     """
     svuota_cronologia()
     for console in (SCHERMO, MESSAGGI):

@@ -114,9 +114,10 @@ def azzera(opzioni: argparse.Namespace) -> None:
                 "Non ho cancellato la memoria di tutte le persone: per confermare aggiungi --si."
             )
         quante = len(list((dati() / "memory").glob("*")))
-        detto += (
-            f" Memorie cancellate: {quante}." if quante else " Non era salvato niente su nessuno."
-        )
+        if quante:
+            detto += f" Memorie cancellate: {quante}."
+        else:
+            detto += " Non era salvato niente su nessuno."
         cancella_soci()
     if opzioni.azzera in ("knowledge", "all"):
         banco.schedario.azzera()
@@ -240,8 +241,9 @@ def che_cosa_conservo(banco: Banco) -> str:
 
 
 def senza_seguito(pratica: Pratica, banco: Banco, confermato: bool) -> Pratica:
-    """Dopo una domanda singola non arriva un «sì»: vale un ordine netto, --si o la conferma al
-    terminale.
+    """Dopo una domanda singola non arriva un «sì».
+
+    Vale un ordine netto, --si o la conferma al terminale.
     """
     if not (banco.socio and banco.socio.ascolto.in_sospeso):
         return pratica

@@ -89,28 +89,24 @@ def misura(pratica: Pratica, prova: Json, solo_schede: bool, con_risposte: bool)
     """Le misure che valgono per questa domanda."""
     esiti = {}
     if prova.keys() & SULLA_FONTE:
-        fin_qui = zip(
-            pratica.schede, accumulate(len(scheda.testo) for scheda in pratica.schede), strict=True
-        )
+        lunghezze = accumulate(len(scheda.testo) for scheda in pratica.schede)
+        fin_qui = zip(pratica.schede, lunghezze, strict=True)
         esiti["scheda_prima"] = any(giusta(scheda, prova) for scheda in pratica.schede[:1])
-        esiti["scheda_entro_1000"] = tutte_giuste(
-            [scheda for scheda, caratteri in fin_qui if caratteri <= 1000], prova
-        )
+        in_cima = [scheda for scheda, caratteri in fin_qui if caratteri <= 1000]
+        esiti["scheda_entro_1000"] = tutte_giuste(in_cima, prova)
         esiti["scheda_trovata"] = tutte_giuste(pratica.schede, prova)
     if solo_schede:
         return esiti
     senza_risposta = prova.keys() == {"q"}
-    esiti["non_trovato_giusto" if senza_risposta else "non_trovato_falso"] = (
-        pratica.esito == "non_trovato"
-    )
+    nome = "non_trovato_giusto" if senza_risposta else "non_trovato_falso"
+    esiti[nome] = pratica.esito == "non_trovato"
     if prova.keys() & SULLA_FONTE:
         esiti["fonte_giusta"] = tutte_giuste(pratica.fonti, prova)
     if con_risposte and ("answer" in prova or senza_risposta):
         esiti["risposte_utili"], esiti["risposte_fuorvianti"] = utile_o_fuorviante(pratica, prova)
     if "holds" in prova:
-        esiti["risposte_intere"] = all(
-            lo_dice(pratica.risposta, cosa) for cosa in come_lista(prova["holds"])
-        )
+        da_dire = come_lista(prova["holds"])
+        esiti["risposte_intere"] = all(lo_dice(pratica.risposta, cosa) for cosa in da_dire)
     return esiti
 
 
@@ -162,8 +158,7 @@ def stampa_pagella(pagella: Json) -> None:
         )
     for voce in pagella["sbagliate"]:
         mostra(f"\nSbagliata: {voce['domanda']}", "yellow")
-        mostra(
-            f"  attesa: {voce['attesa']}\n  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}"
-        )
+        mostra(f"  attesa: {voce['attesa']}")
+        mostra(f"  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
         if "risposta" in voce:
             mostra(f"  risposta: {voce['risposta']}")

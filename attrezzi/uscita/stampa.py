@@ -58,8 +58,8 @@ def rientrato(testo: str) -> str:
 
 
 def anteprima(pratica: Pratica) -> None:
-    """Qualcosa da leggere mentre il modello scrive: la scheda migliore, mai le sue parole non
-    controllate.
+    """Qualcosa da leggere mentre il modello scrive: la scheda
+    migliore, mai le sue parole non controllate.
     """
     for scheda in pratica.schede[:1]:
         avvisa(f"Intanto, da {scheda.fonte}:\n  {rientrato(scheda.testo)}\n", "dim")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from attrezzi.base.impostazioni import dati
 from attrezzi.base.terminale import mostra
 from attrezzi.base.testa import testa
@@ -42,11 +40,9 @@ def visita_guidata() -> None:
     mostra("\n".join(map(descrivi_turno, storia(persona, ["visita"])[-3:])))
 
     mostra("\n3. La Memory di CrewAI", "bold magenta")
-    fatto = (
-        "Ho cambiato abbonamento: ora ho l'annuale."
-        if ultima_volta
-        else "Ho l'abbonamento trimestrale."
-    )
+    fatto = "Ho l'abbonamento trimestrale."
+    if ultima_volta:
+        fatto = "Ho cambiato abbonamento: ora ho l'annuale."
     ricorda(persona, [fatto])
     mostra(f"Salvo «{fatto}» e cerco per {'significato' if persona.modello.acceso else 'parole'}.")
     mostra(descrivi_ricordi("Che abbonamento ho?", cerca(persona, "Che abbonamento ho?")))
@@ -61,18 +57,19 @@ def visita_guidata() -> None:
 
 def descrivi_preferenze(persona: Persona) -> str:
     preferenze = leggi_taccuino(persona)["user_preferences"]
-    return (
-        f"Lunghezza dei riassunti: {preferenze['summary_length']}\nArgomenti preferiti:"
-        f" {', '.join(preferenze['favorite_topics']) or 'nessuno'}\nTaccuino:"
-        f" {os.path.join(dati().name, persona.cartella.relative_to(dati()), 'agent_memory.json')}"
-    )
+    file = persona.cartella / "agent_memory.json"
+    righe = [
+        f"Lunghezza dei riassunti: {preferenze['summary_length']}",
+        f"Argomenti preferiti: {', '.join(preferenze['favorite_topics']) or 'nessuno'}",
+        f"Taccuino: {file.relative_to(dati().parent)}",
+    ]
+    return "\n".join(righe)
 
 
 def descrivi_turno(turno: Turno) -> str:
     chi = "tu" if turno["role"] == "user" else "agente"
-    return (
-        f"{(turno['timestamp'] or 'senza data')[:16].replace('T', ' ')}  {chi}: {turno['message']}"
-    )
+    quando = (turno["timestamp"] or "senza data")[:16].replace("T", " ")
+    return f"{quando}  {chi}: {turno['message']}"
 
 
 def descrivi_ricordi(domanda: str, ricordi: list[Ricordo]) -> str:

@@ -85,11 +85,8 @@ def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
         sbagliata = not esatta
     else:
         esatta = lo_dice(detta, attesa)
-        dice_altro = (
-            bool(valori_in(detta) - valori_in(prova["q"]))
-            or tono(detta) == "sì"
-            or not valori_in(attesa)
-        )
+        altri_numeri = bool(valori_in(detta) - valori_in(prova["q"]))
+        dice_altro = altri_numeri or tono(detta) == "sì" or not valori_in(attesa)
         sbagliata = not esatta and dice_altro
     regola = tutte_giuste(pratica.fonti, prova) if prova.keys() & SULLA_FONTE else esatta
     if pratica.esito != "risposta":

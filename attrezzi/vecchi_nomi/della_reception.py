@@ -29,9 +29,8 @@ def scansionata(pagina: Any) -> bool:
     if not pagina.chars:
         return bool(pagina.images or pagina.curves)
     area = sum(immagine["width"] * immagine["height"] for immagine in pagina.images)
-    return (
-        len(pagina.chars) < CARATTERI_DI_UNA_SCANSIONE and area > pagina.width * pagina.height / 2
-    )
+    quasi_senza_testo = len(pagina.chars) < CARATTERI_DI_UNA_SCANSIONE
+    return quasi_senza_testo and area > pagina.width * pagina.height / 2
 
 
 def linee_pdf(

@@ -134,6 +134,17 @@ def test_the_model_decides_what_is_a_fact_and_hears_an_indirect_request(here, se
     assert ["/dimentica" in answer.raw for answer in answers] == [False, True, False]
 
 
+@pytest.mark.parametrize("always", [0.0, 0.1, 1.0])
+def test_a_model_in_doubt_or_with_one_answer_to_everything_leaves_it_to_the_rule(
+    here, server, always
+):
+    server.listen = lambda prompt: always
+    person = demo.Persona("Anna", demo.Modello())
+    for text in ("Ho un cane.", "prezzo sauna"):
+        assert "avvisi" not in demo.rispondi(person, text)
+    assert facts_of("Anna") == ["Ho un cane."]
+
+
 def test_a_card_or_an_iban_is_found_however_it_is_spaced():
     rng = random.Random(2)
     for _ in range(100):
