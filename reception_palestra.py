@@ -195,6 +195,7 @@ if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
     from pdfminer.layout import LTCurve
     from pdfplumber.page import Page
+    from pypdfium2 import PdfPage
     from rich.console import ConsoleOptions, RenderableType
     from rich.segment import Segment
 
@@ -3153,10 +3154,24 @@ def raddrizza(file: Path) -> bytes:
                 versi[round(angolo / math.pi * 2)] += 1
             for quarti, _ in versi.most_common(1):
                 pagina.set_rotation(-quarti % 4 * 90)
+            if ha_scritte_aggiunte(pagina):
+                pypdfium2.raw.FPDFPage_Flatten(pagina, pypdfium2.raw.FLAT_NORMALDISPLAY)
             pagina.set_mediabox(*pagina.get_bbox())
             pagina.close()
         pdf.save(copia)
     return copia.getvalue()
+
+
+def ha_scritte_aggiunte(pagina: PdfPage) -> bool:
+    """Una casella di testo messa con Anteprima o Acrobat si vede, ma non fa parte della pagina."""
+    from pypdfium2 import raw
+
+    tipi = set()
+    for numero in range(raw.FPDFPage_GetAnnotCount(pagina)):
+        aggiunta = raw.FPDFPage_GetAnnot(pagina, numero)
+        tipi.add(raw.FPDFAnnot_GetSubtype(aggiunta))
+        raw.FPDFPage_CloseAnnot(aggiunta)
+    return raw.FPDF_ANNOT_FREETEXT in tipi
 
 
 def riquadro(pagina: Page, lati: tuple[float, ...], testo: str = "") -> Pezzo:
@@ -3196,6 +3211,7 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
     coperte = lettere_coperte(pagina)
     ribattute = lettere_ribattute(pagina)
     tutte = [parola for voce in letta.text_items for parola in parole_della_voce(voce)]
+    tutte += parole_saltate(letta, pagina)
     visibili = []
     for parola in senza_spaziatura(tutte, riscontro):
         parola = senza_ribattute(parola, ribattute)
@@ -3204,6 +3220,29 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
         if not (e_barrata(parola, tratti) or e_coperta(parola, coperte)):
             visibili.append(parola)
     return visibili
+
+
+def parole_saltate(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
+    """Il testo orizzontale che pdfplumber vede dove LiteParse non ha letto niente.
+
+    Succede con il corsivo fatto inclinando le lettere, che lui prende per una filigrana.
+    """
+    letti = [Pezzo("", v.x, v.y, v.x + v.width, v.y + v.height) for v in letta.text_items]
+    gia_letto = "".join(parole(" ".join(voce.text for voce in letta.text_items)))
+
+    def e_saltato(oggetto: dict) -> bool:
+        verso_destra, verso_l_alto, *_ = oggetto.get("matrix") or (0, 0)
+        if abs(verso_l_alto) >= verso_destra / 100 or "(cid:" in oggetto["text"]:
+            return False
+        x, y = riquadri(pagina, [oggetto])[0].centro
+        return not any(letto.contiene(x, y) for letto in letti)
+
+    resto = pagina.within_bbox(pagina.bbox).filter(e_saltato)
+    saltate = []
+    for pezzo in riquadri(pagina, resto.extract_words(keep_blank_chars=True)):
+        if "".join(parole(pezzo.testo)) not in gia_letto:
+            saltate.append(pezzo._replace(testo=" ".join(pezzo.testo.split())))
+    return saltate
 
 
 def lettere_ribattute(pagina: Page) -> list[Pezzo]:
@@ -9450,8 +9489,7 @@ def classi_knowledge() -> tuple[
         salvate: list[Scheda] = Field(default_factory=list, exclude=True)
 
         def save(self, documents: list[str]) -> None:
-            for testo in documents:
-                self.salvate += taglia_testo("testo", testo)
+            self.salvate += [s for testo in documents for s in taglia_testo("testo", testo)]
 
         def search(
             self,

@@ -114,8 +114,7 @@ def classi_knowledge() -> tuple[
         salvate: list[Scheda] = Field(default_factory=list, exclude=True)
 
         def save(self, documents: list[str]) -> None:
-            for testo in documents:
-                self.salvate += taglia_testo("testo", testo)
+            self.salvate += [s for testo in documents for s in taglia_testo("testo", testo)]
 
         def search(
             self,

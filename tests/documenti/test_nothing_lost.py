@@ -84,6 +84,18 @@ def test_a_patch_hides_a_line_and_a_highlight_does_not(sheet, colour, opacity, s
     assert "telo costa 3" in read and ("sauna costa 9" in read) == seen
 
 
+def test_slanted_letters_and_an_added_text_box_are_read(sheet):
+    page, save = sheet
+    page.insert_text((50, 100), "Il telo costa 3 euro,")
+    slant = pymupdf.Point(50, 114), pymupdf.Matrix(1, 0, 0.25, 1, 0, 0)
+    page.insert_text((50, 114), "ma solo per i soci.", morph=slant)
+    page.add_freetext_annot((50, 200, 300, 230), "La sauna costa 9,50 euro.")
+    assert texts(save()) == [
+        "Il telo costa 3 euro, ma solo per i soci.",
+        "La sauna costa 9,50 euro.",
+    ]
+
+
 def test_a_page_whose_layout_loses_a_word_is_read_as_plain_lines(sheet, monkeypatch):
     page, save = sheet
     for n, row in enumerate([("Telo", "2,00"), ("Sauna", "9,50")]):
