@@ -5302,7 +5302,8 @@ def riuniti(frase: str) -> list[str]:
             inizio = None
         elif not afferma(pezzo):
             inizio = None
-            tenuti.append(pezzo)
+            if "?" not in frase:  # se no è la prima di due domande
+                tenuti.append(pezzo)
         elif inizio is None:
             inizio = fine_della_pausa
             tenuti.append(pezzo)
@@ -6465,6 +6466,8 @@ E_UN_FATTO = Quiz(
     ovvio_si="Ho quarant'anni e ho due figli.",
     ovvio_no="A che ora apre la palestra?",
 )
+# Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
+E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.5)
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
@@ -6490,7 +6493,8 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     for numero, pezzo in enumerate(pezzi):
         e_un_fatto = sembra_un_fatto(pezzo)
         if numero < PEZZI_DA_FAR_LEGGERE:
-            e_un_fatto = parere(modello, E_UN_FATTO, pezzo, senza_modello=e_un_fatto)
+            quiz = E_UN_FATTO if afferma(pezzo) else E_DAVVERO_UN_FATTO
+            e_un_fatto = parere(modello, quiz, pezzo, senza_modello=e_un_fatto)
         if e_un_fatto:
             fatti.append(pezzo)
     return Vaglio(messaggio, tuple(fatti))

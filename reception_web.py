@@ -405,7 +405,7 @@ function laFonte(scheda, etichetta) {
   const frasi = [...(scheda.frasi ?? [])].sort((a, b) => resto.indexOf(a) - resto.indexOf(b));
   for (const frase of frasi) {
     const inizio = resto.indexOf(frase);
-    if (inizio < 0) continue;
+    if (inizio < 0 || (frase === scheda.testo && !scheda.riga)) continue;
     pezzi.push(resto.slice(0, inizio), crea("mark", "", frase));
     resto = resto.slice(inizio + frase.length);
   }

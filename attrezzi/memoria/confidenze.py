@@ -62,7 +62,8 @@ def riuniti(frase: str) -> list[str]:
             inizio = None
         elif not afferma(pezzo):
             inizio = None
-            tenuti.append(pezzo)
+            if "?" not in frase:  # se no è la prima di due domande
+                tenuti.append(pezzo)
         elif inizio is None:
             inizio = fine_della_pausa
             tenuti.append(pezzo)

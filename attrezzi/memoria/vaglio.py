@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from attrezzi.memoria.confidenze import pezzi_senza_domanda, sembra_un_fatto
+from attrezzi.memoria.confidenze import afferma, pezzi_senza_domanda, sembra_un_fatto
 from attrezzi.memoria.nomi import cartelle_dei_soci
 from attrezzi.memoria.richieste import puo_chiedere_di_dimenticare
 from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, puo_dire_un_segreto, senza_numeri_segreti
@@ -35,6 +35,8 @@ E_UN_FATTO = Quiz(
     ovvio_si="Ho quarant'anni e ho due figli.",
     ovvio_no="A che ora apre la palestra?",
 )
+# Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
+E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.5)
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
@@ -60,7 +62,8 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     for numero, pezzo in enumerate(pezzi):
         e_un_fatto = sembra_un_fatto(pezzo)
         if numero < PEZZI_DA_FAR_LEGGERE:
-            e_un_fatto = parere(modello, E_UN_FATTO, pezzo, senza_modello=e_un_fatto)
+            quiz = E_UN_FATTO if afferma(pezzo) else E_DAVVERO_UN_FATTO
+            e_un_fatto = parere(modello, quiz, pezzo, senza_modello=e_un_fatto)
         if e_un_fatto:
             fatti.append(pezzo)
     return Vaglio(messaggio, tuple(fatti))

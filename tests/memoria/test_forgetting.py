@@ -145,6 +145,20 @@ def test_a_model_in_doubt_or_with_one_answer_to_everything_leaves_it_to_the_rule
     assert facts_of("Anna") == ["Ho un cane."]
 
 
+@pytest.mark.parametrize(
+    ("message", "yes", "kept"),
+    [
+        ("Ho il mensile: posso venire e quanto pago?", 0.9, ["Ho il mensile"]),
+        ("posso venire con mia sorella", 0.3, []),
+        ("posso venire solo la sera", 0.9, ["posso venire solo la sera"]),
+    ],
+)
+def test_a_question_does_not_become_a_fact(here, server, message, yes, kept):
+    server.listen = lambda prompt: 0.0 if "deleted" in prompt or "A che ora" in prompt else yes
+    demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
+    assert facts_of("Anna") == kept
+
+
 def test_a_card_or_an_iban_is_found_however_it_is_spaced():
     rng = random.Random(2)
     for _ in range(100):
