@@ -136,7 +136,7 @@ parser.add_argument(
     "--record", default=":memory:", help="a file that keeps the models' replies, for the next run"
 )
 parser.add_argument(
-    "--release", default="6cc30d4", help="the git revision that start-up is compared with"
+    "--release", default="70c7cea", help="the git revision that start-up is compared with"
 )
 parser.add_argument("--unmet", type=Path, help="documents and questions that the code has not met")
 parser.add_argument("--members", type=Path, help="fresh messaggi.jsonl and storie.json")

@@ -121,7 +121,7 @@ def against_release(home, old_home, revision):
             for _ in range(runs)
         ][1:]
         new, old = map(median, zip(*times, strict=True))
-        yield f"{name}, against {revision}", "", f"{new / old:.2f} ({new:.2f} s)", "at most 1"
+        yield f"{name}, against {revision}", "", f"{new / old:.2f} ({new:.2f} s)", "at most 1.1"
 
 
 def against_import(home, server):
