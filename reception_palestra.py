@@ -2973,7 +2973,7 @@ LETTERE_DI_UNA_BRICIOLA = 2  # in media
 MAX_BRICIOLE = 25
 
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
-ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU])([`´])(?!\w)")  # «citt`a»
+ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU]) ?([`´])(?!\w)")  # «citt`a»
 ACCENTI = {"`": "\u0300", "´": "\u0301"}
 PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
 
@@ -2997,6 +2997,11 @@ class Pezzo(NamedTuple):
 
     def contiene(self, x: float, y: float) -> bool:
         return self.sinistra <= x < self.destra and self.alto <= y < self.basso
+
+    def racchiude(self, altro: Pezzo) -> bool:
+        """A meno di un punto."""
+        in_larghezza = self.sinistra - 1 < altro.sinistra and altro.destra < self.destra + 1
+        return in_larghezza and self.alto - 1 < altro.alto and altro.basso < self.basso + 1
 
     def con(self, altro: Pezzo, spazio: str) -> Pezzo:
         testo = self.testo + spazio + altro.testo
@@ -3326,7 +3331,7 @@ class TabellaPdf(NamedTuple):
 
 def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
     """Una cella unita vale per ogni riga e ogni colonna che copre."""
-    for tabella in pagina.find_tables():
+    for tabella in senza_sfondi_interni(pagina).find_tables():
         celle = [riquadro(pagina, lati) for lati in tabella.cells]
         dentro = {cella: [p for p in pezzi if cella.contiene(*p.centro)] for cella in celle}
         bordi = sorted({cella.sinistra for cella in celle})
@@ -3343,6 +3348,22 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
         tutte_in_celle = sum(map(len, dentro.values())) == nell_area
         if tutte_in_celle and ha_righe_vere(griglia):
             yield TabellaPdf(area, griglia)
+
+
+def senza_sfondi_interni(pagina: Page) -> Page:
+    """Word colora una cella, e poi ogni sua linea: quei lati non si vedono, e non sono bordi."""
+    pieni = [forma for forma in pagina.rects + pagina.curves if not forma["stroke"]]
+    sfondi = [f for f in pieni if min(f["width"], f["height"]) > SPESSORE_DI_UN_TRATTO]
+    interni = set()
+    cella = None
+    colore = None
+    for sfondo, posto in zip(sfondi, riquadri(pagina, sfondi), strict=True):
+        if cella and cella.racchiude(posto) and sfondo["non_stroking_color"] == colore:
+            interni.add(id(sfondo))
+        else:
+            cella = posto
+            colore = sfondo["non_stroking_color"]
+    return pagina.filter(lambda oggetto: id(oggetto) not in interni)
 
 
 def testi_della_cella(
@@ -3539,18 +3560,19 @@ def senza_sommario(righe: list[Riga]) -> list[Riga]:
     for riga in righe:
         testi[riga.pagina or 0] += "".join(parole(riga.testo))
     candidate: Counter[int | None] = Counter()
-    confermate: dict[int | None, set[Riga]] = defaultdict(set)
+    confermate: dict[int | None, dict[Riga, str]] = defaultdict(dict)
     for riga in righe:
         if voce := VOCE_DI_SOMMARIO.fullmatch(riga.testo[:300]):
             candidate[riga.pagina] += 1
             indicata = int(voce["pagina"])
             vicine = set(range(indicata, indicata + PAGINE_DI_SCARTO + 1)) - {riga.pagina or 0}
             if any("".join(parole(voce["titolo"])) in testi[pagina] for pagina in vicine):
-                confermate[riga.pagina].add(riga)
+                confermate[riga.pagina][riga] = voce["titolo"]
     voci: set[Riga] = set()
     for pagina, sue in confermate.items():
-        if len(sue) >= max(MIN_VOCI, candidate[pagina] / 2):
-            voci |= sue
+        titoli = set(sue.values())  # «Art. 1», «Art. 2» e «Art. 3» ne hanno uno solo
+        if len(titoli) >= max(MIN_VOCI, candidate[pagina] / 2):
+            voci.update(sue)
     return [riga for riga in righe if riga not in voci]
 
 

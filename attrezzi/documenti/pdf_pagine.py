@@ -93,16 +93,17 @@ def senza_sommario(righe: list[Riga]) -> list[Riga]:
     for riga in righe:
         testi[riga.pagina or 0] += "".join(parole(riga.testo))
     candidate: Counter[int | None] = Counter()
-    confermate: dict[int | None, set[Riga]] = defaultdict(set)
+    confermate: dict[int | None, dict[Riga, str]] = defaultdict(dict)
     for riga in righe:
         if voce := VOCE_DI_SOMMARIO.fullmatch(riga.testo[:300]):
             candidate[riga.pagina] += 1
             indicata = int(voce["pagina"])
             vicine = set(range(indicata, indicata + PAGINE_DI_SCARTO + 1)) - {riga.pagina or 0}
             if any("".join(parole(voce["titolo"])) in testi[pagina] for pagina in vicine):
-                confermate[riga.pagina].add(riga)
+                confermate[riga.pagina][riga] = voce["titolo"]
     voci: set[Riga] = set()
     for pagina, sue in confermate.items():
-        if len(sue) >= max(MIN_VOCI, candidate[pagina] / 2):
-            voci |= sue
+        titoli = set(sue.values())  # «Art. 1», «Art. 2» e «Art. 3» ne hanno uno solo
+        if len(titoli) >= max(MIN_VOCI, candidate[pagina] / 2):
+            voci.update(sue)
     return [riga for riga in righe if riga not in voci]

@@ -21,7 +21,7 @@ LETTERE_DI_UNA_BRICIOLA = 2  # in media
 MAX_BRICIOLE = 25
 
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
-ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU])([`´])(?!\w)")  # «citt`a»
+ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU]) ?([`´])(?!\w)")  # «citt`a»
 ACCENTI = {"`": "\u0300", "´": "\u0301"}
 PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
 
@@ -45,6 +45,11 @@ class Pezzo(NamedTuple):
 
     def contiene(self, x: float, y: float) -> bool:
         return self.sinistra <= x < self.destra and self.alto <= y < self.basso
+
+    def racchiude(self, altro: Pezzo) -> bool:
+        """A meno di un punto."""
+        in_larghezza = self.sinistra - 1 < altro.sinistra and altro.destra < self.destra + 1
+        return in_larghezza and self.alto - 1 < altro.alto and altro.basso < self.basso + 1
 
     def con(self, altro: Pezzo, spazio: str) -> Pezzo:
         testo = self.testo + spazio + altro.testo

@@ -8,7 +8,7 @@ from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrezzi.documenti.pdf_parole import Linea, Pezzo, in_linee, testo_pdf
-from attrezzi.documenti.pdf_vista import riquadro
+from attrezzi.documenti.pdf_vista import SPESSORE_DI_UN_TRATTO, riquadri, riquadro
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
@@ -25,7 +25,7 @@ class TabellaPdf(NamedTuple):
 
 def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
     """Una cella unita vale per ogni riga e ogni colonna che copre."""
-    for tabella in pagina.find_tables():
+    for tabella in senza_sfondi_interni(pagina).find_tables():
         celle = [riquadro(pagina, lati) for lati in tabella.cells]
         dentro = {cella: [p for p in pezzi if cella.contiene(*p.centro)] for cella in celle}
         bordi = sorted({cella.sinistra for cella in celle})
@@ -42,6 +42,22 @@ def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
         tutte_in_celle = sum(map(len, dentro.values())) == nell_area
         if tutte_in_celle and ha_righe_vere(griglia):
             yield TabellaPdf(area, griglia)
+
+
+def senza_sfondi_interni(pagina: Page) -> Page:
+    """Word colora una cella, e poi ogni sua linea: quei lati non si vedono, e non sono bordi."""
+    pieni = [forma for forma in pagina.rects + pagina.curves if not forma["stroke"]]
+    sfondi = [f for f in pieni if min(f["width"], f["height"]) > SPESSORE_DI_UN_TRATTO]
+    interni = set()
+    cella = None
+    colore = None
+    for sfondo, posto in zip(sfondi, riquadri(pagina, sfondi), strict=True):
+        if cella and cella.racchiude(posto) and sfondo["non_stroking_color"] == colore:
+            interni.add(id(sfondo))
+        else:
+            cella = posto
+            colore = sfondo["non_stroking_color"]
+    return pagina.filter(lambda oggetto: id(oggetto) not in interni)
 
 
 def testi_della_cella(

@@ -119,6 +119,24 @@ def test_a_contents_page_goes_and_a_price_list_with_dots_stays(tmp_path):
     assert found[-1].testo.endswith(prices)
 
 
+def test_bare_article_numbers_are_no_contents_page(tmp_path):
+    pages = "Art. 1\nUno.\nArt. 2\nDue.\nArt. 3\nTre.", "Art. 4\nQuattro.", "Art. 5\nCinque."
+    found = office.passages(office.pdf(tmp_path / "a.pdf", *pages))
+    assert [passage.articolo for passage in found] == list("12345")
+
+
+def test_the_shading_of_a_cells_lines_makes_no_rows_or_columns(sheet):
+    page, save = sheet
+    for top, row in [(100, ["Voce", "Euro"]), (140, ["Telo\ngrande", "3,00"])]:
+        for left, text in zip((50, 200), row, strict=True):
+            page.draw_rect((left, top, left + 150, top + 40), color=None, fill=(0.9, 0.9, 1))
+            for y in (top, top + 20):
+                page.draw_rect((left + 6, y, left + 144, y + 20), color=None, fill=(0.9, 0.9, 1))
+            page.draw_rect((left, top, left + 150, top + 40))
+            page.insert_text((left + 8, top + 16), text)
+    assert texts(save()) == ["Voce: Telo grande; Euro: 3,00"]
+
+
 def test_a_logo_on_every_page_is_quiet_and_two_different_pictures_get_one_notice(tmp_path):
     with pymupdf.open(office.pdf(tmp_path / "a.pdf", "Uno.", "Due.", "Tre.")) as file:
         for n, page in enumerate(file):
