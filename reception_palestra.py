@@ -869,12 +869,14 @@ TRA_QUANTI_GIORNI = {
     **dict.fromkeys("domani domattina tomorrow".split(), 1),
     "dopodomani": 2,
 }
-GIORNO_VICINO = re.compile(rf"(?i)\b(?:{'|'.join(TRA_QUANTI_GIORNI)})\b")  # «domani»
-GIORNO = r"\b(lun|mar|mer|gio|ven|sab|dom)(?:(?:ed|ted|coled|ved|erd)[iìí]['’]?|ato|enica|\.|\b)"
+GIORNO_VICINO = re.compile(rf"\b(?:{'|'.join(TRA_QUANTI_GIORNI)})\b")  # «domani»
+# «(?a:» tiene fuori lettere come «ı», che per «(?i)» valgono «i» ma negli elenchi non ci sono.
+SIGLA_DI_UN_GIORNO = "(?a:lun|mar|mer|gio|ven|sab|dom)"
+GIORNO = rf"\b({SIGLA_DI_UN_GIORNO})(?:(?:ed|ted|coled|ved|erd)[iìí]['’]?|ato|enica|\.|\b)"
 # «sab.», «lun-ven», «lunedì al venerdì»
 GIORNO_O_INTERVALLO = re.compile(rf"(?i){GIORNO}(?:(?: ?[-–] ?|\s+a(?:l|lla)?\s+){GIORNO})?(?!\w)")
 GIORNO_INTERO = re.compile("|".join(GIORNI))
-GIORNO_INGLESE = re.compile(rf"(?i)\b({'|'.join(GIORNI_INGLESI)})s?\b")  # «Sundays»
+GIORNO_INGLESE = re.compile(rf"(?i)\b((?a:{'|'.join(GIORNI_INGLESI)}))s?\b")  # «Sundays»
 TRA_DUE_GIORNI_INGLESI = re.compile(r"(?i)(?<=day )(?:to|through)(?= \w+day)")  # «Monday to Friday»
 FINE_SETTIMANA = re.compile(r"(?i)\b(week.?end|fine.?settimana)\b")
 FERIALI = re.compile(r"(?i)\b(ferial[ei])\b")
