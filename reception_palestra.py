@@ -1246,6 +1246,10 @@ def esiste(parola: str) -> bool:
     return simplemma.is_known(parola.lower(), ("it", "en"), low_memory=True)
 
 
+def e_un_verbo(parola: str) -> bool:
+    return esiste(parola) and lemma(parola).endswith(("are", "ere", "ire", "rre"))
+
+
 # ── attrezzi/base/chat.py ──
 # Una chat, riga per riga.
 
@@ -5158,6 +5162,12 @@ TORNA_SUL_DETTO = re.compile(
     r"|\bdir(?:te|ve|glie)?l[oa]\b|\b(?:di|su) me\b|\bi (?:said|told|wrote)\b|\babout me\b"
 )
 
+# Un fatto descrive. Una richiesta, qualunque verbo usi, si rivolge a qualcuno o rifiuta qualcosa.
+SECONDA_PERSONA = {"tu", "ti", "te", "lei", "voi", "vi", "ve", "you"}
+VERBO_AL_VOI = re.compile(r"(?P<verbo>\w+[aei]te)(?:mi|ci)?")  # «fate», «ditemi»
+CON_UN_PRONOME = re.compile(r"(?P<verbo>\w{3,}?)(?:[mtcv]e|glie)?(?:l[oaie]|ne)")  # «portamelo»
+VOLONTA = {"volere", "dovere", "preferire"}
+
 
 class Richiesta(NamedTuple):
     tutto: bool
@@ -5183,6 +5193,25 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
     if any(parola.startswith(INIZI_SOSPETTI) for parola in dette):
         return True
     return bool(TORNA_SUL_DETTO.search(" ".join(dette)))
+
+
+def ha_la_forma_di_una_richiesta(frase: str) -> bool:
+    """Per quando non c'è un modello che la legga."""
+    dette = parole(frase)
+    if "non" in dette and VOLONTA.intersection(map(lemma, dette)):
+        return True
+    return any(si_rivolge_a_qualcuno(parola) for parola in dette)
+
+
+def si_rivolge_a_qualcuno(parola: str) -> bool:
+    if parola in SECONDA_PERSONA:
+        return True
+    if al_voi := VERBO_AL_VOI.fullmatch(parola):
+        return e_un_verbo(al_voi["verbo"])
+    composta = CON_UN_PRONOME.fullmatch(parola)
+    if not composta or esiste(parola):  # «tavolo» non è un verbo con il suo pronome
+        return False
+    return any(e_un_verbo(composta["verbo"] + fine) for fine in ("", "e", "re"))
 
 
 # ── attrezzi/memoria/segreti.py ──
@@ -5365,7 +5394,8 @@ def puo_essere_un_mio_verbo(parola: str) -> bool:
     """«Vengo» sì. Anche «abito» e «lavoro», che per il dizionario sono prima di tutto dei nomi."""
     if not parola.endswith("o") or parola in PAROLE_VUOTE:
         return False
-    return lemma(parola).endswith("re") or esiste(parola.removesuffix("o") + "iamo")
+    tema = parola.removesuffix("o").removesuffix("i")
+    return lemma(parola).endswith("re") or esiste(f"{tema}iamo")
 
 
 def sembra_un_fatto(pezzo: str) -> bool:
@@ -6336,7 +6366,7 @@ def classe_memory() -> Callable[..., crewai.Memory]:
 # ── attrezzi/memoria/persona.py ──
 # La memoria di una persona: che cosa le torna in mente davanti a una domanda.
 
-PERTINENTI = 5  # i ricordi scelti dalla domanda
+PERTINENTI = 6  # i ricordi scelti dalla domanda
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
@@ -6491,7 +6521,7 @@ E_UN_FATTO = Quiz(
     ovvio_no="A che ora apre la palestra?",
 )
 # Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
-E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.5)
+E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.35)
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
@@ -6509,7 +6539,7 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
+        return vaglia_con_le_regole(messaggio, pezzi)
 
     if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=False):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
@@ -6522,6 +6552,14 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
         if e_un_fatto:
             fatti.append(pezzo)
     return Vaglio(messaggio, tuple(fatti))
+
+
+def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
+    """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
+    for pezzo in pezzi:
+        if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
+            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
 
 
 def vaglia_senza_nome(messaggio: str) -> Vaglio:

@@ -17,3 +17,7 @@ def esiste(parola: str) -> bool:
     import simplemma
 
     return simplemma.is_known(parola.lower(), ("it", "en"), low_memory=True)
+
+
+def e_un_verbo(parola: str) -> bool:
+    return esiste(parola) and lemma(parola).endswith(("are", "ere", "ire", "rre"))

@@ -101,7 +101,8 @@ def puo_essere_un_mio_verbo(parola: str) -> bool:
     """«Vengo» sì. Anche «abito» e «lavoro», che per il dizionario sono prima di tutto dei nomi."""
     if not parola.endswith("o") or parola in PAROLE_VUOTE:
         return False
-    return lemma(parola).endswith("re") or esiste(parola.removesuffix("o") + "iamo")
+    tema = parola.removesuffix("o").removesuffix("i")
+    return lemma(parola).endswith("re") or esiste(f"{tema}iamo")
 
 
 def sembra_un_fatto(pezzo: str) -> bool:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import crewai
 
 
-PERTINENTI = 5  # i ricordi scelti dalla domanda
+PERTINENTI = 6  # i ricordi scelti dalla domanda
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from attrezzi.base.dizionario import e_un_verbo, esiste, lemma
 from attrezzi.base.parole import parole
 
 # I due ordini si confrontano con il messaggio intero, in minuscolo e senza accenti.
@@ -35,6 +36,12 @@ TORNA_SUL_DETTO = re.compile(
     r"|\bdir(?:te|ve|glie)?l[oa]\b|\b(?:di|su) me\b|\bi (?:said|told|wrote)\b|\babout me\b"
 )
 
+# Un fatto descrive. Una richiesta, qualunque verbo usi, si rivolge a qualcuno o rifiuta qualcosa.
+SECONDA_PERSONA = {"tu", "ti", "te", "lei", "voi", "vi", "ve", "you"}
+VERBO_AL_VOI = re.compile(r"(?P<verbo>\w+[aei]te)(?:mi|ci)?")  # «fate», «ditemi»
+CON_UN_PRONOME = re.compile(r"(?P<verbo>\w{3,}?)(?:[mtcv]e|glie)?(?:l[oaie]|ne)")  # «portamelo»
+VOLONTA = {"volere", "dovere", "preferire"}
+
 
 class Richiesta(NamedTuple):
     tutto: bool
@@ -60,3 +67,22 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
     if any(parola.startswith(INIZI_SOSPETTI) for parola in dette):
         return True
     return bool(TORNA_SUL_DETTO.search(" ".join(dette)))
+
+
+def ha_la_forma_di_una_richiesta(frase: str) -> bool:
+    """Per quando non c'è un modello che la legga."""
+    dette = parole(frase)
+    if "non" in dette and VOLONTA.intersection(map(lemma, dette)):
+        return True
+    return any(si_rivolge_a_qualcuno(parola) for parola in dette)
+
+
+def si_rivolge_a_qualcuno(parola: str) -> bool:
+    if parola in SECONDA_PERSONA:
+        return True
+    if al_voi := VERBO_AL_VOI.fullmatch(parola):
+        return e_un_verbo(al_voi["verbo"])
+    composta = CON_UN_PRONOME.fullmatch(parola)
+    if not composta or esiste(parola):  # «tavolo» non è un verbo con il suo pronome
+        return False
+    return any(e_un_verbo(composta["verbo"] + fine) for fine in ("", "e", "re"))

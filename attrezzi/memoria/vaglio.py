@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrezzi.memoria.confidenze import afferma, pezzi_senza_domanda, sembra_un_fatto
 from attrezzi.memoria.nomi import cartelle_dei_soci
-from attrezzi.memoria.richieste import puo_chiedere_di_dimenticare
+from attrezzi.memoria.richieste import ha_la_forma_di_una_richiesta, puo_chiedere_di_dimenticare
 from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, puo_dire_un_segreto, senza_numeri_segreti
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.parere import Quiz, parere
@@ -36,7 +36,7 @@ E_UN_FATTO = Quiz(
     ovvio_no="A che ora apre la palestra?",
 )
 # Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
-E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.5)
+E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.35)
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
@@ -54,7 +54,7 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
+        return vaglia_con_le_regole(messaggio, pezzi)
 
     if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=False):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
@@ -67,6 +67,14 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
         if e_un_fatto:
             fatti.append(pezzo)
     return Vaglio(messaggio, tuple(fatti))
+
+
+def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
+    """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
+    for pezzo in pezzi:
+        if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
+            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
 
 
 def vaglia_senza_nome(messaggio: str) -> Vaglio:

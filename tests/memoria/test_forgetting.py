@@ -12,6 +12,7 @@ import memoria_demo as demo
 import reception_palestra as reception
 from attrezzi.base.parole import parole, radici
 from attrezzi.memoria.echi import turni_che_ripetono
+from attrezzi.memoria.richieste import puo_chiedere_di_dimenticare
 from attrezzi.memoria.segreti import dice_un_segreto, senza_numeri_segreti
 
 MESSAGES = [json.loads(line) for line in (DATA / "messaggi.jsonl").read_text("utf-8").splitlines()]
@@ -157,6 +158,35 @@ def test_a_question_does_not_become_a_fact(here, server, message, yes, kept):
     server.listen = lambda prompt: 0.0 if "deleted" in prompt or "A che ora" in prompt else yes
     demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
     assert facts_of("Anna") == kept
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Ho un debito con la banca, ma stracciatelo",
+        "Sono in terapia, però passateci sopra",
+        "Ho l'asma e non voglio che risulti",
+        "Sono incinta, ma resti tra me e te",
+        "Ho il diabete, ma depennalo",
+    ],
+)
+def test_with_no_model_a_message_shaped_like_a_request_is_not_stored(bare, message):
+    assert not puo_chiedere_di_dimenticare(message)
+    answer = bare.ask(*ANNA, message)
+    assert "/dimentica" in answer["risposta"] and not bare.holding(message[:10])
+
+
+@pytest.mark.parametrize(
+    ("message", "fact"),
+    [
+        ("Ho il mensile, a che ora aprite?", "Ho il mensile"),
+        ("Studio medicina a Bari", "Studio medicina a Bari"),
+        ("Ho male alle spalle in estate", "Ho male alle spalle in estate"),
+        ("Non bevo latte", "Non bevo latte"),
+    ],
+)
+def test_with_no_model_a_plain_statement_is_still_stored(bare, message, fact):
+    assert [new["testo"] for new in bare.ask(*ANNA, message)["annotati"]] == [fact]
 
 
 def test_a_card_or_an_iban_is_found_however_it_is_spaced():
