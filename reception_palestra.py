@@ -8300,6 +8300,105 @@ class Schedario:
                     raise errore_chroma(errore) from errore
 
 
+# ── attrezzi/reception/significato.py ──
+# La ricerca per significato, tra i vettori delle schede e quelli delle loro frasi.
+
+CANDIDATE = 300  # le schede e le frasi che si chiedono a Chroma
+POCHE_SCHEDE = 8  # con meno, non si può dire che cosa è comune a tutte
+CAMPIONE = 300
+
+
+def testi_da_indicizzare(scheda: Scheda) -> list[str]:
+    """La scheda intera, e poi le sue frasi.
+
+    Il vettore di un articolo è una media delle sue regole, e somiglia poco a ciascuna.
+    """
+    frasi = [" ".join(frase.split()) for frase in frasi_della_scheda(scheda)]
+    return [scheda.da_indicizzare, *frasi] if len(frasi) > 1 else [scheda.da_indicizzare]
+
+
+class Significato:
+    """Ogni scheda ha il suo posto: prima quelle dei documenti, poi le promozioni."""
+
+    def __init__(
+        self, schedario: Schedario, documenti: list[Scheda], promozioni: list[Scheda]
+    ) -> None:
+        self.schedario = schedario
+        self.modello = schedario.modello
+        self.documenti = documenti
+        self.promozioni = promozioni
+        self.testi: list[str] = []  # quelli che Chroma deve avere
+        self.posti = defaultdict(list)  # da un id in Chroma alle schede che hanno quel testo
+        for i, scheda in enumerate(documenti):
+            for testo in testi_da_indicizzare(scheda):
+                self.testi.append(testo)
+                self.posti[impronta(testo)].append(i)
+
+    def cerca(self, domanda: str) -> dict[int, float]:
+        """Di ogni scheda vicina, la media tra il suo punteggio e quello del suo pezzo migliore."""
+        vettore = self.modello.vettore(domanda)
+        trovati = self.da_chroma(vettore)
+        intere = self.delle_schede_intere(trovati)
+        punteggi = {i: self.punteggio(vettore, suo) for i, suo in intere.items()}
+        migliori = dict(punteggi)
+        lontano = min(punteggi.values(), default=0)  # per una scheda che Chroma non ha dato
+        for id_, suo in trovati.items():
+            for i in self.posti[id_]:
+                migliori[i] = max(migliori.get(i, 0), self.punteggio(vettore, suo))
+        return {i: (punteggi.get(i, lontano) + migliore) / 2 for i, migliore in migliori.items()}
+
+    def punteggio(self, della_domanda: list[float], altro: numpy.ndarray) -> float:
+        """Chi somiglia un po' a tutto, come un titolo, perde quel po'."""
+        if len(self.documenti) + len(self.promozioni) < POCHE_SCHEDE:
+            return vicinanza(della_domanda, altro.tolist())
+        direzione = unitario(della_domanda) - self.centro
+        return (1 + float(altro @ direzione)) / 2
+
+    def da_chroma(self, vettore: list[float]) -> dict[str, numpy.ndarray]:
+        """I vettori più vicini, con il loro id."""
+        if not self.documenti:
+            return {}
+        vicini = self.schedario.usa_chroma(
+            lambda raccolta: raccolta.query([vettore], n_results=CANDIDATE, include=["embeddings"])
+        )
+        coppie = zip(vicini["ids"][0], vicini["embeddings"][0], strict=True)
+        return {id_: unitario(altro) for id_, altro in coppie if id_ in self.posti}
+
+    def delle_schede_intere(self, trovati: dict[str, numpy.ndarray]) -> dict[int, numpy.ndarray]:
+        """Tra i vettori trovati, quelli che non sono di una frase; e quelli delle promozioni."""
+        vettori = dict(enumerate(map(unitario, self.vettori_promozioni), start=len(self.documenti)))
+        for id_, vettore in trovati.items():
+            for i in self.posti[id_]:
+                if id_ == impronta(self.documenti[i].da_indicizzare):
+                    vettori[i] = vettore
+        return vettori
+
+    @cached_property
+    def centro(self) -> numpy.ndarray:
+        """Il vettore medio di un campione di testi, sempre lo stesso."""
+        ids = sorted(self.posti)[:CAMPIONE]
+        campione = []
+        if ids:
+            letti = self.schedario.usa_chroma(
+                lambda raccolta: raccolta.get(ids, include=["embeddings"])
+            )
+            campione = letti["embeddings"]
+        vettori = [unitario(vettore) for vettore in [*campione, *self.vettori_promozioni]]
+        return sum(vettori[1:], vettori[0]) / len(vettori)
+
+    @cached_property
+    def vettori_promozioni(self) -> list[list[float]]:
+        """Valgono per questa esecuzione, quindi non entrano in Chroma."""
+        testi = [scheda.da_indicizzare for scheda in self.promozioni]
+        return self.modello.vettori(testi) if testi else []
+
+
+def unitario(vettore: Sequence[float]) -> numpy.ndarray:
+    import numpy
+
+    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)
+
+
 # ── attrezzi/reception/ricerca.py ──
 # Il quarto passo: cercare per significato, per parole e per numero.
 
@@ -8310,9 +8409,6 @@ SCHEDE_PER_DATA = 3
 # Il punteggio minimo di un articolo chiesto per numero; le altre schede restano sotto.
 PER_NUMERO = 0.9
 FONDO_DELLA_SCALA = 0.75  # così il solo significato vale fino a 0.4, e supera lo 0.35 del corso
-CANDIDATE = 100
-POCHE_SCHEDE = 8  # con meno, non si può dire che cosa è comune a tutte
-CAMPIONE = 300
 
 # Per le schede che nominano ciò che il socio ha detto di sé.
 SCHEDE_DEL_SOCIO = 2
@@ -8337,9 +8433,8 @@ class Ricerca:
         self.schede = self.documenti + promozioni
         self.per_parole = IndiceParole(map(parole_da_cercare, self.schede), PESO_DELLA_LUNGHEZZA)
         self.lessico = Lessico(self.per_parole, leggi_sinonimi())
-        self.posti = defaultdict(list)  # dall'id in Chroma, o dal numero di articolo, alle schede
+        self.posti = defaultdict(list)  # dal numero di un articolo alle sue schede
         for i, scheda in enumerate(self.documenti):
-            self.posti[impronta(scheda.da_indicizzare)].append(i)
             self.posti[f"art. {scheda.articolo}"].append(i)
         self.con_articoli = {scheda.file for scheda in self.documenti if scheda.articolo}
 
@@ -8468,50 +8563,27 @@ class Ricerca:
                 trovati.append(ricordo)
         return trovati[-SCHEDE_DEL_SOCIO:]
 
-    def per_significato(self, domanda: str) -> dict[int, float]:
-        """Le schede più vicine alla domanda.
+    @cached_property
+    def significato(self) -> Significato:
+        """Solo con un embedder: dividere in frasi ogni scheda costa tempo."""
+        return Significato(self.schedario, self.documenti, self.promozioni)
 
-        Chi somiglia un po' a tutto, come un titolo, perde quel po'.
-        """
-        vettore = self.modello.vettore(domanda)
-        schede = self.vicine(domanda)
-        if len(schede) < POCHE_SCHEDE:
-            return {i: vicinanza(vettore, altro.tolist()) for i, altro in schede.items()}
-        direzione = unitario(vettore) - self.centro
-        return {i: (1 + float(altro @ direzione)) / 2 for i, altro in schede.items()}
+    def per_significato(self, domanda: str) -> dict[int, float]:
+        """Le schede più vicine alla domanda."""
+        return self.significato.cerca(domanda)
 
     def vicine(self, domanda: str) -> dict[int, numpy.ndarray]:
         """I vettori delle schede che Chroma trova più vicine, e quelli delle promozioni."""
-        vettori = dict(enumerate(map(unitario, self.vettori_promozioni), start=len(self.documenti)))
-        if self.documenti:
-            vettore = self.modello.vettore(domanda)
-            vicine = self.schedario.usa_chroma(
-                lambda r: r.query([vettore], n_results=CANDIDATE, include=["embeddings"])
-            )
-            coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
-            for id_, altro in coppie:
-                for i in self.posti.get(id_, []):
-                    vettori[i] = unitario(altro)
-        return vettori
+        trovati = self.significato.da_chroma(self.modello.vettore(domanda))
+        return self.significato.delle_schede_intere(trovati)
 
-    @cached_property
+    @property
     def centro(self) -> numpy.ndarray:
-        """Il vettore medio di un campione di schede, sempre lo stesso."""
-        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:CAMPIONE]
-        campione = []
-        if ids:
-            lette = self.schedario.usa_chroma(
-                lambda raccolta: raccolta.get(ids, include=["embeddings"])
-            )
-            campione = lette["embeddings"]
-        vettori = [unitario(vettore) for vettore in [*campione, *self.vettori_promozioni]]
-        return sum(vettori[1:], vettori[0]) / len(vettori)
+        return self.significato.centro
 
-    @cached_property
+    @property
     def vettori_promozioni(self) -> list[list[float]]:
-        """Valgono per questa esecuzione, quindi non entrano in Chroma."""
-        testi = [scheda.da_indicizzare for scheda in self.promozioni]
-        return self.modello.vettori(testi) if testi else []
+        return self.significato.vettori_promozioni
 
 
 def mescolati(
@@ -8531,12 +8603,6 @@ def parole_da_cercare(scheda: Scheda) -> str:
     """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
     titolo = "" if scheda.riga else scheda.testo.removesuffix(senza_titolo(scheda))
     return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")
-
-
-def unitario(vettore: Sequence[float]) -> numpy.ndarray:
-    import numpy
-
-    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)
 
 
 # ── attrezzi/reception/quesito.py ──
@@ -8903,7 +8969,8 @@ class Lezione:
         for file, n in Counter(scheda.file for scheda in ricerca.schede).most_common(8):
             self.scrivi(f"{n:>5}  {file}", "cyan")
         con_embedder = (
-            f"{ricerca.modello.embedder} trasforma in numeri il significato di ogni scheda."
+            f"{ricerca.modello.embedder} trasforma in numeri il significato di ogni scheda, e delle"
+            " sue frasi."
         )
         saltato = "Saltato: senza un modello non c'è un embedder."
         self.passo("2. Calcola gli embedding", con_embedder if ricerca.modello.acceso else saltato)
@@ -8934,7 +9001,7 @@ class Lezione:
         riusati = len(set(ricerca.schedario.testi)) - calcolati
         vettore = ricerca.modello.vettore(con_i_giorni(domanda))
         inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
-        self.scrivi(f"  Schede: {calcolati} calcolate ora, {riusati} riusate", "cyan")
+        self.scrivi(f"  Schede e frasi: {calcolati} calcolate ora, {riusati} riusate", "cyan")
         self.scrivi(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", "cyan")
         dove = impostazione("CHROMA_URL", f"{dati().name}/indici")
         self.passo(
@@ -9122,7 +9189,10 @@ class Raccolta:
             or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso
         ):
             self.ricerca = Ricerca(self.schedario, promozioni, documenti)
-            self.testi = [scheda.da_indicizzare for scheda in documenti]
+            if self.ricerca.modello.acceso:
+                self.testi = self.ricerca.significato.testi
+            else:
+                self.testi = [scheda.da_indicizzare for scheda in documenti]
         return self.testi
 
     def indicizza(self) -> None:

@@ -13,7 +13,8 @@ from attrezzi.base.impostazioni import dati, impostazione
 from attrezzi.base.terminale import innocuo
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.pratica import Pratica
-from attrezzi.reception.ricerca import Ricerca, unitario
+from attrezzi.reception.ricerca import Ricerca
+from attrezzi.reception.significato import unitario
 
 if TYPE_CHECKING:
     import crewai
@@ -62,7 +63,8 @@ class Lezione:
         for file, n in Counter(scheda.file for scheda in ricerca.schede).most_common(8):
             self.scrivi(f"{n:>5}  {file}", "cyan")
         con_embedder = (
-            f"{ricerca.modello.embedder} trasforma in numeri il significato di ogni scheda."
+            f"{ricerca.modello.embedder} trasforma in numeri il significato di ogni scheda, e delle"
+            " sue frasi."
         )
         saltato = "Saltato: senza un modello non c'è un embedder."
         self.passo("2. Calcola gli embedding", con_embedder if ricerca.modello.acceso else saltato)
@@ -93,7 +95,7 @@ class Lezione:
         riusati = len(set(ricerca.schedario.testi)) - calcolati
         vettore = ricerca.modello.vettore(con_i_giorni(domanda))
         inizio = "  ".join(f"{numero:+.3f}" for numero in vettore[:5])
-        self.scrivi(f"  Schede: {calcolati} calcolate ora, {riusati} riusate", "cyan")
+        self.scrivi(f"  Schede e frasi: {calcolati} calcolate ora, {riusati} riusate", "cyan")
         self.scrivi(f"  Domanda: {inizio}  ... ({len(vettore)} numeri)", "cyan")
         dove = impostazione("CHROMA_URL", f"{dati().name}/indici")
         self.passo(

@@ -78,7 +78,10 @@ class Raccolta:
             or (self.ricerca.modello, self.ricerca.schede, self.ricerca.lessico.sinonimi) != adesso
         ):
             self.ricerca = Ricerca(self.schedario, promozioni, documenti)
-            self.testi = [scheda.da_indicizzare for scheda in documenti]
+            if self.ricerca.modello.acceso:
+                self.testi = self.ricerca.significato.testi
+            else:
+                self.testi = [scheda.da_indicizzare for scheda in documenti]
         return self.testi
 
     def indicizza(self) -> None:

@@ -14,7 +14,6 @@ from attrezzi.base.numeri import articoli_nominati
 from attrezzi.base.parole import piene
 from attrezzi.base.punteggi import IndiceParole, fondi
 from attrezzi.base.terminale import avvisa
-from attrezzi.base.testo import impronta
 from attrezzi.documenti.frasi import senza_titolo
 from attrezzi.documenti.schede import Scheda
 from attrezzi.memoria.archivio import Ricordo
@@ -22,7 +21,8 @@ from attrezzi.modelli.embedder import TestoRifiutato
 from attrezzi.reception.calendario import GIORNI_DI_UNA_ECCEZIONE, periodi_chiesti, periodi_in
 from attrezzi.reception.lessico import Lessico
 from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO, prezzi_in
-from attrezzi.reception.schedario import Schedario, vicinanza
+from attrezzi.reception.schedario import Schedario
+from attrezzi.reception.significato import Significato
 from attrezzi.reception.sinonimi import leggi_sinonimi
 
 if TYPE_CHECKING:
@@ -35,9 +35,6 @@ SCHEDE_PER_DATA = 3
 # Il punteggio minimo di un articolo chiesto per numero; le altre schede restano sotto.
 PER_NUMERO = 0.9
 FONDO_DELLA_SCALA = 0.75  # così il solo significato vale fino a 0.4, e supera lo 0.35 del corso
-CANDIDATE = 100
-POCHE_SCHEDE = 8  # con meno, non si può dire che cosa è comune a tutte
-CAMPIONE = 300
 
 # Per le schede che nominano ciò che il socio ha detto di sé.
 SCHEDE_DEL_SOCIO = 2
@@ -62,9 +59,8 @@ class Ricerca:
         self.schede = self.documenti + promozioni
         self.per_parole = IndiceParole(map(parole_da_cercare, self.schede), PESO_DELLA_LUNGHEZZA)
         self.lessico = Lessico(self.per_parole, leggi_sinonimi())
-        self.posti = defaultdict(list)  # dall'id in Chroma, o dal numero di articolo, alle schede
+        self.posti = defaultdict(list)  # dal numero di un articolo alle sue schede
         for i, scheda in enumerate(self.documenti):
-            self.posti[impronta(scheda.da_indicizzare)].append(i)
             self.posti[f"art. {scheda.articolo}"].append(i)
         self.con_articoli = {scheda.file for scheda in self.documenti if scheda.articolo}
 
@@ -193,50 +189,27 @@ class Ricerca:
                 trovati.append(ricordo)
         return trovati[-SCHEDE_DEL_SOCIO:]
 
-    def per_significato(self, domanda: str) -> dict[int, float]:
-        """Le schede più vicine alla domanda.
+    @cached_property
+    def significato(self) -> Significato:
+        """Solo con un embedder: dividere in frasi ogni scheda costa tempo."""
+        return Significato(self.schedario, self.documenti, self.promozioni)
 
-        Chi somiglia un po' a tutto, come un titolo, perde quel po'.
-        """
-        vettore = self.modello.vettore(domanda)
-        schede = self.vicine(domanda)
-        if len(schede) < POCHE_SCHEDE:
-            return {i: vicinanza(vettore, altro.tolist()) for i, altro in schede.items()}
-        direzione = unitario(vettore) - self.centro
-        return {i: (1 + float(altro @ direzione)) / 2 for i, altro in schede.items()}
+    def per_significato(self, domanda: str) -> dict[int, float]:
+        """Le schede più vicine alla domanda."""
+        return self.significato.cerca(domanda)
 
     def vicine(self, domanda: str) -> dict[int, numpy.ndarray]:
         """I vettori delle schede che Chroma trova più vicine, e quelli delle promozioni."""
-        vettori = dict(enumerate(map(unitario, self.vettori_promozioni), start=len(self.documenti)))
-        if self.documenti:
-            vettore = self.modello.vettore(domanda)
-            vicine = self.schedario.usa_chroma(
-                lambda r: r.query([vettore], n_results=CANDIDATE, include=["embeddings"])
-            )
-            coppie = zip(vicine["ids"][0], vicine["embeddings"][0], strict=True)
-            for id_, altro in coppie:
-                for i in self.posti.get(id_, []):
-                    vettori[i] = unitario(altro)
-        return vettori
+        trovati = self.significato.da_chroma(self.modello.vettore(domanda))
+        return self.significato.delle_schede_intere(trovati)
 
-    @cached_property
+    @property
     def centro(self) -> numpy.ndarray:
-        """Il vettore medio di un campione di schede, sempre lo stesso."""
-        ids = sorted(id_ for id_ in self.posti if not id_.startswith("art. "))[:CAMPIONE]
-        campione = []
-        if ids:
-            lette = self.schedario.usa_chroma(
-                lambda raccolta: raccolta.get(ids, include=["embeddings"])
-            )
-            campione = lette["embeddings"]
-        vettori = [unitario(vettore) for vettore in [*campione, *self.vettori_promozioni]]
-        return sum(vettori[1:], vettori[0]) / len(vettori)
+        return self.significato.centro
 
-    @cached_property
+    @property
     def vettori_promozioni(self) -> list[list[float]]:
-        """Valgono per questa esecuzione, quindi non entrano in Chroma."""
-        testi = [scheda.da_indicizzare for scheda in self.promozioni]
-        return self.modello.vettori(testi) if testi else []
+        return self.significato.vettori_promozioni
 
 
 def mescolati(
@@ -256,9 +229,3 @@ def parole_da_cercare(scheda: Scheda) -> str:
     """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
     titolo = "" if scheda.riga else scheda.testo.removesuffix(senza_titolo(scheda))
     return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")
-
-
-def unitario(vettore: Sequence[float]) -> numpy.ndarray:
-    import numpy
-
-    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)

@@ -59,7 +59,7 @@ def test_two_machines_share_one_index(home, server, chroma, tmp_path):
 
     other.ask("--azzera", "knowledge")
     server.forget()
-    assert home.ask("--cerca", "ospite") == first and len(server.embedded) == 7
+    assert home.ask("--cerca", "ospite") == first and len(server.embedded) == 17
 
 
 def test_the_server_going_away_fails_the_question(home, chroma):

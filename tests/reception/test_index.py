@@ -11,6 +11,8 @@ from support.server import DROP
 
 import reception_palestra as reception
 
+COLD = 6 + 10 + 1  # the passages, the sentences of those that have several, and the question
+
 
 def search(question="ospite", **options):
     """One question by a new desk, as a new run would ask it."""
@@ -27,20 +29,34 @@ def edit(file, old, new):
 
 def test_a_warm_run_embeds_the_question_and_an_edit_its_article(home, server):
     home.ask("ospite")
-    assert len(server.embedded) == 7
+    assert len(server.embedded) == COLD
     server.forget()
     home.ask("ospite")
     assert server.embedded == ["ospite"]
     server.forget()
     edit(home.rules, "paga 8 euro", "paga 9 euro")
     home.ask("ospite")
-    article, question = server.embedded
+    article, sentence, question = server.embedded
+    assert sentence.startswith("Portare un ospite") and question == "ospite"
     assert (
         article.startswith("Art. 3")
         and "paga 9 euro" in server.prompts[0]
         and "paga 8 euro" not in server.prompts[0]
     )
     assert home.holding("paga 8 euro") == []
+
+
+def test_a_rule_inside_a_long_article_is_found_by_its_own_vector(here):
+    others = "Servono scarpe pulite, asciugamano personale, borraccia chiusa, lucchetto robusto."
+    here.rules.write_text(
+        f"Art. 1 - Varie. {others} Parcheggiano gratis.\n"
+        "Art. 2 - Fornitori. Parcheggiano gratis camion grandi."
+    )
+    desk, question = reception.Banco(), "Parcheggiano gratis"
+    desk.indicizza()
+    whole, vector = desk.ricerca.vicine(question), desk.modello.vettore(question)
+    scores = desk.ricerca.per_significato(question)
+    assert whole[0] @ vector < whole[1] @ vector and scores[0] > scores[1]
 
 
 def test_a_deleted_file_leaves_the_index(here):
@@ -61,7 +77,7 @@ def test_an_interrupted_run_resumes(here, server):
     search(cartella=DATA / "palestra")
     assert (
         max(map(len, server.batches)) == 16
-        and len(server.embedded) == len(set(server.embedded)) == 55
+        and len(server.embedded) == len(set(server.embedded)) == 145
     )
 
 
@@ -73,7 +89,7 @@ def test_another_embedder_of_the_same_size_needs_no_reset(here, server, change):
         os.environ["EMBEDDER"] = "other-embed"
     else:
         server.models["embed"]["digest"] = "new"
-    assert search("lucchetto")[0].articolo == "5" and len(server.embedded) == 7
+    assert search("lucchetto")[0].articolo == "5" and len(server.embedded) == COLD
 
 
 @pytest.mark.parametrize(
@@ -156,7 +172,7 @@ def test_reset_memories_erases_the_index_from_python(here, server):
     assert here.holding("lucchetto") == [] and list(here.data.rglob("chroma*")) == []
     server.forget()
     assert crew.kickoff(inputs={"domanda": "armadietto"}).json_dict["fonti"][0]["articolo"] == "5"
-    assert len(server.embedded) == 7
+    assert len(server.embedded) == COLD
 
 
 @pytest.mark.parametrize(

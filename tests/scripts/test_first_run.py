@@ -47,12 +47,12 @@ def test_the_tour_remembers_its_first_run_and_leaves_your_memory_alone(bare):
 def test_spiega_shows_the_five_steps_the_prompt_and_the_check(home):
     cold = home.run(RECEPTION, "--spiega").stdout
     marks = [cold.index(text) for text in [*STEPS, "Il prompt", "Controllo: superato", "Risposta:"]]
-    assert marks == sorted(marks) and "6 calcolate ora, 0 riusate" in cold and "━" in cold
+    assert marks == sorted(marks) and "16 calcolate ora, 0 riusate" in cold and "━" in cold
     assert re.search(r"coseno .*\n *\* +0\.\d\d +\S+ +\+0\.\d\d +Art", cold)
     warm = home.run(RECEPTION, "--spiega", "--json")
     assert (
         json.loads(warm.stdout)["esito"] == "risposta"
-        and "0 calcolate ora, 6 riusate" in warm.stderr
+        and "0 calcolate ora, 16 riusate" in warm.stderr
     )
 
 
