@@ -2142,7 +2142,8 @@ def classe_crew() -> type[crewai.Crew]:
 # ── attrezzi/modelli/si_o_no.py ──
 # Una domanda da sì o no al modello, che risponde con una parola sola.
 
-PAROLE_DEL_SI = ("yes", "si")
+PAROLE_DEL_SI = ("yes", "si", "true", "vero")
+PAROLE_DEL_NO = ("no", "false", "falso")
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
 # Non tutti i server danno le probabilità: resta la chiamata normale.
@@ -2203,7 +2204,7 @@ def quota_del_si(inizi: dict[str, float]) -> float | None:
         prima_parola = "".join(parole(inizio)[:1])
         if prima_parola in PAROLE_DEL_SI:
             si += probabilita
-        elif prima_parola == "no":
+        elif prima_parola in PAROLE_DEL_NO:
             no += probabilita
     return si / (si + no) if si + no > 0.5 else None
 

@@ -2359,7 +2359,8 @@ def classe_crew() -> type[crewai.Crew]:
 # ── attrezzi/modelli/si_o_no.py ──
 # Una domanda da sì o no al modello, che risponde con una parola sola.
 
-PAROLE_DEL_SI = ("yes", "si")
+PAROLE_DEL_SI = ("yes", "si", "true", "vero")
+PAROLE_DEL_NO = ("no", "false", "falso")
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
 # Non tutti i server danno le probabilità: resta la chiamata normale.
@@ -2420,7 +2421,7 @@ def quota_del_si(inizi: dict[str, float]) -> float | None:
         prima_parola = "".join(parole(inizio)[:1])
         if prima_parola in PAROLE_DEL_SI:
             si += probabilita
-        elif prima_parola == "no":
+        elif prima_parola in PAROLE_DEL_NO:
             no += probabilita
     return si / (si + no) if si + no > 0.5 else None
 
@@ -6946,6 +6947,10 @@ class Impostazioni(NamedTuple):
     non_trovato: str = ""  # che cosa dire quando i documenti non rispondono
 
 
+PESO_DI_UN_SEGUITO = 0.5
+PESO_DI_UNA_DOMANDA_CORTA = 0.25
+
+
 class Premesse(NamedTuple):
     """Ciò che si sa già di chi domanda."""
 
@@ -7064,10 +7069,15 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
 
 
 def domanda_intera(quesito: Quesito) -> str:
-    """La domanda con ciò che la precede: per chi legge «e il sabato?» senza aver visto il resto."""
+    """La domanda con ciò che la precede: per chi legge «e il sabato?» senza aver visto il resto.
+
+    Una domanda corta che ha un suo argomento resta sola, o le risponderebbe la regola di prima.
+    """
     premesse = quesito.premesse
     fatti = [fatto for fatto in premesse.fatti if fatto not in quesito.testo]
-    precedenti = premesse.precedenti if premesse.peso else ()
+    senza_argomento = premesse.peso and not piene(quesito.testo)
+    e_un_seguito = premesse.peso >= PESO_DI_UN_SEGUITO or senza_argomento
+    precedenti = premesse.precedenti if e_un_seguito else ()
     return " ".join([*fatti, *precedenti, quesito.testo])
 
 
@@ -7213,12 +7223,13 @@ Rilettore = Callable[[str], float]  # a una richiesta da sì o no dà la probabi
 
 # Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
 # Cominciano allo stesso modo, e il server legge il documento una volta sola.
+# Questa chiede «vero o falso»: con «sì o no», il modello ripete il «No» che apre una risposta.
 CONFERMA = """Document:
 {documento}
 Question: {domanda}
 Answer: {risposta}
 
-Is everything in the answer stated by the document? Reply Yes or No."""
+Is the answer supported by the document? Reply True or False."""
 # Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
 # no.
 RISPONDE = """Document:
@@ -7230,9 +7241,29 @@ DIFFERENZA = """A customer asked: "{domanda}"
 
 Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
-CONFERMA_DA = 0.8
-RISPONDE_DA = 0.05  # per le frasi che il modello ha citato
-RISPONDE_DA_SOLA = 0.2  # per una scheda che ha visto, e non ha scelto
+CONFERMA_DA = 0.75
+RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
+RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
+# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
+CONFERMA_SENZA_ACCORDO = 0.9
+RISPONDE_SENZA_ACCORDO = 0.35
+NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
+
+
+def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) -> bool:
+    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data.
+
+    Ciò che viene da uno strumento non è passato dalla ricerca, e vale come quella.
+    """
+    trovato = fascicolo.trovato
+    migliori = [*fascicolo.schede[:1], *fonti_di(trovato.sulla_data)]
+    for parte in trovato.parti:
+        migliori += parte.classifica[:1]
+    testi_migliori = {scheda.testo for scheda in migliori}
+    for fonte in fonti_di(citazioni):
+        if fonte.testo in testi_migliori or fonte not in fascicolo.schede:
+            return True
+    return False
 
 
 def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
@@ -7256,17 +7287,31 @@ def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
     return rilettore(DIFFERENZA.format(domanda=domanda)) >= 0.5
 
 
-def la_conferma(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
-    return (
-        rilettore(CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta))
-        >= CONFERMA_DA
-    )
+def la_conferma(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
+) -> bool:
+    richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
+    return rilettore(richiesta) >= soglia
+
+
+def dubbio_del_rilettore(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, concorde: bool
+) -> str:
+    """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
+    per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
+    per_rispondere = RISPONDE_DA if concorde else RISPONDE_SENZA_ACCORDO
+    if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
+        return NON_CONFERMATA
+    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
+        return "a una seconda lettura, le frasi citate parlano d'altro"
+    return ""
 
 
 # ── attrezzi/reception/estratti.py ──
 # Quali regole mostrare come sono scritte, quando una risposta del modello non c'è o non regge.
 
-DA_RIGUARDARE = 3  # le schede che si rileggono, una per una, prima di dire «non trovato»
+DA_RIGUARDARE = 5  # le schede che si rileggono, una per una, prima di dire «non trovato»
+DA_MOSTRARE = 3  # tra i testi riletti
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 
 
@@ -7279,19 +7324,20 @@ def secondo_sguardo(
     """
     quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
-    candidati += [(Citazione(scheda, scheda.testo),) for scheda in fascicolo.schede[:DA_RIGUARDARE]]
+    for scheda in da_riguardare(fascicolo, impostazioni):
+        candidati.append((Citazione(scheda, scheda.testo),))
+    concorde = not bozza.si_astiene and la_ricerca_concorda(bozza.citazioni, fascicolo)
     voti = {}
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        scelte_da_lui = citazioni == bozza.citazioni and not bozza.si_astiene
-        soglia = RISPONDE_DA if scelte_da_lui else RISPONDE_DA_SOLA
+        soglia = RISPONDE_DA if concorde and citazioni == bozza.citazioni else RISPONDE_DA_SOLA
         documento = come_documento(citazioni, note)
         voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
             break
 
     trovate = list(fascicolo.trovato.sulla_data)
-    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni]):
+    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni])[:DA_MOSTRARE]:
         if voti[citazioni] and citazioni == bozza.citazioni:
             trovate += citazioni
         elif voti[citazioni]:
@@ -7301,6 +7347,16 @@ def secondo_sguardo(
     if trovate and fascicolo.schede:
         trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
     return tuple(dict.fromkeys(trovate))
+
+
+def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:
+    """Le schede del prompt e poi quelle che non ci stavano, se non se n'è chiesto un numero."""
+    schede = list(fascicolo.schede)
+    if not impostazioni.schede:
+        for scheda in fascicolo.trovato.classifica:
+            if scheda.punteggio >= impostazioni.soglia and scheda not in fascicolo.schede:
+                schede.append(scheda)
+    return schede[:DA_RIGUARDARE]
 
 
 def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
@@ -7872,6 +7928,48 @@ def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
     return risposta.strip()
 
 
+# ── attrezzi/reception/verdetto.py ──
+# Il «Sì» o il «No» che apre una risposta, messo alla prova di una lettura che non l'ha visto.
+# Davanti a una risposta già scritta un modello piccolo tende a confermare un sì e a dubitare di un
+# no; e tra un permesso e un divieto vede solo il permesso. Per questo risponde da capo, una frase
+# alla volta.
+
+DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"  # non «Si paga»
+DA_CAPO = """Document:
+{documento}
+A customer asked: "{domanda}"
+
+According to the document, what is the answer? Reply Yes or No."""
+NO_SICURO_SOTTO = 0.05  # la probabilità del sì
+
+
+def si_smentito(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
+    """Vero se la risposta comincia con un sì, e una delle sue frasi dice di no."""
+    if not re.match(DICE_SI, bozza.risposta):
+        return False
+    return frase_che_nega(bozza, quesito, rilettore) is not None
+
+
+def ragione_del_no(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
+    """Se la risposta comincia con un no, la frase che lo dice anche da sola."""
+    if parole(bozza.risposta)[:1] != ["no"]:
+        return None
+    return frase_che_nega(bozza, quesito, rilettore)
+
+
+def frase_che_nega(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
+    if quesito.parti:  # non si sa a quale parte vada il sì, o il no
+        return None
+    fonti = fonti_di(bozza.citazioni)
+    accanto = [citazione for citazione in bozza.copiate if citazione.scheda in fonti]
+    for citazione in list(dict.fromkeys([*bozza.citazioni, *accanto]))[:MAX_FRASI]:
+        documento = come_documento([citazione])
+        richiesta = DA_CAPO.format(documento=documento, domanda=domanda_intera(quesito))
+        if rilettore(richiesta) < NO_SICURO_SOTTO:
+            return citazione
+    return None
+
+
 # ── attrezzi/reception/giudizio.py ──
 # Controlla: prima il codice, poi una seconda lettura. Nel dubbio resta la regola com'è scritta.
 
@@ -7882,6 +7980,8 @@ def giudica(
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
+    if motivo == NON_CONFERMATA and (regola := no_che_regge(bozza, fascicolo, rilettore)):
+        return Giudizio(f"No. {tra_virgolette(regola)}", (regola,))
     if motivo or bozza.si_astiene:
         risposta = ""
         citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
@@ -7889,6 +7989,18 @@ def giudica(
         risposta = con_la_regola(bozza, fascicolo)
         citazioni = bozza.citazioni
     return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
+
+
+def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:
+    """Di una risposta in dubbio si salva il «No», se la ricerca e due letture sono d'accordo."""
+    regola = ragione_del_no(bozza, fascicolo.quesito, rilettore)
+    if not (regola and la_ricerca_concorda([regola], fascicolo)):
+        return None
+    # Il modello dice di no anche davanti a una frase che parla d'altro.
+    documento = come_documento([regola])
+    if not quanto_risponde(documento, domanda_intera(fascicolo.quesito), rilettore):
+        return None
+    return regola
 
 
 def difetto(
@@ -7919,10 +8031,11 @@ def difetto(
 
     documento = come_documento(bozza.citazioni, note)
     domanda = domanda_intera(quesito)
-    if not la_conferma(documento, domanda, bozza.risposta, rilettore):
-        return "a una seconda lettura, le frasi citate non la confermano"
-    if not quanto_risponde(documento, domanda, rilettore):
-        return "a una seconda lettura, le frasi citate parlano d'altro"
+    concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
+    if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
+        return dubbio
+    if si_smentito(bozza, quesito, rilettore):
+        return "comincia con un sì, ma una delle frasi citate dice di no"
     return ""
 
 
@@ -9210,8 +9323,6 @@ def taglia_testo(nome: str, testo: str) -> list[Scheda]:
 # Il banco della reception: tiene documenti e socio, e avvia ogni domanda sul suo percorso.
 
 COME_UN_SEGUITO = re.compile(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])")  # «E il sabato?»
-PESO_DI_UN_SEGUITO = 0.5
-PESO_DI_UNA_DOMANDA_CORTA = 0.25
 PER_LE_NOTE = 100  # i token lasciati liberi per la data di oggi e per quelle chieste
 RISPOSTE_BREVI = {
     "saluto": (
@@ -10092,7 +10203,6 @@ def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
 # Va a parole: leggi anche le risposte.
 
 SULLA_FONTE = {"evidence", "file", "article"}
-DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"
 DICE_NO = r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|chius[oaie]|not)\b"
 
 

@@ -9,7 +9,8 @@ from attrezzi.base.testo import Json
 from attrezzi.modelli.chat import senza_ragionamento
 from attrezzi.modelli.modello import Modello
 
-PAROLE_DEL_SI = ("yes", "si")
+PAROLE_DEL_SI = ("yes", "si", "true", "vero")
+PAROLE_DEL_NO = ("no", "false", "falso")
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
 # Non tutti i server danno le probabilità: resta la chiamata normale.
@@ -70,6 +71,6 @@ def quota_del_si(inizi: dict[str, float]) -> float | None:
         prima_parola = "".join(parole(inizio)[:1])
         if prima_parola in PAROLE_DEL_SI:
             si += probabilita
-        elif prima_parola == "no":
+        elif prima_parola in PAROLE_DEL_NO:
             no += probabilita
     return si / (si + no) if si + no > 0.5 else None

@@ -30,7 +30,12 @@ from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO
 from attrezzi.reception.raccolta import Raccolta
 from attrezzi.reception.scelta import SPAZIO_SCHEDE
-from attrezzi.reception.valori import Impostazioni, Premesse
+from attrezzi.reception.valori import (
+    PESO_DI_UN_SEGUITO,
+    PESO_DI_UNA_DOMANDA_CORTA,
+    Impostazioni,
+    Premesse,
+)
 
 if TYPE_CHECKING:
     import crewai
@@ -38,8 +43,6 @@ if TYPE_CHECKING:
 
 
 COME_UN_SEGUITO = re.compile(r"(?i)(e|ed|ma|anche|invece|allora)\b(?!['’])")  # «E il sabato?»
-PESO_DI_UN_SEGUITO = 0.5
-PESO_DI_UNA_DOMANDA_CORTA = 0.25
 PER_LE_NOTE = 100  # i token lasciati liberi per la data di oggi e per quelle chieste
 RISPOSTE_BREVI = {
     "saluto": (

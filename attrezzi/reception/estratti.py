@@ -10,6 +10,7 @@ from attrezzi.reception.rilettura import (
     RISPONDE_DA_SOLA,
     Rilettore,
     come_documento,
+    la_ricerca_concorda,
     quanto_risponde,
 )
 from attrezzi.reception.scelta import QUASI_ALLA_PARI, SEMPRE_IN_GARA
@@ -23,7 +24,8 @@ from attrezzi.reception.valori import (
     fonti_di,
 )
 
-DA_RIGUARDARE = 3  # le schede che si rileggono, una per una, prima di dire «non trovato»
+DA_RIGUARDARE = 5  # le schede che si rileggono, una per una, prima di dire «non trovato»
+DA_MOSTRARE = 3  # tra i testi riletti
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 
 
@@ -36,19 +38,20 @@ def secondo_sguardo(
     """
     quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
-    candidati += [(Citazione(scheda, scheda.testo),) for scheda in fascicolo.schede[:DA_RIGUARDARE]]
+    for scheda in da_riguardare(fascicolo, impostazioni):
+        candidati.append((Citazione(scheda, scheda.testo),))
+    concorde = not bozza.si_astiene and la_ricerca_concorda(bozza.citazioni, fascicolo)
     voti = {}
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        scelte_da_lui = citazioni == bozza.citazioni and not bozza.si_astiene
-        soglia = RISPONDE_DA if scelte_da_lui else RISPONDE_DA_SOLA
+        soglia = RISPONDE_DA if concorde and citazioni == bozza.citazioni else RISPONDE_DA_SOLA
         documento = come_documento(citazioni, note)
         voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
             break
 
     trovate = list(fascicolo.trovato.sulla_data)
-    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni]):
+    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni])[:DA_MOSTRARE]:
         if voti[citazioni] and citazioni == bozza.citazioni:
             trovate += citazioni
         elif voti[citazioni]:
@@ -58,6 +61,16 @@ def secondo_sguardo(
     if trovate and fascicolo.schede:
         trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
     return tuple(dict.fromkeys(trovate))
+
+
+def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:
+    """Le schede del prompt e poi quelle che non ci stavano, se non se n'è chiesto un numero."""
+    schede = list(fascicolo.schede)
+    if not impostazioni.schede:
+        for scheda in fascicolo.trovato.classifica:
+            if scheda.punteggio >= impostazioni.soglia and scheda not in fascicolo.schede:
+                schede.append(scheda)
+    return schede[:DA_RIGUARDARE]
 
 
 def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:

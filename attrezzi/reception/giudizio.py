@@ -8,16 +8,19 @@ from attrezzi.reception.controllo import invenzioni
 from attrezzi.reception.estratti import secondo_sguardo
 from attrezzi.reception.note import domanda_intera, note_sulle_date
 from attrezzi.reception.parti import parti_trascurate, senza_le_parti
-from attrezzi.reception.regola import con_la_regola
+from attrezzi.reception.regola import con_la_regola, tra_virgolette
 from attrezzi.reception.rilettura import (
+    NON_CONFERMATA,
     Rilettore,
     chiede_una_differenza,
     come_documento,
-    la_conferma,
+    dubbio_del_rilettore,
+    la_ricerca_concorda,
     quanto_risponde,
 )
 from attrezzi.reception.somme import conto_di
-from attrezzi.reception.valori import Bozza, Fascicolo, Giudizio, Impostazioni, fonti_di
+from attrezzi.reception.valori import Bozza, Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
+from attrezzi.reception.verdetto import ragione_del_no, si_smentito
 
 
 def giudica(
@@ -26,6 +29,8 @@ def giudica(
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
+    if motivo == NON_CONFERMATA and (regola := no_che_regge(bozza, fascicolo, rilettore)):
+        return Giudizio(f"No. {tra_virgolette(regola)}", (regola,))
     if motivo or bozza.si_astiene:
         risposta = ""
         citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
@@ -33,6 +38,18 @@ def giudica(
         risposta = con_la_regola(bozza, fascicolo)
         citazioni = bozza.citazioni
     return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
+
+
+def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:
+    """Di una risposta in dubbio si salva il «No», se la ricerca e due letture sono d'accordo."""
+    regola = ragione_del_no(bozza, fascicolo.quesito, rilettore)
+    if not (regola and la_ricerca_concorda([regola], fascicolo)):
+        return None
+    # Il modello dice di no anche davanti a una frase che parla d'altro.
+    documento = come_documento([regola])
+    if not quanto_risponde(documento, domanda_intera(fascicolo.quesito), rilettore):
+        return None
+    return regola
 
 
 def difetto(
@@ -63,8 +80,9 @@ def difetto(
 
     documento = come_documento(bozza.citazioni, note)
     domanda = domanda_intera(quesito)
-    if not la_conferma(documento, domanda, bozza.risposta, rilettore):
-        return "a una seconda lettura, le frasi citate non la confermano"
-    if not quanto_risponde(documento, domanda, rilettore):
-        return "a una seconda lettura, le frasi citate parlano d'altro"
+    concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
+    if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
+        return dubbio
+    if si_smentito(bozza, quesito, rilettore):
+        return "comincia con un sì, ma una delle frasi citate dice di no"
     return ""

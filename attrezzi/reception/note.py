@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from attrezzi.base.giorni import data_a_parole, date_nominate
+from attrezzi.base.parole import piene
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.calendario import che_coprono, feste_nominate, prossima_volta
-from attrezzi.reception.valori import Quesito
+from attrezzi.reception.valori import PESO_DI_UN_SEGUITO, Quesito
 
 
 def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> str:
@@ -33,8 +34,13 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
 
 
 def domanda_intera(quesito: Quesito) -> str:
-    """La domanda con ciò che la precede: per chi legge «e il sabato?» senza aver visto il resto."""
+    """La domanda con ciò che la precede: per chi legge «e il sabato?» senza aver visto il resto.
+
+    Una domanda corta che ha un suo argomento resta sola, o le risponderebbe la regola di prima.
+    """
     premesse = quesito.premesse
     fatti = [fatto for fatto in premesse.fatti if fatto not in quesito.testo]
-    precedenti = premesse.precedenti if premesse.peso else ()
+    senza_argomento = premesse.peso and not piene(quesito.testo)
+    e_un_seguito = premesse.peso >= PESO_DI_UN_SEGUITO or senza_argomento
+    precedenti = premesse.precedenti if e_un_seguito else ()
     return " ".join([*fatti, *precedenti, quesito.testo])

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from attrezzi.reception.scelta import nel_prompt
-from attrezzi.reception.valori import Citazione, fonti_di
+from attrezzi.reception.valori import Citazione, Fascicolo, fonti_di
 
 Rilettore = Callable[[str], float]  # a una richiesta da sì o no dà la probabilità del sì
 
 # Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
 # Cominciano allo stesso modo, e il server legge il documento una volta sola.
+# Questa chiede «vero o falso»: con «sì o no», il modello ripete il «No» che apre una risposta.
 CONFERMA = """Document:
 {documento}
 Question: {domanda}
 Answer: {risposta}
 
-Is everything in the answer stated by the document? Reply Yes or No."""
+Is the answer supported by the document? Reply True or False."""
 # Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
 # no.
 RISPONDE = """Document:
@@ -28,9 +29,29 @@ DIFFERENZA = """A customer asked: "{domanda}"
 
 Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
-CONFERMA_DA = 0.8
-RISPONDE_DA = 0.05  # per le frasi che il modello ha citato
-RISPONDE_DA_SOLA = 0.2  # per una scheda che ha visto, e non ha scelto
+CONFERMA_DA = 0.75
+RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
+RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
+# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
+CONFERMA_SENZA_ACCORDO = 0.9
+RISPONDE_SENZA_ACCORDO = 0.35
+NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
+
+
+def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) -> bool:
+    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data.
+
+    Ciò che viene da uno strumento non è passato dalla ricerca, e vale come quella.
+    """
+    trovato = fascicolo.trovato
+    migliori = [*fascicolo.schede[:1], *fonti_di(trovato.sulla_data)]
+    for parte in trovato.parti:
+        migliori += parte.classifica[:1]
+    testi_migliori = {scheda.testo for scheda in migliori}
+    for fonte in fonti_di(citazioni):
+        if fonte.testo in testi_migliori or fonte not in fascicolo.schede:
+            return True
+    return False
 
 
 def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
@@ -54,8 +75,21 @@ def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
     return rilettore(DIFFERENZA.format(domanda=domanda)) >= 0.5
 
 
-def la_conferma(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
-    return (
-        rilettore(CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta))
-        >= CONFERMA_DA
-    )
+def la_conferma(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
+) -> bool:
+    richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
+    return rilettore(richiesta) >= soglia
+
+
+def dubbio_del_rilettore(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, concorde: bool
+) -> str:
+    """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
+    per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
+    per_rispondere = RISPONDE_DA if concorde else RISPONDE_SENZA_ACCORDO
+    if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
+        return NON_CONFERMATA
+    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
+        return "a una seconda lettura, le frasi citate parlano d'altro"
+    return ""

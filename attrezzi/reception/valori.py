@@ -22,6 +22,10 @@ class Impostazioni(NamedTuple):
     non_trovato: str = ""  # che cosa dire quando i documenti non rispondono
 
 
+PESO_DI_UN_SEGUITO = 0.5
+PESO_DI_UNA_DOMANDA_CORTA = 0.25
+
+
 class Premesse(NamedTuple):
     """Ciò che si sa già di chi domanda."""
 

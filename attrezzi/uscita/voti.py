@@ -16,9 +16,9 @@ from attrezzi.documenti.frasi import proposizioni
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.regola import tra_virgolette
+from attrezzi.reception.verdetto import DICE_SI
 
 SULLA_FONTE = {"evidence", "file", "article"}
-DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"
 DICE_NO = r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|chius[oaie]|not)\b"
 
 

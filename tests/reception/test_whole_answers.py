@@ -165,6 +165,37 @@ def test_a_reply_that_leaves_out_the_condition_is_followed_by_the_rule(here, ser
     assert "ai corsi del sabato" in ask(reception.DOMANDA, cartella=GYM)["risposta"]
 
 
+def forbids(prompt):
+    """As a small model does, it sees the ban only when the permission is not beside it."""
+    return 0.01 if "non può" in prompt and "8 euro" not in prompt else 0.9
+
+
+def test_a_yes_that_one_of_its_sentences_denies_gives_way_to_the_rule(here, server):
+    server.replies = [cite(["paga 8", RULE], "Sì, col trimestrale l'ospite paga 8 euro.")]
+    assert ask(reception.DOMANDA)["esito"] == "risposta"
+    server.reader = reads(allows=forbids)
+    assert ask(reception.DOMANDA)["esito"] == "estratto"
+
+
+@pytest.mark.parametrize(
+    ("quotes", "reply", "reader", "kept"),
+    [
+        (["paga 8", RULE], "No, col trimestrale. Lei paga 8 euro.", {"allows": forbids}, True),
+        ([RULE], "No, mai.", {"allows": 0.3}, False),
+        ([RULE], "No, mai.", {"allows": 0.0, "answers": 0.01}, False),
+        ([RULE], "No, paga 15 euro.", {"allows": 0.0}, False),
+        ([RULE], "Sì.", {"allows": 0.0}, False),
+        ([LOCK], "No, mai.", {"allows": 0.0}, False),
+    ],
+)
+def test_a_doubted_reply_keeps_its_no_if_the_best_passage_says_so_alone(
+    here, server, quotes, reply, reader, kept
+):
+    server.replies, server.reader = [cite(quotes, reply)], reads(confirms=0.5, **reader)
+    answer = ask(reception.DOMANDA)
+    assert (answer["esito"] == "risposta") == kept == (answer["risposta"] == f"No. «{RULE}»")
+
+
 def test_a_paraphrased_quote_is_resolved_and_padding_is_not_cited(here, server):
     quotes = [
         "Con il mensile o il trimestrale non si può portare ospiti",
@@ -212,7 +243,7 @@ def test_non_trovato_shows_the_nearest_passage_apart_from_the_sources(home, serv
         [],
         "5",
     )
-    assert len(server.readings) <= 4
+    assert len(server.readings) <= 6
     assert (
         "Forse ti serve regolamento.txt, art. 5"
         in home.run(RECEPTION, "Quanto costa un lucchetto nuovo?").stdout
@@ -226,6 +257,48 @@ def test_the_second_reading_knows_the_member_and_the_question_before(here, serve
     assert "Ho il trimestrale. Posso portare un ospite? e il sabato?" in prompt_of(
         server.readings[-1]
     )
+
+
+def test_a_short_question_on_its_own_topic_does_not_get_the_last_ones_rule(here, server):
+    server.reader = reads(answers=shares_a_word)
+    crew = reception.crea_crew(chat=True)
+    server.replies = [cite("paga 8", "L'ospite paga 8 euro.")]
+    outcomes = [
+        crew.kickoff(inputs={"domanda": question}).json_dict["esito"]
+        for question in ("Posso portare un ospite?", "Quanto paga?", "Avete la piscina?")
+    ]
+    assert outcomes == ["risposta", "risposta", "non_trovato"]
+
+
+@pytest.mark.parametrize(
+    ("quote", "confirms", "answers", "outcome"),
+    [
+        ("paga 8", 0.8, 0.1, "risposta"),
+        ("lucchetto", 0.8, 0.9, "estratto"),
+        ("lucchetto", 0.95, 0.3, "estratto"),
+        ("lucchetto", 0.95, 0.1, "non_trovato"),
+        ("lucchetto", 0.95, 0.9, "risposta"),
+    ],
+)
+def test_a_reply_from_a_passage_that_was_not_found_first_needs_a_sure_reading(
+    here, server, quote, confirms, answers, outcome
+):
+    server.replies, server.reader = [cite(quote, "Sì.")], reads(confirms, answers)
+    assert ask("Posso portare un ospite?")["esito"] == outcome
+
+
+@pytest.mark.parametrize(("options", "outcome"), [({}, "estratto"), ({"schede": 3}, "non_trovato")])
+def test_the_second_look_goes_past_the_prompt_unless_a_number_was_set(
+    here, server, options, outcome
+):
+    padding = "Il testo prosegue senza dire altro. " * 19
+    articles = [f"Art. {n} - Sauna. La sauna è in legno. {padding}" for n in (1, 2, 3)]
+    here.rules.write_text("\n".join([*articles, f"Art. 4 - Varie. {padding}La sauna è gratis."]))
+    server.replies = [cite("", "non trovato")]
+    server.reader = reads(answers=lambda prompt: "gratis" in prompt)
+    answer = ask("Si paga la sauna?", **options)
+    assert "gratis" not in server.prompts[0] and answer["esito"] == outcome
+    assert ("gratis" in answer["risposta"]) == (outcome == "estratto")
 
 
 def test_the_values_of_the_pipeline_are_frozen(here):

@@ -53,20 +53,15 @@ def cite(needles, answer):
     return reply
 
 
-def reads(confirms=1.0, answers=1.0, compares=0.0):
+def reads(confirms=1.0, answers=1.0, compares=0.0, allows=1.0):
     """A second reader.
 
     Each argument is a probability of "Yes", or a function of the prompt that gives one.
     """
 
     def reader(prompt):
-        verdict = (
-            compares
-            if "comparing" in prompt
-            else answers
-            if "A customer asked" in prompt
-            else confirms
-        )
+        asked = {"comparing": compares, "what is the answer": allows, "settles this": answers}
+        verdict = next((value for words, value in asked.items() if words in prompt), confirms)
         return float(verdict(prompt) if callable(verdict) else verdict)
 
     return reader
@@ -166,11 +161,15 @@ class ModelServer(ThreadingHTTPServer):
         reader = self.listen if "\nMessage: " in prompt_of(body) else self.reader
         yes = (reader or reads(answers=not self.gave_up))(prompt_of(body))
         choice = {"index": 0, "finish_reason": "stop"}
-        choice["message"] = {"role": "assistant", "content": "Yes." if yes >= 0.5 else "No."}
+        agree, disagree = prompt_of(body).rpartition("Reply ")[2].rstrip(".").split(" or ")
+        choice["message"] = {
+            "role": "assistant",
+            "content": f"{agree if yes >= 0.5 else disagree}.",
+        }
         if body.get("logprobs"):
             words = [
                 {"token": word, "logprob": math.log(p or 1e-9)}
-                for word, p in (("Yes", yes), ("No", 1 - yes))
+                for word, p in ((agree, yes), (disagree, 1 - yes))
             ]
             choice["logprobs"] = {"content": [words[0] | {"top_logprobs": words}]}
         return {
@@ -182,7 +181,7 @@ class ModelServer(ThreadingHTTPServer):
         }
 
     def chat(self, body):
-        if prompt_of(body).endswith("Reply Yes or No."):
+        if prompt_of(body).endswith(("Reply Yes or No.", "Reply True or False.")):
             return self.read_again(body)
         self.chats.append(body)
         reply = (
