@@ -7021,7 +7021,7 @@ class Giudizio(NamedTuple):
     risposta: str = ""  # vuota, se non ha superato il controllo
     # Ciò su cui si regge la risposta, oppure ciò che ne prende il posto.
     citazioni: tuple[Citazione, ...] = ()
-    motivo: str = ""  # perché è stata respinta
+    motivo: str = ""  # perché è stata respinta; ne può restare il «No»
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
 
@@ -7909,15 +7909,30 @@ def parti_trascurate(
 
 
 def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rilettore) -> bool:
-    """Basta che una frase citata abbia le sue parole; se no, lo dice una seconda lettura."""
+    """Basta che una frase citata abbia le parole chieste; se no, lo dice una seconda lettura."""
+    premesse = " ".join(affermazioni(parte.testo))
+    chieste = piene(parte.testo) - piene(premesse)
     for citazione in citazioni:
-        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(
-            parte.testo
-        ):
+        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & chieste:
             return True
     if not citazioni:
         return False
     return quanto_risponde(come_documento(citazioni), parte.testo, rilettore) > 0
+
+
+def senza_le_domande(fascicolo: Fascicolo, aperte: list[Parte]) -> Fascicolo:
+    """Per il controllo: una risposta non è sbagliata perché tace su ciò che resta aperto."""
+    parti = fascicolo.trovato.parti
+    if len(aperte) in (0, len(parti)):
+        return fascicolo
+    restano = []
+    for parte in parti:
+        if parte in aperte:
+            restano += affermazioni(parte.testo)  # «ho il mensile» vale anche per le altre parti
+        else:
+            restano.append(parte.testo)
+    quesito = fascicolo.quesito._replace(testo=" ".join(restano))
+    return fascicolo._replace(quesito=quesito)
 
 
 def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
@@ -7979,9 +7994,10 @@ def giudica(
 ) -> Giudizio:
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
+    fascicolo = senza_le_domande(fascicolo, aperte)
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
     if motivo == NON_CONFERMATA and (regola := no_che_regge(bozza, fascicolo, rilettore)):
-        return Giudizio(f"No. {tra_virgolette(regola)}", (regola,))
+        return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
         risposta = ""
         citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
@@ -9162,7 +9178,12 @@ class Lezione:
             self.scrivi(
                 f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", "cyan"
             )
-        if pratica.motivo:
+        if pratica.motivo and pratica.esito == "risposta":
+            self.scrivi(
+                "Controllo: regge solo il «No», che va al socio con le parole della regola.\n",
+                "bold yellow",
+            )
+        elif pratica.motivo:
             self.scrivi(f"Controllo: respinta, {pratica.motivo}.\n", "bold red")
         elif pratica.esito == "risposta":
             self.scrivi(

@@ -7,7 +7,7 @@ from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.controllo import invenzioni
 from attrezzi.reception.estratti import secondo_sguardo
 from attrezzi.reception.note import domanda_intera, note_sulle_date
-from attrezzi.reception.parti import parti_trascurate, senza_le_parti
+from attrezzi.reception.parti import parti_trascurate, senza_le_domande, senza_le_parti
 from attrezzi.reception.regola import con_la_regola, tra_virgolette
 from attrezzi.reception.rilettura import (
     NON_CONFERMATA,
@@ -28,9 +28,10 @@ def giudica(
 ) -> Giudizio:
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
+    fascicolo = senza_le_domande(fascicolo, aperte)
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
     if motivo == NON_CONFERMATA and (regola := no_che_regge(bozza, fascicolo, rilettore)):
-        return Giudizio(f"No. {tra_virgolette(regola)}", (regola,))
+        return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
         risposta = ""
         citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)

@@ -143,7 +143,12 @@ class Lezione:
             self.scrivi(
                 f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", "cyan"
             )
-        if pratica.motivo:
+        if pratica.motivo and pratica.esito == "risposta":
+            self.scrivi(
+                "Controllo: regge solo il «No», che va al socio con le parole della regola.\n",
+                "bold yellow",
+            )
+        elif pratica.motivo:
             self.scrivi(f"Controllo: respinta, {pratica.motivo}.\n", "bold red")
         elif pratica.esito == "risposta":
             self.scrivi(

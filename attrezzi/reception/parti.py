@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from attrezzi.base.parole import frasi_di, piene
+from attrezzi.memoria.confidenze import affermazioni
 from attrezzi.reception.estratti import estratto_da, schede_della_parte
 from attrezzi.reception.rilettura import (
     RISPONDE_DA_SOLA,
@@ -37,15 +38,30 @@ def parti_trascurate(
 
 
 def gia_trattata(parte: Parte, citazioni: tuple[Citazione, ...], rilettore: Rilettore) -> bool:
-    """Basta che una frase citata abbia le sue parole; se no, lo dice una seconda lettura."""
+    """Basta che una frase citata abbia le parole chieste; se no, lo dice una seconda lettura."""
+    premesse = " ".join(affermazioni(parte.testo))
+    chieste = piene(parte.testo) - piene(premesse)
     for citazione in citazioni:
-        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & piene(
-            parte.testo
-        ):
+        if citazione.scheda.testo in parte.ne_parlano and piene(citazione.frase) & chieste:
             return True
     if not citazioni:
         return False
     return quanto_risponde(come_documento(citazioni), parte.testo, rilettore) > 0
+
+
+def senza_le_domande(fascicolo: Fascicolo, aperte: list[Parte]) -> Fascicolo:
+    """Per il controllo: una risposta non è sbagliata perché tace su ciò che resta aperto."""
+    parti = fascicolo.trovato.parti
+    if len(aperte) in (0, len(parti)):
+        return fascicolo
+    restano = []
+    for parte in parti:
+        if parte in aperte:
+            restano += affermazioni(parte.testo)  # «ho il mensile» vale anche per le altre parti
+        else:
+            restano.append(parte.testo)
+    quesito = fascicolo.quesito._replace(testo=" ".join(restano))
+    return fascicolo._replace(quesito=quesito)
 
 
 def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:

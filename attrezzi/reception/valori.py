@@ -96,7 +96,7 @@ class Giudizio(NamedTuple):
     risposta: str = ""  # vuota, se non ha superato il controllo
     # Ciò su cui si regge la risposta, oppure ciò che ne prende il posto.
     citazioni: tuple[Citazione, ...] = ()
-    motivo: str = ""  # perché è stata respinta
+    motivo: str = ""  # perché è stata respinta; ne può restare il «No»
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
 

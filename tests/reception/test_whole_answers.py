@@ -148,6 +148,15 @@ def test_a_part_that_the_documents_leave_open_is_named_and_the_models_guess_is_d
     assert "8 euro" in answer["risposta"] and "«c'è il wifi» non ho trovato" in answer["risposta"]
 
 
+def test_the_reply_is_not_reread_against_an_open_part_but_its_premise_stays(here, server):
+    server.replies = [cite("paga 8", "L'ospite paga 8 euro.")]
+    server.reader = reads(answers=lambda prompt: "wifi" not in prompt)
+    answer = ask("Ho l'annuale, c'è il wifi? E quanto paga un ospite?")
+    [reading] = [text for text in map(prompt_of, server.readings) if "Answer: " in text]
+    assert answer["esito"] == "risposta" and len(answer["senza_risposta"]) == 1
+    assert "Question: Ho l'annuale quanto paga un ospite?" in reading
+
+
 def test_without_a_model_each_part_gets_its_passage(bare):
     answer = bare.ask(f"{TWO_PARTS} E c'è il wifi?")
     assert {"3", "5"} <= {source["articolo"] for source in answer["fonti"]}
@@ -194,6 +203,13 @@ def test_a_doubted_reply_keeps_its_no_if_the_best_passage_says_so_alone(
     server.replies, server.reader = [cite(quotes, reply)], reads(confirms=0.5, **reader)
     answer = ask(reception.DOMANDA)
     assert (answer["esito"] == "risposta") == kept == (answer["risposta"] == f"No. «{RULE}»")
+
+
+def test_a_no_that_is_kept_is_not_explained_as_a_reply_that_passed(home, server):
+    server.replies = [cite(RULE, "No, non puoi.")]
+    server.reader = reads(confirms=0.5, allows=0.01)
+    screen = home.run(RECEPTION, "--spiega").stdout
+    assert "regge solo il «No»" in screen and "superato" not in screen
 
 
 def test_a_paraphrased_quote_is_resolved_and_padding_is_not_cited(here, server):
