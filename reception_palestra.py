@@ -6364,10 +6364,35 @@ def classe_memory() -> Callable[..., crewai.Memory]:
     return Memory
 
 
+# ── attrezzi/memoria/temi.py ──
+# Che cosa servirebbe sapere di una persona, per rispondere al suo messaggio.
+# «Posso mangiare al vostro bar?» non somiglia a «sono celiaco», ma «allergie, dieta» sì. I temi
+# servono solo a mettere in fila i ricordi: non vengono salvati, e nessuno li legge.
+
+# In inglese, perché così un modello piccolo sbaglia meno.
+QUALI_TEMI = (
+    "A receptionist gets this message from a member, whose name she knows. "
+    "What would she need to know about that member's life to answer well? "
+    "Reply with three short topics, separated by commas, and nothing else.\n"
+    'Message: "{messaggio}"'
+)
+TOKEN_DEI_TEMI = 16
+LETTERE_DEI_TEMI = 80
+
+
+def temi_utili(modello: Modello, messaggio: str) -> str:
+    llm = modello.llm
+    if modello.in_casa and not modello.ragiona_sempre:  # lì ogni parola in più è un'attesa
+        llm = llm.model_copy(update={"max_tokens": TOKEN_DEI_TEMI})
+    temi = llm.call(QUALI_TEMI.format(messaggio=messaggio))
+    return pulisci(str(temi))[:LETTERE_DEI_TEMI].strip()
+
+
 # ── attrezzi/memoria/persona.py ──
 # La memoria di una persona: che cosa le torna in mente davanti a una domanda.
 
 PERTINENTI = 6  # i ricordi scelti dalla domanda
+DALLA_SOLA_DOMANDA = 3  # tra quelli: così dei temi sbagliati non tolgono i migliori
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
@@ -6390,6 +6415,15 @@ def vantaggio_di(ricordo: Ricordo, piu_nuovi: int) -> float:
     return vantaggio
 
 
+def per_posto(per_id: dict[str, float], ricordi: list[Ricordo]) -> dict[int, float]:
+    return {i: per_id[ricordo.id] for i, ricordo in enumerate(ricordi) if ricordo.id in per_id}
+
+
+def dal_migliore(punteggi: dict[int, float]) -> list[int]:
+    """A pari punteggio, prima il più nuovo."""
+    return sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
+
+
 class Persona(CassettoConVettori):
     @cached_property
     def ascolto(self) -> Ascolto:
@@ -6400,31 +6434,51 @@ class Persona(CassettoConVettori):
         """La Memory di CrewAI che cerca tra i suoi ricordi."""
         return classe_memory()(llm=self.modello.llm, persona=self)
 
+    def per_il_prompt(self, messaggio: str, scope: str, quanti: int) -> list[Ricordo]:
+        """Tutti i ricordi, se ci stanno. Se no, il modello dice quali temi contano."""
+        if not self.modello.acceso:
+            return self.richiama(messaggio, scope, quanti)
+        if len(self.ricordi(scope)) <= quanti:
+            return self.richiama(messaggio, scope, quanti, pertinenti=quanti)
+        return self.richiama(messaggio, scope, quanti, temi=temi_utili(self.modello, messaggio))
+
     def richiama(
-        self, domanda: str, scope: str = FATTI, quanti: int = MAX_RICORDI
+        self,
+        domanda: str,
+        scope: str = FATTI,
+        quanti: int = MAX_RICORDI,
+        pertinenti: int = PERTINENTI,
+        temi: str = "",
     ) -> list[Ricordo]:
         """I ricordi più pertinenti, dal migliore, seguiti
         da quelli che potrebbero averli superati.
         """
-        vicini = {}
-        if self.modello.acceso and self.ricordi(scope):
-            try:
-                trovati = self.memoria.recall(
-                    domanda, scope=scope, limit=PER_SIGNIFICATO, depth="shallow"
-                )
-                vicini = {trovato.record.id: trovato.score for trovato in trovati}
-            except TestoRifiutato:
-                avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
+        vicini = self.vicini_a(domanda, scope)
+        vicini_ai_temi = self.vicini_a(f"{domanda} {temi}", scope) if temi else vicini
         # Solo ora: ciò che è stato cancellato durante l'attesa non c'è più.
         ricordi = self.ricordi(scope)
         per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
-        per_significato = {i: vicini[r.id] for i, r in enumerate(ricordi) if r.id in vicini}
-        punteggi = fondi(per_significato, per_parole.cerca(domanda))
-        classifica = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
-        scelti = classifica[: min(PERTINENTI, quanti)]
+        in_comune = per_parole.cerca(domanda)
+        punteggi = fondi(per_posto(vicini, ricordi), in_comune)
+        con_i_temi = fondi(per_posto(vicini_ai_temi, ricordi), in_comune)
+        classifica = dal_migliore(punteggi)[:DALLA_SOLA_DOMANDA] + dal_migliore(con_i_temi)
+        scelti = list(dict.fromkeys(classifica))[: min(pertinenti, quanti)]
         piu_nuovi = self.detti_dopo(scelti, ricordi, per_parole, quanti)
         scelti += sorted(piu_nuovi, key=lambda i: -punteggi.get(i, 0))
         return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
+
+    def vicini_a(self, testo: str, scope: str) -> dict[str, float]:
+        """La ricerca per significato: gli id dei ricordi, con il loro punteggio."""
+        if not (self.modello.acceso and self.ricordi(scope)):
+            return {}
+        try:
+            trovati = self.memoria.recall(
+                testo, scope=scope, limit=PER_SIGNIFICATO, depth="shallow"
+            )
+        except TestoRifiutato:
+            avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
+            return {}
+        return {trovato.record.id: trovato.score for trovato in trovati}
 
     def detti_dopo(
         self,
@@ -6467,31 +6521,6 @@ class Persona(CassettoConVettori):
         return somiglianze
 
     leggi_vettori = staticmethod(vettori_in)  # il nome che aveva nella prima versione
-
-
-# ── attrezzi/memoria/ricordi.py ──
-# Salvare un fatto, e ritrovarlo.
-
-
-def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
-    """Salva i fatti e, se c'è un modello, i loro embedding.
-
-    Non usa Memory.remember, che può chiamare il modello e fargli riscrivere un fatto.
-    """
-    persona.modello.verifica()
-    salvati = persona.ricorda(fatti)
-    if persona.modello.acceso:
-        persona.indice()
-    return salvati
-
-
-def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
-    """I ricordi utili a una domanda.
-
-    Memory.recall per il significato, più la ricerca per parole.
-    """
-    persona.modello.verifica()
-    return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
 # ── attrezzi/memoria/vaglio.py ──
@@ -6648,7 +6677,8 @@ def richiesta_di_chat(persona: Persona, messaggio: str) -> tuple[str, list[Ricor
     inizio = f"Parli con una persona. {gusti(persona)}"
     fine = f"\nRispondi al suo nuovo messaggio: {messaggio}"
     spazio = persona.modello.spazio - conta_token(inizio + fine) - PER_I_TITOLI
-    ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
+    richiamati = persona.per_il_prompt(frase_valida(messaggio), PERSONA, RICORDI_NEL_PROMPT)
+    ricordi = in_ordine(richiamati, spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
 
     turni = []
@@ -6756,6 +6786,31 @@ def punti_chiave(testo: str) -> list[str]:
             if parole(frase) and not frase.endswith(":"):
                 punti.append(frase[:LUNGHEZZA_DI_UN_PUNTO])
     return senza_doppioni(punti)
+
+
+# ── attrezzi/memoria/ricordi.py ──
+# Salvare un fatto, e ritrovarlo.
+
+
+def ricorda(persona: Persona, fatti: list[str]) -> list[Ricordo]:
+    """Salva i fatti e, se c'è un modello, i loro embedding.
+
+    Non usa Memory.remember, che può chiamare il modello e fargli riscrivere un fatto.
+    """
+    persona.modello.verifica()
+    salvati = persona.ricorda(fatti)
+    if persona.modello.acceso:
+        persona.indice()
+    return salvati
+
+
+def cerca(persona: Persona, domanda: str, quanti: int = MAX_RICORDI) -> list[Ricordo]:
+    """I ricordi utili a una domanda.
+
+    Memory.recall per il significato, più la ricerca per parole.
+    """
+    persona.modello.verifica()
+    return persona.richiama(frase_valida(domanda), PERSONA, quanti)
 
 
 # ── attrezzi/reception/calendario.py ──
@@ -9501,7 +9556,7 @@ class Banco(Raccolta):
         utili = []
         if CHIEDE_UN_PREZZO.search(domanda):
             utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI))
-        richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
+        richiamati = self.socio.per_il_prompt(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
         per_id = {ricordo.id: ricordo for ricordo in utili + richiamati}
         return in_ordine(list(per_id.values()), token)
 

@@ -8,10 +8,9 @@ from attrezzi.base.chat import risposta_fissa
 from attrezzi.base.errori import Errore, ErroreDiUso
 from attrezzi.base.terminale import avvisa
 from attrezzi.base.testa import testa
-from attrezzi.base.testo import Json, conta_token, elenco, pulisci
-from attrezzi.memoria.archivio import Ricordo, in_ordine
+from attrezzi.base.testo import Json, conta_token, elenco, frase_valida, pulisci
+from attrezzi.memoria.archivio import PERSONA, Ricordo, in_ordine
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
-from attrezzi.memoria.ricordi import cerca
 from attrezzi.memoria.taccuino import LUNGHEZZE, TURNI_RECENTI, leggi_taccuino
 from attrezzi.memoria.vaglio import vaglia
 from attrezzi.modelli.chat import senza_ragionamento
@@ -90,7 +89,8 @@ def richiesta_di_chat(persona: Persona, messaggio: str) -> tuple[str, list[Ricor
     inizio = f"Parli con una persona. {gusti(persona)}"
     fine = f"\nRispondi al suo nuovo messaggio: {messaggio}"
     spazio = persona.modello.spazio - conta_token(inizio + fine) - PER_I_TITOLI
-    ricordi = in_ordine(cerca(persona, messaggio, RICORDI_NEL_PROMPT), spazio // 2)
+    richiamati = persona.per_il_prompt(frase_valida(messaggio), PERSONA, RICORDI_NEL_PROMPT)
+    ricordi = in_ordine(richiamati, spazio // 2)
     inizio += elenco("Ricordi, in ordine di tempo (tra due in contrasto vale l'ultimo):", ricordi)
 
     turni = []

@@ -200,7 +200,7 @@ class Banco(Raccolta):
         utili = []
         if CHIEDE_UN_PREZZO.search(domanda):
             utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI))
-        richiamati = self.socio.richiama(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
+        richiamati = self.socio.per_il_prompt(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
         per_id = {ricordo.id: ricordo for ricordo in utili + richiamati}
         return in_ordine(list(per_id.values()), token)
 
