@@ -6364,35 +6364,10 @@ def classe_memory() -> Callable[..., crewai.Memory]:
     return Memory
 
 
-# ── attrezzi/memoria/temi.py ──
-# Che cosa servirebbe sapere di una persona, per rispondere al suo messaggio.
-# «Posso mangiare al vostro bar?» non somiglia a «sono celiaco», ma «allergie, dieta» sì. I temi
-# servono solo a mettere in fila i ricordi: non vengono salvati, e nessuno li legge.
-
-# In inglese, perché così un modello piccolo sbaglia meno.
-QUALI_TEMI = (
-    "A receptionist gets this message from a member, whose name she knows. "
-    "What would she need to know about that member's life to answer well? "
-    "Reply with three short topics, separated by commas, and nothing else.\n"
-    'Message: "{messaggio}"'
-)
-TOKEN_DEI_TEMI = 16
-LETTERE_DEI_TEMI = 80
-
-
-def temi_utili(modello: Modello, messaggio: str) -> str:
-    llm = modello.llm
-    if modello.in_casa and not modello.ragiona_sempre:  # lì ogni parola in più è un'attesa
-        llm = llm.model_copy(update={"max_tokens": TOKEN_DEI_TEMI})
-    temi = llm.call(QUALI_TEMI.format(messaggio=messaggio))
-    return pulisci(str(temi))[:LETTERE_DEI_TEMI].strip()
-
-
 # ── attrezzi/memoria/persona.py ──
 # La memoria di una persona: che cosa le torna in mente davanti a una domanda.
 
 PERTINENTI = 6  # i ricordi scelti dalla domanda
-DALLA_SOLA_DOMANDA = 3  # tra quelli: così dei temi sbagliati non tolgono i migliori
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
@@ -6415,15 +6390,6 @@ def vantaggio_di(ricordo: Ricordo, piu_nuovi: int) -> float:
     return vantaggio
 
 
-def per_posto(per_id: dict[str, float], ricordi: list[Ricordo]) -> dict[int, float]:
-    return {i: per_id[ricordo.id] for i, ricordo in enumerate(ricordi) if ricordo.id in per_id}
-
-
-def dal_migliore(punteggi: dict[int, float]) -> list[int]:
-    """A pari punteggio, prima il più nuovo."""
-    return sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
-
-
 class Persona(CassettoConVettori):
     @cached_property
     def ascolto(self) -> Ascolto:
@@ -6435,12 +6401,9 @@ class Persona(CassettoConVettori):
         return classe_memory()(llm=self.modello.llm, persona=self)
 
     def per_il_prompt(self, messaggio: str, scope: str, quanti: int) -> list[Ricordo]:
-        """Tutti i ricordi, se ci stanno. Se no, il modello dice quali temi contano."""
-        if not self.modello.acceso:
-            return self.richiama(messaggio, scope, quanti)
-        if len(self.ricordi(scope)) <= quanti:
-            return self.richiama(messaggio, scope, quanti, pertinenti=quanti)
-        return self.richiama(messaggio, scope, quanti, temi=temi_utili(self.modello, messaggio))
+        """Se ci stanno, il modello li riceve tutti: sa meglio della ricerca quali contano."""
+        ci_stanno = self.modello.acceso and len(self.ricordi(scope)) <= quanti
+        return self.richiama(messaggio, scope, quanti, quanti if ci_stanno else PERTINENTI)
 
     def richiama(
         self,
@@ -6448,37 +6411,29 @@ class Persona(CassettoConVettori):
         scope: str = FATTI,
         quanti: int = MAX_RICORDI,
         pertinenti: int = PERTINENTI,
-        temi: str = "",
     ) -> list[Ricordo]:
         """I ricordi più pertinenti, dal migliore, seguiti
         da quelli che potrebbero averli superati.
         """
-        vicini = self.vicini_a(domanda, scope)
-        vicini_ai_temi = self.vicini_a(f"{domanda} {temi}", scope) if temi else vicini
+        vicini = {}
+        if self.modello.acceso and self.ricordi(scope):
+            try:
+                trovati = self.memoria.recall(
+                    domanda, scope=scope, limit=PER_SIGNIFICATO, depth="shallow"
+                )
+                vicini = {trovato.record.id: trovato.score for trovato in trovati}
+            except TestoRifiutato:
+                avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
         # Solo ora: ciò che è stato cancellato durante l'attesa non c'è più.
         ricordi = self.ricordi(scope)
         per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
-        in_comune = per_parole.cerca(domanda)
-        punteggi = fondi(per_posto(vicini, ricordi), in_comune)
-        con_i_temi = fondi(per_posto(vicini_ai_temi, ricordi), in_comune)
-        classifica = dal_migliore(punteggi)[:DALLA_SOLA_DOMANDA] + dal_migliore(con_i_temi)
-        scelti = list(dict.fromkeys(classifica))[: min(pertinenti, quanti)]
+        per_significato = {i: vicini[r.id] for i, r in enumerate(ricordi) if r.id in vicini}
+        punteggi = fondi(per_significato, per_parole.cerca(domanda))
+        classifica = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
+        scelti = classifica[: min(pertinenti, quanti)]
         piu_nuovi = self.detti_dopo(scelti, ricordi, per_parole, quanti)
         scelti += sorted(piu_nuovi, key=lambda i: -punteggi.get(i, 0))
         return [ricordi[i]._replace(punteggio=round(punteggi.get(i, 0.0), 3)) for i in scelti]
-
-    def vicini_a(self, testo: str, scope: str) -> dict[str, float]:
-        """La ricerca per significato: gli id dei ricordi, con il loro punteggio."""
-        if not (self.modello.acceso and self.ricordi(scope)):
-            return {}
-        try:
-            trovati = self.memoria.recall(
-                testo, scope=scope, limit=PER_SIGNIFICATO, depth="shallow"
-            )
-        except TestoRifiutato:
-            avvisa("L'embedder non accetta questo messaggio: cerco i ricordi per parole.")
-            return {}
-        return {trovato.record.id: trovato.score for trovato in trovati}
 
     def detti_dopo(
         self,

@@ -240,3 +240,11 @@ def test_what_a_member_said_leads_to_their_price_and_ten_facts_are_the_most(home
     assert (
         len(home.ask(*NICCOLO, "Dove metto la medaglia 3?", env={"MODEL": model})["ricordi"]) == 10
     )
+
+
+@pytest.mark.parametrize("chat", CHATS)
+def test_a_model_gets_every_fact_when_they_all_fit(home, chat):
+    facts = ["Sono celiaca.", *(f"Ho vinto le gare del {2000 + n}." for n in range(9))]
+    home.memory("ricorda", *NICCOLO, *facts, env=OFF)
+    [answer] = home.lines(*chat, *NICCOLO, stdin="Dopo le gare che cosa mangio al bar?")
+    assert [fact["testo"] for fact in answer["ricordi"]] == facts

@@ -114,7 +114,6 @@ class ModelServer(ThreadingHTTPServer):
         # With no reader, a second reading agrees with the last reply.
         self.reader, self.gave_up = None, False
         self.listener = {}  # the kind of each message of a member
-        self.topics = ""  # what the model would need to know about a member
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
         self.closed = threading.Event()
@@ -124,7 +123,6 @@ class ModelServer(ThreadingHTTPServer):
     def forget(self):
         self.chats, self.batches, self.paths, self.seconds = [], [], [], 0.0
         self.readings = []  # the second readings, which are not among the chats
-        self.asked_topics = []  # nor are the requests for a message's topics
 
     @property
     def embedded(self):
@@ -185,13 +183,10 @@ class ModelServer(ThreadingHTTPServer):
     def chat(self, body):
         if prompt_of(body).endswith(("Reply Yes or No.", "Reply True or False.")):
             return self.read_again(body)
-        if "three short topics" in prompt_of(body):
-            self.asked_topics.append(body)
-            reply = self.topics
-        else:
-            self.chats.append(body)
-            replies = self.replies or [default_reply]
-            reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        self.chats.append(body)
+        reply = (
+            self.replies.pop(0) if len(self.replies) > 1 else (self.replies or [default_reply])[0]
+        )
         reply = reply(body) if callable(reply) else reply
         content, finish = reply if isinstance(reply, tuple) else (reply, "stop")
         self.gave_up = bool(re.search('"nessuna"|"non trovato"', str(content)))
