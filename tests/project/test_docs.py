@@ -44,7 +44,7 @@ def test_the_guides_desk(checkout, server):
         r"(?ms)^\$ (.+?)\n(.*?)(?=^\$ |^```)", GUIDE.split("## Dalle lezioni al banco")[1]
     )
     assert len(steps) > 6
-    server.replies = [cite("non può", "No, paga 99 euro.")]
+    server.replies = [cite("non può", "No.")]
     for command, shown in steps:
         printed = without_dates(run(checkout, command))
         # Scores and the model's words depend on the model; the rest does not.
