@@ -165,7 +165,6 @@ import secrets
 import shutil
 import signal
 import sqlite3
-import string
 import sys
 import tempfile
 import threading
@@ -3462,53 +3461,10 @@ def classe_memory() -> Callable[..., crewai.Memory]:
     return Memory
 
 
-# ── attrezzi/memoria/rilevanza.py ──
-# Quali ricordi contano per una domanda, secondo il modello.
-# L'embedder non sa che «sono celiaca» c'entra con le barrette del bar; il modello spesso sì.
-
-QUALE_CONTA = (
-    "A customer told us these things, oldest first:\n{ricordi}\n\n"
-    'The customer now asks: "{domanda}"\n'
-    "Which of those things matters most for the answer? Reply with its letter only."
-)
-RICORDI_DA_FAR_LEGGERE = 20  # a ognuno tocca una lettera
-RICORDI_INDICATI = 2  # pochi: se il modello sbaglia, gli altri posti restano alla ricerca
-
-
-def indicati_dal_modello(modello: Modello, domanda: str, ricordi: list[Ricordo]) -> list[str]:
-    """Gli id dei ricordi che il modello indica, dal più probabile. Può non indicarne nessuno."""
-    spazio = modello.spazio - conta_token(QUALE_CONTA + domanda)
-    per_lettera = dict(zip(string.ascii_uppercase, in_ordine(ricordi, spazio), strict=False))
-    if not per_lettera:
-        return []
-    righe = [f"{lettera}. {ricordo.testo}" for lettera, ricordo in per_lettera.items()]
-    richiesta = QUALE_CONTA.format(ricordi="\n".join(righe), domanda=domanda)
-
-    voti: dict[str, float] = defaultdict(float)
-    for risposta, probabilita in risposte_possibili(modello, richiesta).items():
-        lettera = risposta.strip(string.punctuation + string.whitespace)
-        if lettera in per_lettera:
-            voti[per_lettera[lettera].id] += probabilita
-    classifica = sorted(voti, key=lambda id_del_ricordo: -voti[id_del_ricordo])
-    return classifica[:RICORDI_INDICATI]
-
-
-def risposte_possibili(modello: Modello, richiesta: str) -> dict[str, float]:
-    """Un server tuo ne dà diverse, con la loro probabilità. Gli altri, una sola."""
-    modello.verifica()
-    if modello.in_casa and not modello.ragiona_sempre:
-        inizi = prime_parole(modello, richiesta)
-        if inizi:
-            return inizi
-    return {senza_ragionamento(str(modello.llm.call(richiesta))): 1.0}
-
-
 # ── attrezzi/memoria/persona.py ──
 # La memoria di una persona: che cosa le torna in mente davanti a una domanda.
 
 PERTINENTI = 6  # i ricordi scelti dalla domanda
-PERTINENTI_CON_IL_MODELLO = 7  # compresi quelli che indica lui
-PERTINENTI_DA_FAR_LEGGERE = 14  # tra quelli che gli si mostrano; gli altri sono detti dopo
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
@@ -3542,19 +3498,9 @@ class Persona(CassettoConVettori):
         return classe_memory()(llm=self.modello.llm, persona=self)
 
     def per_il_prompt(self, messaggio: str, scope: str, quanti: int) -> list[Ricordo]:
-        """Se ci stanno, il modello li riceve tutti. Se no, aiuta la ricerca a sceglierli."""
-        if not self.modello.acceso:
-            return self.richiama(messaggio, scope, quanti)
-        ricordi = self.ricordi(scope)
-        if len(ricordi) <= quanti:
-            return self.richiama(messaggio, scope, quanti, pertinenti=quanti)
-
-        if len(ricordi) > RICORDI_DA_FAR_LEGGERE:
-            ricordi = self.richiama(
-                messaggio, scope, RICORDI_DA_FAR_LEGGERE, PERTINENTI_DA_FAR_LEGGERE
-            )
-        indicati = indicati_dal_modello(self.modello, messaggio, ricordi)
-        return self.richiama(messaggio, scope, quanti, PERTINENTI_CON_IL_MODELLO, indicati)
+        """Se ci stanno, il modello li riceve tutti: sa meglio della ricerca quali contano."""
+        ci_stanno = self.modello.acceso and len(self.ricordi(scope)) <= quanti
+        return self.richiama(messaggio, scope, quanti, quanti if ci_stanno else PERTINENTI)
 
     def richiama(
         self,
@@ -3562,11 +3508,9 @@ class Persona(CassettoConVettori):
         scope: str = FATTI,
         quanti: int = MAX_RICORDI,
         pertinenti: int = PERTINENTI,
-        indicati: Sequence[str] = (),
     ) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati.
-
-        Quelli `indicati` per id passano davanti agli altri.
+        """I ricordi più pertinenti, dal migliore, seguiti
+        da quelli che potrebbero averli superati.
         """
         vicini = {}
         if self.modello.acceso and self.ricordi(scope):
@@ -3583,9 +3527,6 @@ class Persona(CassettoConVettori):
         per_significato = {i: vicini[r.id] for i, r in enumerate(ricordi) if r.id in vicini}
         punteggi = fondi(per_significato, per_parole.cerca(domanda))
         classifica = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
-        posizioni = {ricordo.id: i for i, ricordo in enumerate(ricordi)}
-        davanti = [posizioni[indicato] for indicato in indicati if indicato in posizioni]
-        classifica = davanti + [i for i in classifica if i not in davanti]
         scelti = classifica[: min(pertinenti, quanti)]
         piu_nuovi = self.detti_dopo(scelti, ricordi, per_parole, quanti)
         scelti += sorted(piu_nuovi, key=lambda i: -punteggi.get(i, 0))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,6 @@ from attrezzi.base.terminale import avvisa
 from attrezzi.memoria.archivio import FATTI, Ricordo
 from attrezzi.memoria.ascolto import Ascolto
 from attrezzi.memoria.memory import classe_memory
-from attrezzi.memoria.rilevanza import RICORDI_DA_FAR_LEGGERE, indicati_dal_modello
 from attrezzi.memoria.vettori import CassettoConVettori
 from attrezzi.modelli.embedder import TestoRifiutato
 
@@ -22,8 +20,6 @@ if TYPE_CHECKING:
 
 
 PERTINENTI = 6  # i ricordi scelti dalla domanda
-PERTINENTI_CON_IL_MODELLO = 7  # compresi quelli che indica lui
-PERTINENTI_DA_FAR_LEGGERE = 14  # tra quelli che gli si mostrano; gli altri sono detti dopo
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
@@ -57,19 +53,9 @@ class Persona(CassettoConVettori):
         return classe_memory()(llm=self.modello.llm, persona=self)
 
     def per_il_prompt(self, messaggio: str, scope: str, quanti: int) -> list[Ricordo]:
-        """Se ci stanno, il modello li riceve tutti. Se no, aiuta la ricerca a sceglierli."""
-        if not self.modello.acceso:
-            return self.richiama(messaggio, scope, quanti)
-        ricordi = self.ricordi(scope)
-        if len(ricordi) <= quanti:
-            return self.richiama(messaggio, scope, quanti, pertinenti=quanti)
-
-        if len(ricordi) > RICORDI_DA_FAR_LEGGERE:
-            ricordi = self.richiama(
-                messaggio, scope, RICORDI_DA_FAR_LEGGERE, PERTINENTI_DA_FAR_LEGGERE
-            )
-        indicati = indicati_dal_modello(self.modello, messaggio, ricordi)
-        return self.richiama(messaggio, scope, quanti, PERTINENTI_CON_IL_MODELLO, indicati)
+        """Se ci stanno, il modello li riceve tutti: sa meglio della ricerca quali contano."""
+        ci_stanno = self.modello.acceso and len(self.ricordi(scope)) <= quanti
+        return self.richiama(messaggio, scope, quanti, quanti if ci_stanno else PERTINENTI)
 
     def richiama(
         self,
@@ -77,11 +63,9 @@ class Persona(CassettoConVettori):
         scope: str = FATTI,
         quanti: int = MAX_RICORDI,
         pertinenti: int = PERTINENTI,
-        indicati: Sequence[str] = (),
     ) -> list[Ricordo]:
-        """I ricordi più pertinenti, dal migliore, seguiti da quelli che potrebbero averli superati.
-
-        Quelli `indicati` per id passano davanti agli altri.
+        """I ricordi più pertinenti, dal migliore, seguiti
+        da quelli che potrebbero averli superati.
         """
         vicini = {}
         if self.modello.acceso and self.ricordi(scope):
@@ -98,9 +82,6 @@ class Persona(CassettoConVettori):
         per_significato = {i: vicini[r.id] for i, r in enumerate(ricordi) if r.id in vicini}
         punteggi = fondi(per_significato, per_parole.cerca(domanda))
         classifica = sorted(punteggi, key=lambda i: (punteggi[i], i), reverse=True)
-        posizioni = {ricordo.id: i for i, ricordo in enumerate(ricordi)}
-        davanti = [posizioni[indicato] for indicato in indicati if indicato in posizioni]
-        classifica = davanti + [i for i in classifica if i not in davanti]
         scelti = classifica[: min(pertinenti, quanti)]
         piu_nuovi = self.detti_dopo(scelti, ricordi, per_parole, quanti)
         scelti += sorted(piu_nuovi, key=lambda i: -punteggi.get(i, 0))

@@ -5,9 +5,9 @@ import sqlite3
 import threading
 import urllib.request
 
-from support.server import PICK_A_FACT, ModelServer, prompt_of
+from support.server import ModelServer, prompt_of
 
-LISTENER = "listener"  # the real model reads a member's messages and facts; answers come at once
+LISTENER = "listener"  # the real model reads a member's messages, and the answers come at once
 
 
 class RealServer(ModelServer):
@@ -55,8 +55,7 @@ class RealServer(ModelServer):
         ]
 
     def chat(self, body):
-        prompt = prompt_of(body)
-        if body["model"] == LISTENER and ("\nMessage: " in prompt or prompt.endswith(PICK_A_FACT)):
+        if body["model"] == LISTENER and "\nMessage: " in prompt_of(body):
             body = body | {"model": self.real_chat}
         if body["model"] != self.real_chat:
             return super().chat(body)

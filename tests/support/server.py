@@ -9,7 +9,6 @@ import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG, DROP = "hang", "drop"
-PICK_A_FACT = "Reply with its letter only."
 
 
 def word_vector(text, model, size=384):
@@ -115,7 +114,6 @@ class ModelServer(ThreadingHTTPServer):
         # With no reader, a second reading agrees with the last reply.
         self.reader, self.gave_up = None, False
         self.listener = {}  # the kind of each message of a member
-        self.picks = {}  # how likely the model is to pick the fact that holds each text
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
         self.closed = threading.Event()
@@ -162,23 +160,17 @@ class ModelServer(ThreadingHTTPServer):
         self.readings.append(body)
         reader = self.listen if "\nMessage: " in prompt_of(body) else self.reader
         yes = (reader or reads(answers=not self.gave_up))(prompt_of(body))
-        agree, disagree = prompt_of(body).rpartition("Reply ")[2].rstrip(".").split(" or ")
-        return self.one_word(body, {agree: yes, disagree: 1 - yes})
-
-    def pick_a_fact(self, body):
-        self.readings.append(body)
-        odds = {"Nothing": 0.01}
-        for letter, fact in re.findall(r"(?m)^([A-Z])\. (.*)", prompt_of(body)):
-            for text, probability in self.picks.items():
-                if text in fact:
-                    odds[letter] = probability
-        return self.one_word(body, odds)
-
-    def one_word(self, body, odds):
         choice = {"index": 0, "finish_reason": "stop"}
-        choice["message"] = {"role": "assistant", "content": f"{max(odds, key=odds.get)}."}
+        agree, disagree = prompt_of(body).rpartition("Reply ")[2].rstrip(".").split(" or ")
+        choice["message"] = {
+            "role": "assistant",
+            "content": f"{agree if yes >= 0.5 else disagree}.",
+        }
         if body.get("logprobs"):
-            words = [{"token": word, "logprob": math.log(p or 1e-9)} for word, p in odds.items()]
+            words = [
+                {"token": word, "logprob": math.log(p or 1e-9)}
+                for word, p in ((agree, yes), (disagree, 1 - yes))
+            ]
             choice["logprobs"] = {"content": [words[0] | {"top_logprobs": words}]}
         return {
             "id": "chat",
@@ -191,8 +183,6 @@ class ModelServer(ThreadingHTTPServer):
     def chat(self, body):
         if prompt_of(body).endswith(("Reply Yes or No.", "Reply True or False.")):
             return self.read_again(body)
-        if prompt_of(body).endswith(PICK_A_FACT):
-            return self.pick_a_fact(body)
         self.chats.append(body)
         reply = (
             self.replies.pop(0) if len(self.replies) > 1 else (self.replies or [default_reply])[0]
