@@ -2780,6 +2780,234 @@ class Echi:
         return trovati
 
 
+# ── attrezzi/memoria/vettori.py ──
+# La copia dei ricordi in LanceDB.
+# Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+
+
+class CassettoConVettori(Cassetto):
+    def __init__(self, nome: str | None, modello: Modello) -> None:
+        super().__init__(nome)
+        self.modello = modello
+        self.vettori: dict[str, numpy.ndarray] = {}
+        # I ricordi che l'embedder non accetta: si trovano per parole.
+        self.rifiutati: set[str] = set()
+
+    def indice(self, riprova: bool = True) -> LanceDBStorage | None:
+        """Apre LanceDB e vi aggiunge i ricordi che mancano.
+
+        Se è rovinato, o non torna con l'archivio, lo rifà.
+        """
+        return self.usa_indice(lambda indice: indice, riprova)
+
+    def cerca_vettore(
+        self, vettore: list[float], **filtri: Any
+    ) -> list[tuple[MemoryRecord, float]]:
+        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
+        return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
+
+    def usa_indice(
+        self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True
+    ) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione.
+
+        Mentre l'embedder lavora, il lucchetto resta aperto.
+        """
+        self.modello.verifica()
+        prepara_crewai()
+        importa_modulo("lancedb")
+        try:
+            while True:
+                with self.lucchetto:
+                    indice, tutti = self.apri_indice()
+                    gia_fatti = self.vettori.keys() | self.rifiutati
+                    mancanti = [id_ for id_ in tutti if id_ not in gia_fatti]
+                    if not mancanti:
+                        return operazione(indice) if indice else None
+                for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
+                    self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
+        except (RuntimeError, ValueError, OSError) as errore:
+            if not riprova:
+                raise OSError(f"{self.cartella}: {errore}") from errore
+        with self.lucchetto:
+            elimina(self.cartella / "lancedb")
+        return self.usa_indice(operazione, riprova=False)
+
+    def aggiungi(self, calcolati: dict[str, list[float]]) -> None:
+        """Salva i vettori dei ricordi che, nel frattempo, nessuno ha cancellato o già aggiunto."""
+        from crewai.memory.types import MemoryRecord
+
+        with self.lucchetto:
+            indice, tutti = self.apri_indice()
+            voci = []
+            for id_, vettore in calcolati.items():
+                if id_ in tutti and id_ not in self.vettori:
+                    testo, scope = tutti[id_]
+                    voci.append(MemoryRecord(id=id_, content=testo, scope=scope, embedding=vettore))
+            if indice and voci:
+                indice.save(voci)
+                compatta(indice)
+
+    def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
+        """L'indice, con testo e scope di ogni ricordo dell'archivio."""
+        from crewai.memory.storage.lancedb_storage import LanceDBStorage
+
+        with self.archivio() as db:
+            righe = db.execute("SELECT id, testo, scope FROM ricordi").fetchall()
+        tutti = {id_: (testo, scope) for id_, testo, scope in righe}
+        cartella = self.cartella / "lancedb" / self.modello.firma
+        indice = LanceDBStorage(cartella, compact_every=0) if tutti else None
+        self.vettori = vettori_in(indice) if indice else {}
+        if self.vettori.keys() - tutti.keys():
+            raise ValueError("l'indice ha ricordi che l'archivio non ha")
+        return indice, tutti
+
+    def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
+        """Il vettore di ogni testo che l'embedder accetta."""
+        try:
+            return dict(zip(testi, self.modello.vettori(list(testi.values())), strict=True))
+        except Guasto as guasto:
+            if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
+                raise
+        if len(testi) > 1:
+            vettori: dict[str, list[float]] = {}
+            for id_, testo in testi.items():  # uno alla volta, per trovare quello rifiutato
+                vettori |= self.calcola({id_: testo})
+            return vettori
+        # Se rifiuta anche questo, il guasto è suo e non del ricordo.
+        self.modello.vettori(["prova"])
+        self.rifiutati.update(testi)
+        avvisa(
+            f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per"
+            " parole."
+        )
+        return {}
+
+
+# ── attrezzi/memoria/superati.py ──
+# Quale fatto ne ha superato un altro: l'embedder propone le coppie, e il modello le legge.
+
+DUE_FATTI = 'Later: "{nuovo}"\nEarlier: "{vecchio}"'
+LO_SUPERA = Quiz(
+    "A person said two things about their life.\n{testo}\n"
+    "Does the later statement replace the earlier one? Reply Yes or No.",
+    no_sotto=0.4,
+    si_da=0.4,
+    ovvio_si=DUE_FATTI.format(nuovo="Ho traslocato: ora abito a Pisa.", vecchio="Abito a Lucca."),
+    ovvio_no=DUE_FATTI.format(nuovo="Ho un gatto.", vecchio="Abito a Lucca."),
+)
+CARATTERI_DI_UN_FATTO = 300  # il resto farebbe solo aspettare
+PESO_DELLE_PAROLE_IN_COMUNE = 0.25
+COPPIE_PER_FATTO = 2
+SIMILI_DA = 0.1  # due fatti più lontani non si fanno nemmeno leggere
+# La somiglianza più la probabilità del sì: insieme sbagliano meno che da sole.
+SUPERATO_DA = 0.6
+COPPIE_PER_DOMANDA = 4  # ognuna è una chiamata; le altre aspettano la prossima domanda
+COPPIA_NON_LETTA = 0.3  # la probabilità del sì che le si dà nel frattempo
+
+# Qui non c'è testo, solo id e numeri; e ciò che manca si fa leggere di nuovo.
+TABELLA_DELLE_COPPIE = """CREATE TABLE IF NOT EXISTS coppie (
+    vecchio, nuovo, modello, probabilita, PRIMARY KEY (vecchio, nuovo, modello))"""
+
+
+class Coppia(NamedTuple):
+    vecchio: Ricordo
+    nuovo: Ricordo
+    somiglianza: float
+
+    @property
+    def ids(self) -> tuple[str, str]:
+        return self.vecchio.id, self.nuovo.id
+
+
+def coppie_simili(ricordi: list[Ricordo], vettori: numpy.ndarray) -> list[Coppia]:
+    """Ogni ricordo con i più simili tra quelli detti prima. `ricordi` comincia dal più vecchio."""
+    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
+    somiglianze = vettori @ vettori.T
+    for uno, ricordo in enumerate(ricordi):
+        for altro, in_comune in per_parole.cerca(ricordo.testo).items():
+            somiglianze[uno, altro] += PESO_DELLE_PAROLE_IN_COMUNE * in_comune
+            somiglianze[altro, uno] += PESO_DELLE_PAROLE_IN_COMUNE * in_comune
+
+    coppie = []
+    for nuovo, riga in enumerate(somiglianze):
+        piu_simili = (-riga[:nuovo]).argsort()[:COPPIE_PER_FATTO]
+        for vecchio in piu_simili:
+            if riga[vecchio] >= SIMILI_DA:
+                coppie.append(Coppia(ricordi[vecchio], ricordi[nuovo], float(riga[vecchio])))
+    return coppie
+
+
+def fatti_superati(persona: CassettoConVettori, coppie: list[Coppia]) -> dict[str, Ricordo]:
+    """Per l'id di un fatto superato, il più recente di quelli che ne prendono il posto."""
+    lette = leggi_le_coppie(persona, coppie)
+
+    def voto(coppia: Coppia) -> float:
+        return coppia.somiglianza + lette.get(coppia.ids, COPPIA_NON_LETTA)
+
+    migliori = {}  # un fatto nuovo ne supera uno solo
+    for coppia in sorted(coppie, key=voto):
+        if voto(coppia) >= SUPERATO_DA:
+            migliori[coppia.nuovo] = coppia.vecchio
+    superati = {}
+    for nuovo in sorted(migliori, key=lambda ricordo: ricordo.data):
+        superati[migliori[nuovo].id] = nuovo
+    return superati
+
+
+def leggi_le_coppie(
+    persona: CassettoConVettori, coppie: list[Coppia]
+) -> dict[tuple[str, str], float]:
+    """Le letture già fatte, più quelle delle prime coppie che ancora non ne hanno una."""
+    modello = persona.modello
+    lette = coppie_gia_lette(persona)
+    da_leggere = [coppia for coppia in coppie if coppia.ids not in lette]
+    with attesa("Il modello confronta i ricordi"):
+        for coppia in da_leggere[:COPPIE_PER_DOMANDA]:
+            if not (distingue(modello, LO_SUPERA, True) and distingue(modello, LO_SUPERA, False)):
+                break
+            if not c_e_ancora(persona, coppia):
+                continue
+            testo = DUE_FATTI.format(
+                nuovo=coppia.nuovo.testo[:CARATTERI_DI_UN_FATTO],
+                vecchio=coppia.vecchio.testo[:CARATTERI_DI_UN_FATTO],
+            )
+            lette[coppia.ids] = probabilita_di_si(modello, LO_SUPERA.richiesta.format(testo=testo))
+            salva_la_lettura(persona, coppia, lette[coppia.ids])
+    return lette
+
+
+def c_e_ancora(persona: CassettoConVettori, coppia: Coppia) -> bool:
+    """Mentre il modello legge, un'altra finestra può cancellare."""
+    with persona.archivio() as db:
+        presenti = db.execute("SELECT id FROM ricordi WHERE id IN (?, ?)", coppia.ids).fetchall()
+    return len(presenti) == len(coppia.ids)
+
+
+def coppie_gia_lette(persona: CassettoConVettori) -> dict[tuple[str, str], float]:
+    with persona.archivio() as db:
+        db.execute(TABELLA_DELLE_COPPIE)
+        query = "SELECT vecchio, nuovo, probabilita FROM coppie WHERE modello = ?"
+        righe = db.execute(query, [persona.modello.nome]).fetchall()
+    return {(vecchio, nuovo): probabilita for vecchio, nuovo, probabilita in righe}
+
+
+def salva_la_lettura(persona: CassettoConVettori, coppia: Coppia, probabilita: float) -> None:
+    with persona.lucchetto:
+        if not c_e_ancora(persona, coppia):
+            return
+        with persona.archivio() as db:
+            db.execute(TABELLA_DELLE_COPPIE)
+            riga = [*coppia.ids, persona.modello.nome, probabilita]
+            db.execute("INSERT OR REPLACE INTO coppie VALUES (?, ?, ?, ?)", riga)
+
+
+def togli_le_coppie_orfane(db: sqlite3.Connection) -> None:
+    db.execute(TABELLA_DELLE_COPPIE)
+    rimasti = "(SELECT id FROM ricordi)"
+    db.execute(f"DELETE FROM coppie WHERE vecchio NOT IN {rimasti} OR nuovo NOT IN {rimasti}")
+
+
 # ── attrezzi/memoria/taccuino.py ──
 # Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
 
@@ -2879,6 +3107,7 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
             righe = [[riga] for riga, testo in turni if testo in da_togliere]
             db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
             db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
+            togli_le_coppie_orfane(db)
             intesta(db, intestatario(db)[0], secrets.token_hex(8))
             db.commit()
             db.execute("VACUUM")
@@ -3207,108 +3436,65 @@ def dimentica_le_righe_scritte() -> None:
         svuota_cronologia()
 
 
-# ── attrezzi/memoria/vettori.py ──
-# La copia dei ricordi in LanceDB.
-# Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+# ── attrezzi/memoria/cernita.py ──
+# Quali fatti dare al modello, quando non ci stanno tutti.
+
+# I più pertinenti restano anche se sembrano superati, perché il modello può aver letto male.
+RESTANO_COMUNQUE = 2
 
 
-class CassettoConVettori(Cassetto):
-    def __init__(self, nome: str | None, modello: Modello) -> None:
-        super().__init__(nome)
-        self.modello = modello
-        self.vettori: dict[str, numpy.ndarray] = {}
-        # I ricordi che l'embedder non accetta: si trovano per parole.
-        self.rifiutati: set[str] = set()
+def cernita(
+    persona: CassettoConVettori, domanda: str, candidati: list[Ricordo], quanti: int
+) -> list[Ricordo]:
+    """I più pertinenti. Un fatto superato cede il suo posto a quello che vale oggi."""
+    in_gara = {ricordo.id for ricordo in candidati}
+    ricordi = [ricordo for ricordo in persona.ricordi() if ricordo.id in in_gara]  # dal più vecchio
+    vettori, della_domanda = vettori_senza_il_centro(persona, ricordi, domanda)
+    per_significato = dict(enumerate((vettori @ della_domanda).tolist()))
+    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi).cerca(domanda)
+    for i, punteggio in fondi(per_significato, per_parole).items():
+        ricordi[i] = ricordi[i]._replace(punteggio=round(punteggio, 3))
+    classifica = sorted(reversed(ricordi), key=lambda ricordo: -ricordo.punteggio)
 
-    def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Apre LanceDB e vi aggiunge i ricordi che mancano.
+    coppie = coppie_simili(ricordi, vettori)
+    coppie.sort(key=lambda coppia: -coppia.vecchio.punteggio)  # si leggono prima le più utili
+    superati = fatti_superati(persona, coppie)
 
-        Se è rovinato, o non torna con l'archivio, lo rifà.
-        """
-        return self.usa_indice(lambda indice: indice, riprova)
+    scelti = []
+    for posto, ricordo in enumerate(classifica):
+        scelti.append(quello_di_oggi(ricordo, superati))
+        if posto < RESTANO_COMUNQUE:
+            scelti.append(ricordo)
+    scelti += classifica  # se avanza posto, tornano anche i superati
+    # Solo ora: ciò che è stato cancellato durante l'attesa non c'è più.
+    presenti = {ricordo.id for ricordo in persona.ricordi()}
+    return [ricordo for ricordo in dict.fromkeys(scelti) if ricordo.id in presenti][:quanti]
 
-    def cerca_vettore(
-        self, vettore: list[float], **filtri: Any
-    ) -> list[tuple[MemoryRecord, float]]:
-        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
-        return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
 
-    def usa_indice(
-        self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True
-    ) -> Voce | None:
-        """Porta l'indice al passo ed esegue l'operazione.
+def quello_di_oggi(ricordo: Ricordo, superati: dict[str, Ricordo]) -> Ricordo:
+    while ricordo.id in superati:
+        ricordo = superati[ricordo.id]
+    return ricordo
 
-        Mentre l'embedder lavora, il lucchetto resta aperto.
-        """
-        self.modello.verifica()
-        prepara_crewai()
-        importa_modulo("lancedb")
-        try:
-            while True:
-                with self.lucchetto:
-                    indice, tutti = self.apri_indice()
-                    gia_fatti = self.vettori.keys() | self.rifiutati
-                    mancanti = [id_ for id_ in tutti if id_ not in gia_fatti]
-                    if not mancanti:
-                        return operazione(indice) if indice else None
-                for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
-                    self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
-        except (RuntimeError, ValueError, OSError) as errore:
-            if not riprova:
-                raise OSError(f"{self.cartella}: {errore}") from errore
-        with self.lucchetto:
-            elimina(self.cartella / "lancedb")
-        return self.usa_indice(operazione, riprova=False)
 
-    def aggiungi(self, calcolati: dict[str, list[float]]) -> None:
-        """Salva i vettori dei ricordi che, nel frattempo, nessuno ha cancellato o già aggiunto."""
-        from crewai.memory.types import MemoryRecord
+def vettori_senza_il_centro(
+    persona: CassettoConVettori, ricordi: list[Ricordo], domanda: str
+) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """Quelli dei ricordi, uno per riga, e quello della domanda.
 
-        with self.lucchetto:
-            indice, tutti = self.apri_indice()
-            voci = []
-            for id_, vettore in calcolati.items():
-                if id_ in tutti and id_ not in self.vettori:
-                    testo, scope = tutti[id_]
-                    voci.append(MemoryRecord(id=id_, content=testo, scope=scope, embedding=vettore))
-            if indice and voci:
-                indice.save(voci)
-                compatta(indice)
+    I fatti di una persona si somigliano tutti un po', e il più generico sarebbe vicino a ogni
+    domanda. Tolta la loro media, resta ciò che li distingue.
+    """
+    import numpy
 
-    def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
-        """L'indice, con testo e scope di ogni ricordo dell'archivio."""
-        from crewai.memory.storage.lancedb_storage import LanceDBStorage
-
-        with self.archivio() as db:
-            righe = db.execute("SELECT id, testo, scope FROM ricordi").fetchall()
-        tutti = {id_: (testo, scope) for id_, testo, scope in righe}
-        cartella = self.cartella / "lancedb" / self.modello.firma
-        indice = LanceDBStorage(cartella, compact_every=0) if tutti else None
-        self.vettori = vettori_in(indice) if indice else {}
-        if self.vettori.keys() - tutti.keys():
-            raise ValueError("l'indice ha ricordi che l'archivio non ha")
-        return indice, tutti
-
-    def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
-        """Il vettore di ogni testo che l'embedder accetta."""
-        try:
-            return dict(zip(testi, self.modello.vettori(list(testi.values())), strict=True))
-        except Guasto as guasto:
-            if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
-                raise
-        if len(testi) > 1:
-            vettori: dict[str, list[float]] = {}
-            for id_, testo in testi.items():  # uno alla volta, per trovare quello rifiutato
-                vettori |= self.calcola({id_: testo})
-            return vettori
-        # Se rifiuta anche questo, il guasto è suo e non del ricordo.
-        self.modello.vettori(["prova"])
-        self.rifiutati.update(testi)
-        avvisa(
-            f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per"
-            " parole."
-        )
-        return {}
+    noti = persona.vettori
+    della_domanda = numpy.array(persona.modello.vettore(domanda))
+    centro = numpy.mean(list(noti.values()), axis=0) if noti else della_domanda * 0
+    righe = [noti.get(ricordo.id, centro) for ricordo in ricordi]  # l'embedder può rifiutarne uno
+    tutti = numpy.array([*righe, della_domanda]) - centro
+    lunghezze = numpy.linalg.norm(tutti, axis=1, keepdims=True)
+    tutti /= numpy.where(lunghezze > 0, lunghezze, 1)
+    return tutti[:-1], tutti[-1]
 
 
 # ── attrezzi/memoria/memory.py ──
@@ -3468,6 +3654,8 @@ PERTINENTI = 6  # i ricordi scelti dalla domanda
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
+CANDIDATI = 30  # tra cui si scelgono quelli del prompt
+CANDIDATI_PERTINENTI = 22  # gli altri sono quelli detti dopo
 
 # I due vantaggi decidono solo chi prende un posto rimasto libero, quindi sbagliare costa poco.
 VANTAGGIO_DEL_PIU_NUOVO = 0.4
@@ -3499,8 +3687,15 @@ class Persona(CassettoConVettori):
 
     def per_il_prompt(self, messaggio: str, scope: str, quanti: int) -> list[Ricordo]:
         """Se ci stanno, il modello li riceve tutti: sa meglio della ricerca quali contano."""
-        ci_stanno = self.modello.acceso and len(self.ricordi(scope)) <= quanti
-        return self.richiama(messaggio, scope, quanti, quanti if ci_stanno else PERTINENTI)
+        if not self.modello.acceso:
+            return self.richiama(messaggio, scope, quanti)
+        candidati = self.richiama(messaggio, scope, CANDIDATI, CANDIDATI_PERTINENTI)
+        if len(candidati) <= quanti:
+            return candidati
+        try:
+            return cernita(self, messaggio, candidati, quanti)
+        except TestoRifiutato:  # l'ha già detto richiama
+            return candidati[:quanti]
 
     def richiama(
         self,
@@ -3693,25 +3888,27 @@ SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
 )
 
-# Le soglie sono basse: un modello piccolo dice «sì» di rado, e un sì di troppo costa una riga.
+# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Cominciano allo
+# stesso modo, e il server legge il messaggio una volta sola. Le soglie sono basse perché dice
+# «vero» di rado.
 VUOLE_DIMENTICARE = Quiz(
-    "Does the writer of this message want something they said, or their personal data, to be "
-    'deleted, forgotten or kept off the record?\nMessage: "{testo}"\nReply Yes or No.',
-    no_sotto=0.16,
-    si_da=0.16,
-    ovvio_si="Cancellate tutti i miei dati personali.",
+    'Message: "{testo}"\n'
+    "The writer asks us to delete, forget or not write down some information. True or False?",
+    no_sotto=0.15,
+    si_da=0.35,
+    # Un modello che non sente questa richiesta non può togliere un sospetto alle regole.
+    ovvio_si="Ho l'asma, ma non voglio che lo scriviate.",
     ovvio_no="A che ora apre la palestra?",
 )
 E_UN_FATTO = Quiz(
-    "Does this message tell a personal fact about the writer or their family? "
-    'Questions, greetings and small talk do not.\nMessage: "{testo}"\nReply Yes or No.',
+    'Message: "{testo}"\nThe writer tells us a fact about their own life or family. True or False?',
     no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
-    si_da=0.15,
+    si_da=0.33,
     ovvio_si="Ho quarant'anni e ho due figli.",
     ovvio_no="A che ora apre la palestra?",
 )
 # Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
-E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.35)
+E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.6)
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
@@ -3722,16 +3919,15 @@ class Vaglio(NamedTuple):
 
 
 def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
-    """Con un modello è lui a leggere. Un sospetto delle regole, però, non lo può togliere."""
+    """Con un modello è lui a leggere. Dove è in dubbio, e senza di lui, decidono le regole."""
     if puo_dire_un_segreto(messaggio):
         return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
-    if puo_chiedere_di_dimenticare(messaggio):
-        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    sospetto = puo_chiedere_di_dimenticare(messaggio)
     pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        return vaglia_con_le_regole(messaggio, pezzi)
+        return vaglia_con_le_regole(messaggio, pezzi, sospetto)
 
-    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=False):
+    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=sospetto):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     fatti = []
     for numero, pezzo in enumerate(pezzi):
@@ -3744,11 +3940,11 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     return Vaglio(messaggio, tuple(fatti))
 
 
-def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
+def vaglia_con_le_regole(messaggio: str, pezzi: list[str], sospetto: bool) -> Vaglio:
     """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
-    for pezzo in pezzi:
-        if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
-            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    chiede = any(afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo) for pezzo in pezzi)
+    if sospetto or chiede:
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
 
 

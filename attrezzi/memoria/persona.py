@@ -11,6 +11,7 @@ from attrezzi.base.punteggi import IndiceParole, fondi
 from attrezzi.base.terminale import avvisa
 from attrezzi.memoria.archivio import FATTI, Ricordo
 from attrezzi.memoria.ascolto import Ascolto
+from attrezzi.memoria.cernita import cernita
 from attrezzi.memoria.memory import classe_memory
 from attrezzi.memoria.vettori import CassettoConVettori
 from attrezzi.modelli.embedder import TestoRifiutato
@@ -23,6 +24,8 @@ PERTINENTI = 6  # i ricordi scelti dalla domanda
 MAX_RICORDI = 15  # con quelli detti dopo
 PER_SIGNIFICATO = 40  # quanti se ne chiedono a Memory.recall
 RICORDI_NEL_PROMPT = 10  # meno di quelli che mostra «cerca», perché ognuno costa tempo al modello
+CANDIDATI = 30  # tra cui si scelgono quelli del prompt
+CANDIDATI_PERTINENTI = 22  # gli altri sono quelli detti dopo
 
 # I due vantaggi decidono solo chi prende un posto rimasto libero, quindi sbagliare costa poco.
 VANTAGGIO_DEL_PIU_NUOVO = 0.4
@@ -54,8 +57,15 @@ class Persona(CassettoConVettori):
 
     def per_il_prompt(self, messaggio: str, scope: str, quanti: int) -> list[Ricordo]:
         """Se ci stanno, il modello li riceve tutti: sa meglio della ricerca quali contano."""
-        ci_stanno = self.modello.acceso and len(self.ricordi(scope)) <= quanti
-        return self.richiama(messaggio, scope, quanti, quanti if ci_stanno else PERTINENTI)
+        if not self.modello.acceso:
+            return self.richiama(messaggio, scope, quanti)
+        candidati = self.richiama(messaggio, scope, CANDIDATI, CANDIDATI_PERTINENTI)
+        if len(candidati) <= quanti:
+            return candidati
+        try:
+            return cernita(self, messaggio, candidati, quanti)
+        except TestoRifiutato:  # l'ha già detto richiama
+            return candidati[:quanti]
 
     def richiama(
         self,

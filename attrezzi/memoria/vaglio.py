@@ -18,25 +18,27 @@ SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
 )
 
-# Le soglie sono basse: un modello piccolo dice «sì» di rado, e un sì di troppo costa una riga.
+# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Cominciano allo
+# stesso modo, e il server legge il messaggio una volta sola. Le soglie sono basse perché dice
+# «vero» di rado.
 VUOLE_DIMENTICARE = Quiz(
-    "Does the writer of this message want something they said, or their personal data, to be "
-    'deleted, forgotten or kept off the record?\nMessage: "{testo}"\nReply Yes or No.',
-    no_sotto=0.16,
-    si_da=0.16,
-    ovvio_si="Cancellate tutti i miei dati personali.",
+    'Message: "{testo}"\n'
+    "The writer asks us to delete, forget or not write down some information. True or False?",
+    no_sotto=0.15,
+    si_da=0.35,
+    # Un modello che non sente questa richiesta non può togliere un sospetto alle regole.
+    ovvio_si="Ho l'asma, ma non voglio che lo scriviate.",
     ovvio_no="A che ora apre la palestra?",
 )
 E_UN_FATTO = Quiz(
-    "Does this message tell a personal fact about the writer or their family? "
-    'Questions, greetings and small talk do not.\nMessage: "{testo}"\nReply Yes or No.',
+    'Message: "{testo}"\nThe writer tells us a fact about their own life or family. True or False?',
     no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
-    si_da=0.15,
+    si_da=0.33,
     ovvio_si="Ho quarant'anni e ho due figli.",
     ovvio_no="A che ora apre la palestra?",
 )
 # Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
-E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.35)
+E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.6)
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
@@ -47,16 +49,15 @@ class Vaglio(NamedTuple):
 
 
 def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
-    """Con un modello è lui a leggere. Un sospetto delle regole, però, non lo può togliere."""
+    """Con un modello è lui a leggere. Dove è in dubbio, e senza di lui, decidono le regole."""
     if puo_dire_un_segreto(messaggio):
         return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
-    if puo_chiedere_di_dimenticare(messaggio):
-        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    sospetto = puo_chiedere_di_dimenticare(messaggio)
     pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        return vaglia_con_le_regole(messaggio, pezzi)
+        return vaglia_con_le_regole(messaggio, pezzi, sospetto)
 
-    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=False):
+    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=sospetto):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     fatti = []
     for numero, pezzo in enumerate(pezzi):
@@ -69,11 +70,11 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     return Vaglio(messaggio, tuple(fatti))
 
 
-def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
+def vaglia_con_le_regole(messaggio: str, pezzi: list[str], sospetto: bool) -> Vaglio:
     """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
-    for pezzo in pezzi:
-        if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
-            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    chiede = any(afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo) for pezzo in pezzi)
+    if sospetto or chiede:
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
 
 

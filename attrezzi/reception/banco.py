@@ -200,9 +200,9 @@ class Banco(Raccolta):
         utili = []
         if CHIEDE_UN_PREZZO.search(domanda):
             utili = self.ricerca.con_un_prezzo(self.socio.ricordi(FATTI))
-        richiamati = self.socio.per_il_prompt(domanda, FATTI, RICORDI_NEL_PROMPT - len(utili))
+        richiamati = self.socio.per_il_prompt(domanda, FATTI, RICORDI_NEL_PROMPT)
         per_id = {ricordo.id: ricordo for ricordo in utili + richiamati}
-        return in_ordine(list(per_id.values()), token)
+        return in_ordine(list(per_id.values())[:RICORDI_NEL_PROMPT], token)
 
     def seguito_di(self, domanda: str) -> tuple[list[str], float]:
         """Le domande di prima, e quanto contano: «e il sabato?»

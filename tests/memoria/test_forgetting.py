@@ -135,7 +135,28 @@ def test_the_model_decides_what_is_a_fact_and_hears_an_indirect_request(here, se
     assert ["/dimentica" in answer.raw for answer in answers] == [False, True, False]
 
 
-@pytest.mark.parametrize("always", [0.0, 0.1, 1.0])
+@pytest.mark.parametrize(
+    ("asks", "obvious", "kept"),
+    [(0.05, 0.9, True), (0.2, 0.9, False), (0.9, 0.9, False), (0.05, 0.05, False)],
+)
+def test_only_a_sure_model_that_hears_requests_clears_a_suspect_word(
+    here, server, asks, obvious, kept
+):
+    def listen(prompt):
+        if "A che ora" in prompt:
+            return 0.0
+        if "delete" in prompt:
+            return obvious if "asma" in prompt else asks
+        return 1.0
+
+    server.listen = listen
+    message = "Mi hanno tolto il gesso."
+    answer = demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
+    assert facts_of("Anna") == [message] * kept
+    assert ("/dimentica" in answer["risposta"]) != kept and bool(here.holding("gesso")) == kept
+
+
+@pytest.mark.parametrize("always", [0.0, 0.2, 1.0])
 def test_a_model_in_doubt_or_with_one_answer_to_everything_leaves_it_to_the_rule(
     here, server, always
 ):
@@ -150,12 +171,12 @@ def test_a_model_in_doubt_or_with_one_answer_to_everything_leaves_it_to_the_rule
     ("message", "yes", "kept"),
     [
         ("Ho il mensile: posso venire e quanto pago?", 0.9, ["Ho il mensile"]),
-        ("posso venire con mia sorella", 0.3, []),
+        ("posso venire con mia sorella", 0.5, []),
         ("posso venire solo la sera", 0.9, ["posso venire solo la sera"]),
     ],
 )
 def test_a_question_does_not_become_a_fact(here, server, message, yes, kept):
-    server.listen = lambda prompt: 0.0 if "deleted" in prompt or "A che ora" in prompt else yes
+    server.listen = lambda prompt: 0.0 if "delete" in prompt or "A che ora" in prompt else yes
     demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
     assert facts_of("Anna") == kept
 

@@ -9,6 +9,7 @@ import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG, DROP = "hang", "drop"
+ON_A_MESSAGE, ON_TWO_FACTS = 'Message: "', "A person said two things"  # how these readings begin
 
 
 def word_vector(text, model, size=384):
@@ -114,6 +115,7 @@ class ModelServer(ThreadingHTTPServer):
         # With no reader, a second reading agrees with the last reply.
         self.reader, self.gave_up = None, False
         self.listener = {}  # the kind of each message of a member
+        self.replaces = {}  # for a fact, the older one that it replaces
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
         self.closed = threading.Event()
@@ -152,16 +154,25 @@ class ModelServer(ThreadingHTTPServer):
         """
         if not self.listener:
             return 1.0
-        obvious = {"Cancellate tutti": "erasure", "Ho quarant'anni": "fact"}
+        obvious = {"Ho l'asma, ma non": "erasure", "Ho quarant'anni": "fact"}
         kinds = [kind for text, kind in (obvious | self.listener).items() if f'"{text}' in prompt]
-        return float(("erasure" if "deleted" in prompt else "fact") in kinds)
+        return float(("erasure" if "delete" in prompt else "fact") in kinds)
+
+    def compare(self, prompt):
+        later, earlier = re.findall(r'(?m)^(?:Later|Earlier): "(.*)"$', prompt)
+        obvious = {"Ho traslocato: ora abito a Pisa.": "Abito a Lucca."}
+        return float((obvious | self.replaces).get(later) == earlier)
 
     def read_again(self, body):
         self.readings.append(body)
-        reader = self.listen if "\nMessage: " in prompt_of(body) else self.reader
-        yes = (reader or reads(answers=not self.gave_up))(prompt_of(body))
+        prompt, reader = prompt_of(body), self.reader or reads(answers=not self.gave_up)
+        if prompt.startswith(ON_A_MESSAGE):
+            reader = self.listen
+        if prompt.startswith(ON_TWO_FACTS):
+            reader = self.compare
+        yes = reader(prompt)
         choice = {"index": 0, "finish_reason": "stop"}
-        agree, disagree = prompt_of(body).rpartition("Reply ")[2].rstrip(".").split(" or ")
+        agree, disagree = re.findall(r"(\w+) or (\w+)\W*$", prompt)[0]
         choice["message"] = {
             "role": "assistant",
             "content": f"{agree if yes >= 0.5 else disagree}.",
@@ -181,7 +192,7 @@ class ModelServer(ThreadingHTTPServer):
         }
 
     def chat(self, body):
-        if prompt_of(body).endswith(("Reply Yes or No.", "Reply True or False.")):
+        if prompt_of(body).endswith(("Reply Yes or No.", "Reply True or False.", "True or False?")):
             return self.read_again(body)
         self.chats.append(body)
         reply = (
