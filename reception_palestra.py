@@ -7519,6 +7519,8 @@ def dubbio_del_rilettore(
 DA_RIGUARDARE = 5  # le schede che si rileggono, una per una, prima di dire «non trovato»
 DA_MOSTRARE = 3  # tra i testi riletti
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
+# Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
+DA_MOSTRARE_SENZA_MODELLO = 0.75
 
 
 def secondo_sguardo(
@@ -7578,7 +7580,7 @@ def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
         citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
     ]
     for scheda in fascicolo.schede[:SEMPRE_IN_GARA]:
-        if scheda.punteggio >= QUASI_ALLA_PARI * fascicolo.schede[0].punteggio:
+        if scheda.punteggio >= DA_MOSTRARE_SENZA_MODELLO * fascicolo.schede[0].punteggio:
             citazioni = con_la_scheda(citazioni, scheda, quesito.capita)
     aperte = []
     for parte in trovato.parti:

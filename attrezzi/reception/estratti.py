@@ -13,7 +13,7 @@ from attrezzi.reception.rilettura import (
     la_ricerca_concorda,
     quanto_risponde,
 )
-from attrezzi.reception.scelta import QUASI_ALLA_PARI, SEMPRE_IN_GARA
+from attrezzi.reception.scelta import SEMPRE_IN_GARA
 from attrezzi.reception.valori import (
     Bozza,
     Citazione,
@@ -27,6 +27,8 @@ from attrezzi.reception.valori import (
 DA_RIGUARDARE = 5  # le schede che si rileggono, una per una, prima di dire «non trovato»
 DA_MOSTRARE = 3  # tra i testi riletti
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
+# Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
+DA_MOSTRARE_SENZA_MODELLO = 0.75
 
 
 def secondo_sguardo(
@@ -86,7 +88,7 @@ def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
         citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
     ]
     for scheda in fascicolo.schede[:SEMPRE_IN_GARA]:
-        if scheda.punteggio >= QUASI_ALLA_PARI * fascicolo.schede[0].punteggio:
+        if scheda.punteggio >= DA_MOSTRARE_SENZA_MODELLO * fascicolo.schede[0].punteggio:
             citazioni = con_la_scheda(citazioni, scheda, quesito.capita)
     aperte = []
     for parte in trovato.parti:

@@ -12,6 +12,7 @@ FIRST_QUESTIONS = {
     "siete aperti domenica?": ["di domenica si resta chiusi"],
     "quali abbonamenti avete?": ["mensile", "trimestrale", "annuale"],
     "posso pagare col bancomat?": ["con il bancomat"],
+    "devo portare un lucchetto?": ["il proprio lucchetto"],
 }
 
 
