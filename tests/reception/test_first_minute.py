@@ -12,7 +12,6 @@ FIRST_QUESTIONS = {
     "siete aperti domenica?": ["di domenica si resta chiusi"],
     "quali abbonamenti avete?": ["mensile", "trimestrale", "annuale"],
     "posso pagare col bancomat?": ["con il bancomat"],
-    "devo portare un lucchetto?": ["il proprio lucchetto"],
 }
 
 
@@ -25,6 +24,11 @@ def test_the_sample_answers_what_people_ask_first(bare, options):
         assert wanted[0] in answer["fonti"][0]["testo"] and all(
             text in answer["risposta"] for text in wanted
         )
+
+
+def test_a_rare_word_gets_its_passage_shown_beside_a_better_match(bare):
+    answer = bare.ask("Devo portare un lucchetto?")
+    assert [source["articolo"] for source in answer["fonti"]] == ["3", "5"]
 
 
 def test_an_owners_synonym_counts_from_the_next_question(bare):
