@@ -3249,6 +3249,7 @@ def si_rivolge_a_qualcuno(parola: str) -> bool:
 
 AIUTO = """Comandi:
   /ricordi            ciò che ricordo di te, con un numero per ogni fatto
+  /ricorda FRASE      salva quella frase tra i fatti, così com'è
   /dimentica 2 5      cancella subito i fatti con quei numeri
   /dimentica PAROLE   mostra ciò che ne parla, e lo cancella se scrivi «sì»
   /dimentica tutto    cancella tutto ciò che ho su di te, se scrivi «sì»
@@ -3260,6 +3261,8 @@ SOLO_NUMERI = re.compile(r"[0-9]{1,6}(?:[ ,e]+[0-9]{1,6})*\.?")  # «2», «2, 5
 CONSENSI = {"s", "si", "y", "yes", "confermo", "certo", "ok"}
 ATTORNO_AL_CONSENSO = {"grazie", "pure", "cancella", "tutto", "procedi"}
 RIFIUTI = {"n", "no", "annulla", "grazie"}
+ANNOTATO = "Ho annotato «{testo}». Per toglierlo: /dimentica {numero}"
+NON_POSSO_SALVARE = "Non ho salvato niente: qui la memoria è spenta, o è di sola lettura."
 PER_CONFERMARE = "Non si torna indietro: per cancellare scrivi «sì»."
 NIENTE_DA_CANCELLARE = "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
 
@@ -3282,7 +3285,7 @@ def e_un_si(messaggio: str) -> bool:
 def a_uno_sconosciuto(messaggio: str) -> str:
     """La risposta a un comando di chi non ha dato un nome; niente, per ogni altro messaggio."""
     comando, _ = comando_in(messaggio)
-    if comando in ("ricordi", "dimentica") or richiesta_di_oblio(messaggio):
+    if comando in ("ricordi", "ricorda", "dimentica") or richiesta_di_oblio(messaggio):
         return (
             "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con"
             " --socio."
@@ -3299,7 +3302,7 @@ class Ascolto:
         # spariscono.
         self.numeri: dict[str, int] = {}
 
-    def rispondi(self, messaggio: str) -> str:
+    def rispondi(self, messaggio: str, puo_salvare: bool = True) -> str:
         """La risposta a un comando, a un ordine o alla sua
         conferma; niente, per ogni altro messaggio.
         """
@@ -3314,6 +3317,8 @@ class Ascolto:
             avvisa("Senza un «sì» non ho cancellato niente.")
 
         comando, resto = comando_in(messaggio)
+        if comando == "ricorda":
+            return self.ricorda(resto) if puo_salvare else NON_POSSO_SALVARE
         if comando is not None:
             return self.al_comando(comando, resto)
         richiesta = richiesta_di_oblio(messaggio)
@@ -3362,8 +3367,19 @@ class Ascolto:
             numero = self.numeri.get(ricordo.id)
             annotati.append({"numero": numero, "id": ricordo.id, "testo": ricordo.testo})
             if DA_COMANDO.is_set():
-                avvisa(f"Ho annotato «{ricordo.testo}». Per toglierlo: /dimentica {numero}", "cyan")
+                avvisa(ANNOTATO.format(testo=ricordo.testo, numero=numero), "cyan")
         return annotati
+
+    def ricorda(self, frase: str) -> str:
+        """La via sicura per salvare: nessuno interpreta la frase."""
+        if not parole(frase):
+            return "Dopo /ricorda scrivi che cosa devo ricordare. L'elenco lo mostra /ricordi."
+        frase = frase_valida(frase)
+        if puo_dire_un_segreto(frase):
+            return SEGRETO_NON_SALVATO
+        [ricordo] = self.persona.ricorda([frase])
+        self.numerati()
+        return ANNOTATO.format(testo=ricordo.testo, numero=self.numeri.get(ricordo.id))
 
     def dimentica_numeri(self, scritti: str) -> str:
         fatti = self.numerati()
@@ -3882,7 +3898,8 @@ def detto_di_se(messaggio: str) -> list[str]:
 # Prima di salvare: che cosa di un messaggio è un fatto, e quando non va salvato per niente.
 
 FORSE_VUOLE_DIMENTICARE = (
-    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
+    " se invece vuoi che lo ricordi, /ricorda e la frase."
 )
 SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
@@ -4004,7 +4021,7 @@ def gusti(persona: Persona) -> str:
 def rispondi(persona: Persona, messaggio: str) -> Json:
     """Un turno di chat. Di un messaggio che non va salvato non si salva nemmeno la risposta."""
     if risposta := persona.ascolto.rispondi(messaggio):
-        return risposta_fissa(messaggio, risposta)
+        return risposta_fissa(senza_numeri_segreti(messaggio), risposta)
     vaglio = vaglia(messaggio, persona.modello)
     with persona.lucchetto:
         annotati = persona.ascolto.annota(vaglio.fatti)

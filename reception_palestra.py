@@ -6152,6 +6152,7 @@ def cancella_persona(persona: Cassetto, confermato: bool) -> tuple[bool, str]:
 
 AIUTO = """Comandi:
   /ricordi            ciò che ricordo di te, con un numero per ogni fatto
+  /ricorda FRASE      salva quella frase tra i fatti, così com'è
   /dimentica 2 5      cancella subito i fatti con quei numeri
   /dimentica PAROLE   mostra ciò che ne parla, e lo cancella se scrivi «sì»
   /dimentica tutto    cancella tutto ciò che ho su di te, se scrivi «sì»
@@ -6163,6 +6164,8 @@ SOLO_NUMERI = re.compile(r"[0-9]{1,6}(?:[ ,e]+[0-9]{1,6})*\.?")  # «2», «2, 5
 CONSENSI = {"s", "si", "y", "yes", "confermo", "certo", "ok"}
 ATTORNO_AL_CONSENSO = {"grazie", "pure", "cancella", "tutto", "procedi"}
 RIFIUTI = {"n", "no", "annulla", "grazie"}
+ANNOTATO = "Ho annotato «{testo}». Per toglierlo: /dimentica {numero}"
+NON_POSSO_SALVARE = "Non ho salvato niente: qui la memoria è spenta, o è di sola lettura."
 PER_CONFERMARE = "Non si torna indietro: per cancellare scrivi «sì»."
 NIENTE_DA_CANCELLARE = "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
 
@@ -6185,7 +6188,7 @@ def e_un_si(messaggio: str) -> bool:
 def a_uno_sconosciuto(messaggio: str) -> str:
     """La risposta a un comando di chi non ha dato un nome; niente, per ogni altro messaggio."""
     comando, _ = comando_in(messaggio)
-    if comando in ("ricordi", "dimentica") or richiesta_di_oblio(messaggio):
+    if comando in ("ricordi", "ricorda", "dimentica") or richiesta_di_oblio(messaggio):
         return (
             "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con"
             " --socio."
@@ -6202,7 +6205,7 @@ class Ascolto:
         # spariscono.
         self.numeri: dict[str, int] = {}
 
-    def rispondi(self, messaggio: str) -> str:
+    def rispondi(self, messaggio: str, puo_salvare: bool = True) -> str:
         """La risposta a un comando, a un ordine o alla sua
         conferma; niente, per ogni altro messaggio.
         """
@@ -6217,6 +6220,8 @@ class Ascolto:
             avvisa("Senza un «sì» non ho cancellato niente.")
 
         comando, resto = comando_in(messaggio)
+        if comando == "ricorda":
+            return self.ricorda(resto) if puo_salvare else NON_POSSO_SALVARE
         if comando is not None:
             return self.al_comando(comando, resto)
         richiesta = richiesta_di_oblio(messaggio)
@@ -6265,8 +6270,19 @@ class Ascolto:
             numero = self.numeri.get(ricordo.id)
             annotati.append({"numero": numero, "id": ricordo.id, "testo": ricordo.testo})
             if DA_COMANDO.is_set():
-                avvisa(f"Ho annotato «{ricordo.testo}». Per toglierlo: /dimentica {numero}", "cyan")
+                avvisa(ANNOTATO.format(testo=ricordo.testo, numero=numero), "cyan")
         return annotati
+
+    def ricorda(self, frase: str) -> str:
+        """La via sicura per salvare: nessuno interpreta la frase."""
+        if not parole(frase):
+            return "Dopo /ricorda scrivi che cosa devo ricordare. L'elenco lo mostra /ricordi."
+        frase = frase_valida(frase)
+        if puo_dire_un_segreto(frase):
+            return SEGRETO_NON_SALVATO
+        [ricordo] = self.persona.ricorda([frase])
+        self.numerati()
+        return ANNOTATO.format(testo=ricordo.testo, numero=self.numeri.get(ricordo.id))
 
     def dimentica_numeri(self, scritti: str) -> str:
         fatti = self.numerati()
@@ -6677,7 +6693,8 @@ class Persona(CassettoConVettori):
 # Prima di salvare: che cosa di un messaggio è un fatto, e quando non va salvato per niente.
 
 FORSE_VUOLE_DIMENTICARE = (
-    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
+    " se invece vuoi che lo ricordi, /ricorda e la frase."
 )
 SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
@@ -6799,7 +6816,7 @@ def gusti(persona: Persona) -> str:
 def rispondi(persona: Persona, messaggio: str) -> Json:
     """Un turno di chat. Di un messaggio che non va salvato non si salva nemmeno la risposta."""
     if risposta := persona.ascolto.rispondi(messaggio):
-        return risposta_fissa(messaggio, risposta)
+        return risposta_fissa(senza_numeri_segreti(messaggio), risposta)
     vaglio = vaglia(messaggio, persona.modello)
     with persona.lucchetto:
         annotati = persona.ascolto.annota(vaglio.fatti)
@@ -9614,14 +9631,14 @@ class Banco(Raccolta):
             self.epoca = None
             self.apri(Pratica("", [], [], ""))
 
-    def al_volo(self, domanda: str) -> Pratica | None:
+    def al_volo(self, domanda: str, puo_salvare: bool = True) -> Pratica | None:
         """Un saluto, un comando o un ordine di dimenticare.
 
         Non servono né i documenti né il modello.
         """
         domanda = frase_valida(domanda)
         if self.socio:
-            risposta = self.socio.ascolto.rispondi(domanda)
+            risposta = self.socio.ascolto.rispondi(domanda, puo_salvare)
         else:
             risposta = a_uno_sconosciuto(domanda)
         if risposta:
@@ -9636,7 +9653,7 @@ class Banco(Raccolta):
 
     def senza_modello(self, domanda: str) -> Pratica:
         """Una domanda senza la crew: la risposta sono i documenti, come sono scritti."""
-        if pratica := self.al_volo(domanda):
+        if pratica := self.al_volo(domanda, not self.sola_lettura):
             return pratica
         self.indicizza()
         return self.prepara(domanda)
@@ -10154,7 +10171,8 @@ class AttornoAlKickoff:
 
     def prima(self: Any, inputs: dict[str, Any]) -> dict[str, Any]:
         domanda = domanda_in(inputs, self.compito)
-        pratica = self.banco.al_volo(domanda)
+        sola_lettura = getattr(self.memory, "read_only", False)  # memory può essere anche True
+        pratica = self.banco.al_volo(domanda, bool(self.memory) and not sola_lettura)
         if not pratica:
             pratica = self.cerca(domanda)
             pratica.a_parole_sue = not self.compito.response_model

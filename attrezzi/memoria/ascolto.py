@@ -8,15 +8,17 @@ from collections.abc import Callable
 from attrezzi.base.chat import svuota_cronologia
 from attrezzi.base.parole import parole, radici
 from attrezzi.base.terminale import DA_COMANDO, avvisa
-from attrezzi.base.testo import Json, elenco
+from attrezzi.base.testo import Json, elenco, frase_valida
 from attrezzi.memoria.archivio import PERSONA, Ricordo
 from attrezzi.memoria.cassetto import Cassetto
 from attrezzi.memoria.oblio import cancella_persona, dimentica, quanto_c_e
 from attrezzi.memoria.richieste import richiesta_di_oblio
+from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, puo_dire_un_segreto
 from attrezzi.memoria.taccuino import storia
 
 AIUTO = """Comandi:
   /ricordi            ciò che ricordo di te, con un numero per ogni fatto
+  /ricorda FRASE      salva quella frase tra i fatti, così com'è
   /dimentica 2 5      cancella subito i fatti con quei numeri
   /dimentica PAROLE   mostra ciò che ne parla, e lo cancella se scrivi «sì»
   /dimentica tutto    cancella tutto ciò che ho su di te, se scrivi «sì»
@@ -28,6 +30,8 @@ SOLO_NUMERI = re.compile(r"[0-9]{1,6}(?:[ ,e]+[0-9]{1,6})*\.?")  # «2», «2, 5
 CONSENSI = {"s", "si", "y", "yes", "confermo", "certo", "ok"}
 ATTORNO_AL_CONSENSO = {"grazie", "pure", "cancella", "tutto", "procedi"}
 RIFIUTI = {"n", "no", "annulla", "grazie"}
+ANNOTATO = "Ho annotato «{testo}». Per toglierlo: /dimentica {numero}"
+NON_POSSO_SALVARE = "Non ho salvato niente: qui la memoria è spenta, o è di sola lettura."
 PER_CONFERMARE = "Non si torna indietro: per cancellare scrivi «sì»."
 NIENTE_DA_CANCELLARE = "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
 
@@ -50,7 +54,7 @@ def e_un_si(messaggio: str) -> bool:
 def a_uno_sconosciuto(messaggio: str) -> str:
     """La risposta a un comando di chi non ha dato un nome; niente, per ogni altro messaggio."""
     comando, _ = comando_in(messaggio)
-    if comando in ("ricordi", "dimentica") or richiesta_di_oblio(messaggio):
+    if comando in ("ricordi", "ricorda", "dimentica") or richiesta_di_oblio(messaggio):
         return (
             "Senza un nome non salvo niente. Se ne avevi dato uno, ripeti dopo /socio NOME, o con"
             " --socio."
@@ -67,7 +71,7 @@ class Ascolto:
         # spariscono.
         self.numeri: dict[str, int] = {}
 
-    def rispondi(self, messaggio: str) -> str:
+    def rispondi(self, messaggio: str, puo_salvare: bool = True) -> str:
         """La risposta a un comando, a un ordine o alla sua
         conferma; niente, per ogni altro messaggio.
         """
@@ -82,6 +86,8 @@ class Ascolto:
             avvisa("Senza un «sì» non ho cancellato niente.")
 
         comando, resto = comando_in(messaggio)
+        if comando == "ricorda":
+            return self.ricorda(resto) if puo_salvare else NON_POSSO_SALVARE
         if comando is not None:
             return self.al_comando(comando, resto)
         richiesta = richiesta_di_oblio(messaggio)
@@ -130,8 +136,19 @@ class Ascolto:
             numero = self.numeri.get(ricordo.id)
             annotati.append({"numero": numero, "id": ricordo.id, "testo": ricordo.testo})
             if DA_COMANDO.is_set():
-                avvisa(f"Ho annotato «{ricordo.testo}». Per toglierlo: /dimentica {numero}", "cyan")
+                avvisa(ANNOTATO.format(testo=ricordo.testo, numero=numero), "cyan")
         return annotati
+
+    def ricorda(self, frase: str) -> str:
+        """La via sicura per salvare: nessuno interpreta la frase."""
+        if not parole(frase):
+            return "Dopo /ricorda scrivi che cosa devo ricordare. L'elenco lo mostra /ricordi."
+        frase = frase_valida(frase)
+        if puo_dire_un_segreto(frase):
+            return SEGRETO_NON_SALVATO
+        [ricordo] = self.persona.ricorda([frase])
+        self.numerati()
+        return ANNOTATO.format(testo=ricordo.testo, numero=self.numeri.get(ricordo.id))
 
     def dimentica_numeri(self, scritti: str) -> str:
         fatti = self.numerati()

@@ -11,6 +11,7 @@ from attrezzi.base.testa import testa
 from attrezzi.base.testo import Json, conta_token, elenco, frase_valida, pulisci
 from attrezzi.memoria.archivio import PERSONA, Ricordo, in_ordine
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
+from attrezzi.memoria.segreti import senza_numeri_segreti
 from attrezzi.memoria.taccuino import LUNGHEZZE, TURNI_RECENTI, leggi_taccuino
 from attrezzi.memoria.vaglio import vaglia
 from attrezzi.modelli.chat import senza_ragionamento
@@ -60,7 +61,7 @@ def gusti(persona: Persona) -> str:
 def rispondi(persona: Persona, messaggio: str) -> Json:
     """Un turno di chat. Di un messaggio che non va salvato non si salva nemmeno la risposta."""
     if risposta := persona.ascolto.rispondi(messaggio):
-        return risposta_fissa(messaggio, risposta)
+        return risposta_fissa(senza_numeri_segreti(messaggio), risposta)
     vaglio = vaglia(messaggio, persona.modello)
     with persona.lucchetto:
         annotati = persona.ascolto.annota(vaglio.fatti)

@@ -12,7 +12,8 @@ from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.parere import Quiz, parere
 
 FORSE_VUOLE_DIMENTICARE = (
-    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica."
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
+    " se invece vuoi che lo ricordi, /ricorda e la frase."
 )
 SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."

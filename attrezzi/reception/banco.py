@@ -105,14 +105,14 @@ class Banco(Raccolta):
             self.epoca = None
             self.apri(Pratica("", [], [], ""))
 
-    def al_volo(self, domanda: str) -> Pratica | None:
+    def al_volo(self, domanda: str, puo_salvare: bool = True) -> Pratica | None:
         """Un saluto, un comando o un ordine di dimenticare.
 
         Non servono né i documenti né il modello.
         """
         domanda = frase_valida(domanda)
         if self.socio:
-            risposta = self.socio.ascolto.rispondi(domanda)
+            risposta = self.socio.ascolto.rispondi(domanda, puo_salvare)
         else:
             risposta = a_uno_sconosciuto(domanda)
         if risposta:
@@ -127,7 +127,7 @@ class Banco(Raccolta):
 
     def senza_modello(self, domanda: str) -> Pratica:
         """Una domanda senza la crew: la risposta sono i documenti, come sono scritti."""
-        if pratica := self.al_volo(domanda):
+        if pratica := self.al_volo(domanda, not self.sola_lettura):
             return pratica
         self.indicizza()
         return self.prepara(domanda)

@@ -63,7 +63,8 @@ class AttornoAlKickoff:
 
     def prima(self: Any, inputs: dict[str, Any]) -> dict[str, Any]:
         domanda = domanda_in(inputs, self.compito)
-        pratica = self.banco.al_volo(domanda)
+        sola_lettura = getattr(self.memory, "read_only", False)  # memory può essere anche True
+        pratica = self.banco.al_volo(domanda, bool(self.memory) and not sola_lettura)
         if not pratica:
             pratica = self.cerca(domanda)
             pratica.a_parole_sue = not self.compito.response_model

@@ -73,6 +73,37 @@ def test_the_commands(here, server, chat):
 
 
 @pytest.mark.parametrize("chat", CHATS)
+def test_a_fact_lost_to_a_false_alarm_can_be_stored_by_command(here, server, chat):
+    fact, card = "Mi hanno tolto il {gesso} [red]ieri.", "4111 1111 1111 1111"
+    with here.start(*chat, *ANNA, "--json") as process:
+        assert "/ricorda " in reply(process, fact)["risposta"] and facts_of("Anna") == []
+        server.forget()
+        said = reply(process, f"/ricorda {fact}")["risposta"]
+        assert fact in said and said.endswith("/dimentica 1")
+        assert "/ricordi" in reply(process, "/ricorda")["risposta"]
+        for secret in (f"Pago con {card}", "Entro con Girasole77"):
+            answer = reply(process, f"/ricorda {secret}")
+            assert "non li conservo" in answer["risposta"] and card not in json.dumps(answer)
+        assert facts_of("Anna") == [fact] and server.chats == server.readings == []
+        assert here.holding(card) == here.holding("Girasole") == []
+        reply(process, "/dimentica 1")
+    assert here.holding("gesso") == []
+
+
+def test_the_command_stores_nothing_where_memory_is_off_or_read_only(here):
+    order = {"domanda": "/ricorda Ho un cane."}
+    off, read_only = reception.crea_crew(socio="Anna"), reception.crea_crew(socio="Anna")
+    off.memory = False
+    read_only.memory.read_only = True
+    for crew in (off, read_only):
+        assert "Non ho salvato" in crew.kickoff(inputs=order).raw
+    assert "Senza un nome" in reception.crea_crew().kickoff(inputs=order).raw
+    assert here.holding("cane") == []
+    reception.crea_crew(socio="Anna").kickoff(inputs=order)
+    assert facts_of("Anna") == ["Ho un cane."]
+
+
+@pytest.mark.parametrize("chat", CHATS)
 def test_nothing_of_one_member_reaches_the_next(here, server, chat):
     with here.start(*chat, *ANNA, "--json") as process:
         reply(process, "Prendo il coumadin.")
