@@ -1372,6 +1372,12 @@ def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> di
     return {i: punteggi[i] / massimo for i in migliori}
 
 
+def unitario(vettore: Sequence[float]) -> numpy.ndarray:
+    import numpy
+
+    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)
+
+
 # ── attrezzi/modelli/avvio_crewai.py ──
 # Importare CrewAI in silenzio, con i suoi dati al loro posto.
 
@@ -5906,9 +5912,10 @@ class Coppia(NamedTuple):
         return self.vecchio.id, self.nuovo.id
 
 
-def coppie_simili(ricordi: list[Ricordo], vettori: numpy.ndarray) -> list[Coppia]:
+def coppie_simili(
+    ricordi: list[Ricordo], vettori: numpy.ndarray, per_parole: IndiceParole
+) -> list[Coppia]:
     """Ogni ricordo con i più simili tra quelli detti prima. `ricordi` comincia dal più vecchio."""
-    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
     somiglianze = vettori @ vettori.T
     for uno, ricordo in enumerate(ricordi):
         for altro, in_comune in per_parole.cerca(ricordo.testo).items():
@@ -6370,12 +6377,12 @@ def cernita(
     ricordi = [ricordo for ricordo in persona.ricordi() if ricordo.id in in_gara]  # dal più vecchio
     vettori, della_domanda = vettori_senza_il_centro(persona, ricordi, domanda)
     per_significato = dict(enumerate((vettori @ della_domanda).tolist()))
-    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi).cerca(domanda)
-    for i, punteggio in fondi(per_significato, per_parole).items():
+    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
+    for i, punteggio in fondi(per_significato, per_parole.cerca(domanda)).items():
         ricordi[i] = ricordi[i]._replace(punteggio=round(punteggio, 3))
     classifica = sorted(reversed(ricordi), key=lambda ricordo: -ricordo.punteggio)
 
-    coppie = coppie_simili(ricordi, vettori)
+    coppie = coppie_simili(ricordi, vettori, per_parole)
     coppie.sort(key=lambda coppia: -coppia.vecchio.punteggio)  # si leggono prima le più utili
     superati = fatti_superati(persona, coppie)
 
@@ -6411,8 +6418,7 @@ def vettori_senza_il_centro(
     centro = numpy.mean(list(noti.values()), axis=0) if noti else della_domanda * 0
     righe = [noti.get(ricordo.id, centro) for ricordo in ricordi]  # l'embedder può rifiutarne uno
     tutti = numpy.array([*righe, della_domanda]) - centro
-    lunghezze = numpy.linalg.norm(tutti, axis=1, keepdims=True)
-    tutti /= numpy.where(lunghezze > 0, lunghezze, 1)
+    tutti = numpy.array([unitario(vettore) for vettore in tutti])
     return tutti[:-1], tutti[-1]
 
 
@@ -6737,7 +6743,9 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     sospetto = puo_chiedere_di_dimenticare(messaggio)
     pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        return vaglia_con_le_regole(messaggio, pezzi, sospetto)
+        if sospetto:
+            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+        return vaglia_con_le_regole(messaggio, pezzi)
 
     if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=sospetto):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
@@ -6752,11 +6760,11 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     return Vaglio(messaggio, tuple(fatti))
 
 
-def vaglia_con_le_regole(messaggio: str, pezzi: list[str], sospetto: bool) -> Vaglio:
+def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
     """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
-    chiede = any(afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo) for pezzo in pezzi)
-    if sospetto or chiede:
-        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    for pezzo in pezzi:
+        if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
+            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
 
 
@@ -8745,12 +8753,6 @@ class Significato:
         """Valgono per questa esecuzione, quindi non entrano in Chroma."""
         testi = [scheda.da_indicizzare for scheda in self.promozioni]
         return self.modello.vettori(testi) if testi else []
-
-
-def unitario(vettore: Sequence[float]) -> numpy.ndarray:
-    import numpy
-
-    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)
 
 
 # ── attrezzi/reception/ricerca.py ──

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
+from typing import TYPE_CHECKING
 
 from attrezzi.base.parole import radici
+
+if TYPE_CHECKING:
+    import numpy
 
 PESO_DELLE_PAROLE = 0.7
 PESO_DEL_SIGNIFICATO = 0.3
@@ -60,3 +64,9 @@ def fondi(per_significato: dict[int, float], per_parole: dict[int, float]) -> di
     massimo = max([1, *punteggi.values()])
     migliori = sorted(punteggi, key=lambda i: -punteggi[i])[:IN_CLASSIFICA]
     return {i: punteggi[i] / massimo for i in migliori}
+
+
+def unitario(vettore: Sequence[float]) -> numpy.ndarray:
+    import numpy
+
+    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)

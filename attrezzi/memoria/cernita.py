@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from attrezzi.base.punteggi import IndiceParole, fondi
+from attrezzi.base.punteggi import IndiceParole, fondi, unitario
 from attrezzi.memoria.archivio import Ricordo
 from attrezzi.memoria.superati import coppie_simili, fatti_superati
 from attrezzi.memoria.vettori import CassettoConVettori
@@ -24,12 +24,12 @@ def cernita(
     ricordi = [ricordo for ricordo in persona.ricordi() if ricordo.id in in_gara]  # dal più vecchio
     vettori, della_domanda = vettori_senza_il_centro(persona, ricordi, domanda)
     per_significato = dict(enumerate((vettori @ della_domanda).tolist()))
-    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi).cerca(domanda)
-    for i, punteggio in fondi(per_significato, per_parole).items():
+    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
+    for i, punteggio in fondi(per_significato, per_parole.cerca(domanda)).items():
         ricordi[i] = ricordi[i]._replace(punteggio=round(punteggio, 3))
     classifica = sorted(reversed(ricordi), key=lambda ricordo: -ricordo.punteggio)
 
-    coppie = coppie_simili(ricordi, vettori)
+    coppie = coppie_simili(ricordi, vettori, per_parole)
     coppie.sort(key=lambda coppia: -coppia.vecchio.punteggio)  # si leggono prima le più utili
     superati = fatti_superati(persona, coppie)
 
@@ -65,6 +65,5 @@ def vettori_senza_il_centro(
     centro = numpy.mean(list(noti.values()), axis=0) if noti else della_domanda * 0
     righe = [noti.get(ricordo.id, centro) for ricordo in ricordi]  # l'embedder può rifiutarne uno
     tutti = numpy.array([*righe, della_domanda]) - centro
-    lunghezze = numpy.linalg.norm(tutti, axis=1, keepdims=True)
-    tutti /= numpy.where(lunghezze > 0, lunghezze, 1)
+    tutti = numpy.array([unitario(vettore) for vettore in tutti])
     return tutti[:-1], tutti[-1]

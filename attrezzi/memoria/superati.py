@@ -48,9 +48,10 @@ class Coppia(NamedTuple):
         return self.vecchio.id, self.nuovo.id
 
 
-def coppie_simili(ricordi: list[Ricordo], vettori: numpy.ndarray) -> list[Coppia]:
+def coppie_simili(
+    ricordi: list[Ricordo], vettori: numpy.ndarray, per_parole: IndiceParole
+) -> list[Coppia]:
     """Ogni ricordo con i più simili tra quelli detti prima. `ricordi` comincia dal più vecchio."""
-    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
     somiglianze = vettori @ vettori.T
     for uno, ricordo in enumerate(ricordi):
         for altro, in_comune in per_parole.cerca(ricordo.testo).items():

@@ -56,7 +56,9 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     sospetto = puo_chiedere_di_dimenticare(messaggio)
     pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        return vaglia_con_le_regole(messaggio, pezzi, sospetto)
+        if sospetto:
+            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+        return vaglia_con_le_regole(messaggio, pezzi)
 
     if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=sospetto):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
@@ -71,11 +73,11 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     return Vaglio(messaggio, tuple(fatti))
 
 
-def vaglia_con_le_regole(messaggio: str, pezzi: list[str], sospetto: bool) -> Vaglio:
+def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
     """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
-    chiede = any(afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo) for pezzo in pezzi)
-    if sospetto or chiede:
-        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    for pezzo in pezzi:
+        if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
+            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
 
 

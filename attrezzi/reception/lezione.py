@@ -10,11 +10,11 @@ from rich.text import Text
 
 from attrezzi.base.giorni import con_i_giorni
 from attrezzi.base.impostazioni import dati, impostazione
+from attrezzi.base.punteggi import unitario
 from attrezzi.base.terminale import innocuo
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.ricerca import Ricerca
-from attrezzi.reception.significato import unitario
 
 if TYPE_CHECKING:
     import crewai

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from attrezzi.base.punteggi import unitario
 from attrezzi.base.testo import impronta
 from attrezzi.documenti.frasi import frasi_della_scheda
 from attrezzi.documenti.schede import Scheda
@@ -103,9 +103,3 @@ class Significato:
         """Valgono per questa esecuzione, quindi non entrano in Chroma."""
         testi = [scheda.da_indicizzare for scheda in self.promozioni]
         return self.modello.vettori(testi) if testi else []
-
-
-def unitario(vettore: Sequence[float]) -> numpy.ndarray:
-    import numpy
-
-    return numpy.asarray(vettore) / (numpy.linalg.norm(vettore) or 1)
