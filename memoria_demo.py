@@ -2230,15 +2230,26 @@ class Quiz(NamedTuple):
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
+    return parere_da(modello, quiz, probabilita_al_quiz(modello, quiz, testo), senza_modello)
+
+
+def parere_da(modello: Modello, quiz: Quiz, probabilita: float | None, senza_modello: bool) -> bool:
     """Nel dubbio vale la regola. Vale anche se il modello dice lo stesso di ogni testo."""
-    detto = risposta_al_quiz(modello, quiz, testo)
+    detto = si_no_o_dubbio(quiz, probabilita)
     if detto is None or detto == senza_modello:
         return senza_modello
     return detto if distingue(modello, quiz, detto) else senza_modello
 
 
 def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
-    probabilita = si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
+    return si_no_o_dubbio(quiz, probabilita_al_quiz(modello, quiz, testo))
+
+
+def probabilita_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> float | None:
+    return si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
+
+
+def si_no_o_dubbio(quiz: Quiz, probabilita: float | None) -> bool | None:
     if probabilita is None or quiz.no_sotto <= probabilita < quiz.si_da:
         return None
     return probabilita >= quiz.si_da
@@ -3272,6 +3283,10 @@ ANNOTATO = "Ho annotato «{testo}». Per toglierlo: /dimentica {numero}"
 NON_POSSO_SALVARE = "Non ho salvato niente: qui la memoria è spenta, o è di sola lettura."
 PER_CONFERMARE = "Non si torna indietro: per cancellare scrivi «sì»."
 NIENTE_DA_CANCELLARE = "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
+NESSUN_RICORDO_COSI = (
+    "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi; se l'avevi"
+    " detto in un altro modo, scrivi /dimentica e il suo numero."
+)
 
 
 def comando_in(messaggio: str) -> tuple[str | None, str]:
@@ -3424,9 +3439,7 @@ class Ascolto:
             if volute and volute.issubset(radici(turno["message"])):
                 messaggi.append(turno["message"])
         if not (scelti or messaggi):
-            return (
-                "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
-            )
+            return NESSUN_RICORDO_COSI
 
         self.in_sospeso = lambda: self.togli(scelti, messaggi)
         self.ordine_netto = ordinato and bool(volute) and (massimo == len(volute) or not scelti)
@@ -3812,7 +3825,7 @@ POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
 PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
-def pezzi_senza_domanda(messaggio: str) -> list[str]:
+def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
     """Una frase chiusa da un punto resta intera.
 
     Le altre si dividono dove può cominciare una domanda.
@@ -3824,7 +3837,8 @@ def pezzi_senza_domanda(messaggio: str) -> list[str]:
                 pezzi.append(frase)
             else:
                 pezzi += riuniti(frase)
-    return [pezzo for pezzo in pezzi if len(parole(pezzo)) > 1 and not convenevole(pezzo)]
+    lunghi_abbastanza = [pezzo for pezzo in pezzi if len(parole(pezzo)) >= minimo_di_parole]
+    return [pezzo for pezzo in lunghi_abbastanza if not convenevole(pezzo)]
 
 
 def e_chiusa(frase: str) -> bool:
@@ -3900,29 +3914,10 @@ def detto_di_se(messaggio: str) -> list[str]:
     return [pezzo for pezzo in pezzi_senza_domanda(messaggio) if sembra_un_fatto(pezzo)]
 
 
-# ── attrezzi/memoria/vaglio.py ──
-# Prima di salvare: che cosa di un messaggio è un fatto, e quando non va salvato per niente.
+# ── attrezzi/memoria/fatti.py ──
+# I fatti di un messaggio, quando c'è un modello che lo legge.
 
-FORSE_VUOLE_DIMENTICARE = (
-    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
-    " se invece vuoi che lo ricordi, /ricorda e la frase."
-)
-SENZA_NOME_NON_SALVO = (
-    "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
-)
-
-# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Cominciano allo
-# stesso modo, e il server legge il messaggio una volta sola. Le soglie sono basse perché dice
-# «vero» di rado.
-VUOLE_DIMENTICARE = Quiz(
-    'Message: "{testo}"\n'
-    "The writer asks us to delete, forget or not write down some information. True or False?",
-    no_sotto=0.15,
-    si_da=0.35,
-    # Un modello che non sente questa richiesta non può togliere un sospetto alle regole.
-    ovvio_si="Ho l'asma, ma non voglio che lo scriviate.",
-    ovvio_no="A che ora apre la palestra?",
-)
+# Comincia come VUOLE_DIMENTICARE, così il server legge il messaggio una volta sola.
 E_UN_FATTO = Quiz(
     'Message: "{testo}"\nThe writer tells us a fact about their own life or family. True or False?',
     no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
@@ -3935,6 +3930,88 @@ E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.6)
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
+class PezzoLetto(NamedTuple):
+    testo: str
+    e_un_fatto: bool
+    in_dubbio: bool = False  # un'affermazione che da sola dice poco, come «Uso solo quello.»
+
+
+def fatti_nel_messaggio(modello: Modello, messaggio: str) -> tuple[str, ...]:
+    """Un fatto per frase. Una frase in dubbio resta attaccata al fatto che ha accanto."""
+    letti: list[PezzoLetto] = []
+    for numero, pezzo in enumerate(pezzi_senza_domanda(messaggio, minimo_di_parole=1)):
+        if numero < PEZZI_DA_FAR_LEGGERE:
+            letto = leggi_il_pezzo(modello, pezzo)
+        else:
+            letto = PezzoLetto(pezzo, sembra_un_fatto(pezzo))
+
+        if letti and si_completano(letti[-1], letto, messaggio):
+            prima = letti.pop()
+            letto = PezzoLetto(f"{prima.testo} {letto.testo}", e_un_fatto=True)
+        letti.append(letto)
+    return tuple(letto.testo for letto in letti if letto.e_un_fatto)
+
+
+def leggi_il_pezzo(modello: Modello, pezzo: str) -> PezzoLetto:
+    quiz = E_UN_FATTO if afferma(pezzo) else E_DAVVERO_UN_FATTO
+    probabilita = probabilita_al_quiz(modello, quiz, pezzo)
+    e_un_fatto = parere_da(modello, quiz, probabilita, senza_modello=sembra_un_fatto(pezzo))
+    in_dubbio = afferma(pezzo) and si_no_o_dubbio(quiz, probabilita) is None
+    return PezzoLetto(pezzo, e_un_fatto, in_dubbio)
+
+
+def si_completano(prima: PezzoLetto, dopo: PezzoLetto, messaggio: str) -> bool:
+    """Vero se sono scritti di seguito, e uno è in dubbio mentre l'altro è di certo un fatto."""
+    if prima.in_dubbio == dopo.in_dubbio:
+        return False
+    quello_certo = dopo if prima.in_dubbio else prima
+    return quello_certo.e_un_fatto and f"{prima.testo} {dopo.testo}" in messaggio
+
+
+# ── attrezzi/memoria/vaglio.py ──
+# Prima di salvare: che cosa di un messaggio è un fatto, e quando non va salvato per niente.
+
+FORSE_VUOLE_DIMENTICARE = (
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
+    " se invece vuoi che lo ricordi, /ricorda e la frase."
+)
+SENZA_NOME_NON_SALVO = (
+    "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
+)
+
+# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Le soglie sono
+# basse perché dice «vero» di rado.
+VUOLE_DIMENTICARE = Quiz(
+    'Message: "{testo}"\n'
+    "The writer asks us to delete, forget or not write down some information. True or False?",
+    no_sotto=0.15,
+    si_da=0.35,
+    # Un modello che non sente questa richiesta non può togliere un sospetto alle regole.
+    ovvio_si="Ho l'asma, ma non voglio che lo scriviate.",
+    ovvio_no="A che ora apre la palestra?",
+)
+# Quella lettura prende per una richiesta anche un rifiuto, come «il pilates mai più». Un allarme
+# incerto ne ha una seconda, con degli esempi: è più lenta, e dice «sì» più volentieri.
+ALLARME_CERTO_DA = 0.6
+VUOLE_DAVVERO_DIMENTICARE = VUOLE_DIMENTICARE._replace(
+    richiesta=(
+        "Decide if a message asks that some information be forgotten, erased, kept secret or not"
+        " recorded. Dislikes, refusals and things that a person has quit are just information.\n"
+        '"Ho la pressione bassa, ma resti tra noi." -> Yes\n'
+        '"Non voglio più saperne del pilates, basta!" -> No\n'
+        '"Non chiamatemi mai di mattina." -> No\n'
+        '"fai conto che non ti ho detto niente" -> Yes\n'
+        '"ho buttato le scarpe vecchie e tolto lo zucchero" -> No\n'
+        '"Ho un debito, e questo non deve risultare." -> Yes\n'
+        '"odio correre, mi fa stare malissimo" -> No\n'
+        "Reply Yes or No.\n"
+        '"{testo}" ->'
+    ),
+    no_sotto=0.6,
+    si_da=0.6,
+)
+
+
 class Vaglio(NamedTuple):
     testo: str  # il messaggio, senza numeri di carta né IBAN
     fatti: tuple[str, ...] = ()
@@ -3945,24 +4022,23 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     """Con un modello è lui a leggere. Dove è in dubbio, e senza di lui, decidono le regole."""
     if puo_dire_un_segreto(messaggio):
         return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
-    sospetto = puo_chiedere_di_dimenticare(messaggio)
-    pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        if sospetto:
+        if puo_chiedere_di_dimenticare(messaggio):
             return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-        return vaglia_con_le_regole(messaggio, pezzi)
-
-    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=sospetto):
+        return vaglia_con_le_regole(messaggio, pezzi_senza_domanda(messaggio))
+    if forse_vuole_dimenticare(modello, messaggio):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-    fatti = []
-    for numero, pezzo in enumerate(pezzi):
-        e_un_fatto = sembra_un_fatto(pezzo)
-        if numero < PEZZI_DA_FAR_LEGGERE:
-            quiz = E_UN_FATTO if afferma(pezzo) else E_DAVVERO_UN_FATTO
-            e_un_fatto = parere(modello, quiz, pezzo, senza_modello=e_un_fatto)
-        if e_un_fatto:
-            fatti.append(pezzo)
-    return Vaglio(messaggio, tuple(fatti))
+    return Vaglio(messaggio, fatti_nel_messaggio(modello, messaggio))
+
+
+def forse_vuole_dimenticare(modello: Modello, messaggio: str) -> bool:
+    sospetto = puo_chiedere_di_dimenticare(messaggio)
+    probabilita = probabilita_al_quiz(modello, VUOLE_DIMENTICARE, messaggio)
+    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=sospetto):
+        return False
+    if probabilita is None or probabilita >= ALLARME_CERTO_DA:
+        return True
+    return parere(modello, VUOLE_DAVVERO_DIMENTICARE, messaggio, senza_modello=True)
 
 
 def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:

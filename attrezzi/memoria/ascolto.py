@@ -34,6 +34,10 @@ ANNOTATO = "Ho annotato «{testo}». Per toglierlo: /dimentica {numero}"
 NON_POSSO_SALVARE = "Non ho salvato niente: qui la memoria è spenta, o è di sola lettura."
 PER_CONFERMARE = "Non si torna indietro: per cancellare scrivi «sì»."
 NIENTE_DA_CANCELLARE = "Con questo nome non ho salvato niente, quindi non c'è niente da cancellare."
+NESSUN_RICORDO_COSI = (
+    "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi; se l'avevi"
+    " detto in un altro modo, scrivi /dimentica e il suo numero."
+)
 
 
 def comando_in(messaggio: str) -> tuple[str | None, str]:
@@ -186,9 +190,7 @@ class Ascolto:
             if volute and volute.issubset(radici(turno["message"])):
                 messaggi.append(turno["message"])
         if not (scelti or messaggi):
-            return (
-                "Non ho cancellato niente: non trovo ricordi con quelle parole. Li mostra /ricordi."
-            )
+            return NESSUN_RICORDO_COSI
 
         self.in_sospeso = lambda: self.togli(scelti, messaggi)
         self.ordine_netto = ordinato and bool(volute) and (massimo == len(volute) or not scelti)

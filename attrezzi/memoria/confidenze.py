@@ -28,7 +28,7 @@ POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
 PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 
 
-def pezzi_senza_domanda(messaggio: str) -> list[str]:
+def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
     """Una frase chiusa da un punto resta intera.
 
     Le altre si dividono dove può cominciare una domanda.
@@ -40,7 +40,8 @@ def pezzi_senza_domanda(messaggio: str) -> list[str]:
                 pezzi.append(frase)
             else:
                 pezzi += riuniti(frase)
-    return [pezzo for pezzo in pezzi if len(parole(pezzo)) > 1 and not convenevole(pezzo)]
+    lunghi_abbastanza = [pezzo for pezzo in pezzi if len(parole(pezzo)) >= minimo_di_parole]
+    return [pezzo for pezzo in lunghi_abbastanza if not convenevole(pezzo)]
 
 
 def e_chiusa(frase: str) -> bool:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from attrezzi.memoria.confidenze import afferma, pezzi_senza_domanda, sembra_un_fatto
+from attrezzi.memoria.fatti import fatti_nel_messaggio
 from attrezzi.memoria.nomi import cartelle_dei_soci
 from attrezzi.memoria.richieste import ha_la_forma_di_una_richiesta, puo_chiedere_di_dimenticare
 from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, puo_dire_un_segreto, senza_numeri_segreti
 from attrezzi.modelli.modello import Modello
-from attrezzi.modelli.parere import Quiz, parere
+from attrezzi.modelli.parere import Quiz, parere, parere_da, probabilita_al_quiz
 
 FORSE_VUOLE_DIMENTICARE = (
     "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
@@ -19,9 +20,8 @@ SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
 )
 
-# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Cominciano allo
-# stesso modo, e il server legge il messaggio una volta sola. Le soglie sono basse perché dice
-# «vero» di rado.
+# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Le soglie sono
+# basse perché dice «vero» di rado.
 VUOLE_DIMENTICARE = Quiz(
     'Message: "{testo}"\n'
     "The writer asks us to delete, forget or not write down some information. True or False?",
@@ -31,16 +31,26 @@ VUOLE_DIMENTICARE = Quiz(
     ovvio_si="Ho l'asma, ma non voglio che lo scriviate.",
     ovvio_no="A che ora apre la palestra?",
 )
-E_UN_FATTO = Quiz(
-    'Message: "{testo}"\nThe writer tells us a fact about their own life or family. True or False?',
-    no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
-    si_da=0.33,
-    ovvio_si="Ho quarant'anni e ho due figli.",
-    ovvio_no="A che ora apre la palestra?",
+# Quella lettura prende per una richiesta anche un rifiuto, come «il pilates mai più». Un allarme
+# incerto ne ha una seconda, con degli esempi: è più lenta, e dice «sì» più volentieri.
+ALLARME_CERTO_DA = 0.6
+VUOLE_DAVVERO_DIMENTICARE = VUOLE_DIMENTICARE._replace(
+    richiesta=(
+        "Decide if a message asks that some information be forgotten, erased, kept secret or not"
+        " recorded. Dislikes, refusals and things that a person has quit are just information.\n"
+        '"Ho la pressione bassa, ma resti tra noi." -> Yes\n'
+        '"Non voglio più saperne del pilates, basta!" -> No\n'
+        '"Non chiamatemi mai di mattina." -> No\n'
+        '"fai conto che non ti ho detto niente" -> Yes\n'
+        '"ho buttato le scarpe vecchie e tolto lo zucchero" -> No\n'
+        '"Ho un debito, e questo non deve risultare." -> Yes\n'
+        '"odio correre, mi fa stare malissimo" -> No\n'
+        "Reply Yes or No.\n"
+        '"{testo}" ->'
+    ),
+    no_sotto=0.6,
+    si_da=0.6,
 )
-# Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
-E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.6)
-PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
 class Vaglio(NamedTuple):
@@ -53,24 +63,23 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
     """Con un modello è lui a leggere. Dove è in dubbio, e senza di lui, decidono le regole."""
     if puo_dire_un_segreto(messaggio):
         return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
-    sospetto = puo_chiedere_di_dimenticare(messaggio)
-    pezzi = pezzi_senza_domanda(messaggio)
     if not (modello and modello.acceso):
-        if sospetto:
+        if puo_chiedere_di_dimenticare(messaggio):
             return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-        return vaglia_con_le_regole(messaggio, pezzi)
-
-    if parere(modello, VUOLE_DIMENTICARE, messaggio, senza_modello=sospetto):
+        return vaglia_con_le_regole(messaggio, pezzi_senza_domanda(messaggio))
+    if forse_vuole_dimenticare(modello, messaggio):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-    fatti = []
-    for numero, pezzo in enumerate(pezzi):
-        e_un_fatto = sembra_un_fatto(pezzo)
-        if numero < PEZZI_DA_FAR_LEGGERE:
-            quiz = E_UN_FATTO if afferma(pezzo) else E_DAVVERO_UN_FATTO
-            e_un_fatto = parere(modello, quiz, pezzo, senza_modello=e_un_fatto)
-        if e_un_fatto:
-            fatti.append(pezzo)
-    return Vaglio(messaggio, tuple(fatti))
+    return Vaglio(messaggio, fatti_nel_messaggio(modello, messaggio))
+
+
+def forse_vuole_dimenticare(modello: Modello, messaggio: str) -> bool:
+    sospetto = puo_chiedere_di_dimenticare(messaggio)
+    probabilita = probabilita_al_quiz(modello, VUOLE_DIMENTICARE, messaggio)
+    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=sospetto):
+        return False
+    if probabilita is None or probabilita >= ALLARME_CERTO_DA:
+        return True
+    return parere(modello, VUOLE_DAVVERO_DIMENTICARE, messaggio, senza_modello=True)
 
 
 def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:

@@ -20,15 +20,26 @@ class Quiz(NamedTuple):
 
 
 def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
+    return parere_da(modello, quiz, probabilita_al_quiz(modello, quiz, testo), senza_modello)
+
+
+def parere_da(modello: Modello, quiz: Quiz, probabilita: float | None, senza_modello: bool) -> bool:
     """Nel dubbio vale la regola. Vale anche se il modello dice lo stesso di ogni testo."""
-    detto = risposta_al_quiz(modello, quiz, testo)
+    detto = si_no_o_dubbio(quiz, probabilita)
     if detto is None or detto == senza_modello:
         return senza_modello
     return detto if distingue(modello, quiz, detto) else senza_modello
 
 
 def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
-    probabilita = si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
+    return si_no_o_dubbio(quiz, probabilita_al_quiz(modello, quiz, testo))
+
+
+def probabilita_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> float | None:
+    return si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
+
+
+def si_no_o_dubbio(quiz: Quiz, probabilita: float | None) -> bool | None:
     if probabilita is None or quiz.no_sotto <= probabilita < quiz.si_da:
         return None
     return probabilita >= quiz.si_da

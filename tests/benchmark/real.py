@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import urllib.request
 
-from support.server import ON_A_MESSAGE, ON_TWO_FACTS, ModelServer, prompt_of
+from support.server import ON_A_MEMBER, ModelServer, prompt_of
 
 LISTENER = "listener"  # the real model reads a member's messages, and the answers come at once
 
@@ -55,7 +55,7 @@ class RealServer(ModelServer):
         ]
 
     def chat(self, body):
-        if body["model"] == LISTENER and prompt_of(body).startswith((ON_A_MESSAGE, ON_TWO_FACTS)):
+        if body["model"] == LISTENER and prompt_of(body).startswith(ON_A_MEMBER):
             body = body | {"model": self.real_chat}
         if body["model"] != self.real_chat:
             return super().chat(body)

@@ -187,6 +187,74 @@ def test_only_a_sure_model_that_hears_requests_clears_a_suspect_word(
     assert ("/dimentica" in answer["risposta"]) != kept and bool(here.holding("gesso")) == kept
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "obvious", "second_readings", "kept"),
+    [
+        (0.1, 0.9, 0.9, 0, True),
+        (0.45, 0.3, 0.9, 2, True),
+        (0.45, 0.8, 0.9, 1, False),
+        (0.45, 0.3, 0.3, 2, False),
+        (0.9, 0.3, 0.9, 0, False),
+    ],
+)
+def test_a_second_reading_clears_only_an_unsure_alarm(
+    here, server, first, second, obvious, second_readings, kept
+):
+    def listen(prompt):
+        if "A che ora" in prompt:
+            return 0.0
+        return first if "delete" in prompt else 1.0
+
+    read_again = []
+
+    def reconsider(message):
+        read_again.append(message)
+        return obvious if "asma" in message else second
+
+    server.listen, server.reconsider = listen, reconsider
+    message = "Lo spinning {mai} più."
+    answer = demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
+    assert facts_of("Anna") == [message] * kept and len(read_again) == second_readings
+    assert ("/dimentica" in answer["risposta"]) != kept and bool(here.holding("spinning")) == kept
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("Mancino.", ["Mancino."]),
+        ("Ho una vespa. Quella e basta.", ["Ho una vespa. Quella e basta."]),
+        ("Quella e basta. Ho una vespa.", ["Quella e basta. Ho una vespa."]),
+        (
+            "Ho una vespa. Quella e basta. Ho un gatto.",
+            ["Ho una vespa. Quella e basta.", "Ho un gatto."],
+        ),
+        ("Ho una vespa. Ho un gatto.", ["Ho una vespa.", "Ho un gatto."]),
+        ("Ho una vespa. Fuori nevica.", ["Ho una vespa."]),
+        ("Fuori nevica. Quella e basta.", []),
+        ("Ho una vespa. Siete aperti? Quella e basta.", ["Ho una vespa."]),
+        ("Ho una vespa. Posso lasciarla fuori", ["Ho una vespa."]),
+    ],
+)
+def test_a_sentence_that_says_little_alone_stays_with_the_fact_beside_it(
+    here, server, message, kept
+):
+    def listen(prompt):
+        if "delete" in prompt or "A che ora" in prompt or "nevica" in prompt:
+            return 0.0
+        return 0.9 if '"Ho ' in prompt or "Mancino" in prompt else 0.2
+
+    server.listen = listen
+    demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
+    assert facts_of("Anna") == kept
+
+
+def test_an_order_that_matches_nothing_says_how_to_erase_by_number(here):
+    demo.Persona("Anna", demo.Modello("nessuno")).ricorda(FACTS)
+    answer = here.ask(*ANNA, "Dimentica quello che ho detto sul menisco", env=OFF)
+    assert "/ricordi" in answer["risposta"] and "/dimentica" in answer["risposta"]
+    assert facts_of("Anna") == FACTS
+
+
 @pytest.mark.parametrize("always", [0.0, 0.2, 1.0])
 def test_a_model_in_doubt_or_with_one_answer_to_everything_leaves_it_to_the_rule(
     here, server, always

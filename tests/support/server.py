@@ -9,7 +9,10 @@ import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG, DROP = "hang", "drop"
-ON_A_MESSAGE, ON_TWO_FACTS = 'Message: "', "A person said two things"  # how these readings begin
+# How these readings begin.
+ON_A_MESSAGE, ON_TWO_FACTS = 'Message: "', "A person said two things"
+ON_AN_ALARM = "Decide if a message asks"
+ON_A_MEMBER = ON_A_MESSAGE, ON_TWO_FACTS, ON_AN_ALARM
 
 
 def word_vector(text, model, size=384):
@@ -158,6 +161,10 @@ class ModelServer(ThreadingHTTPServer):
         kinds = [kind for text, kind in (obvious | self.listener).items() if f'"{text}' in prompt]
         return float(("erasure" if "delete" in prompt else "fact") in kinds)
 
+    def reconsider(self, message):
+        """The second reading of an unsure alarm: it stands."""
+        return 1.0
+
     def compare(self, prompt):
         later, earlier = re.findall(r'(?m)^(?:Later|Earlier): "(.*)"$', prompt)
         obvious = {"Ho traslocato: ora abito a Pisa.": "Abito a Lucca."}
@@ -170,7 +177,11 @@ class ModelServer(ThreadingHTTPServer):
             reader = self.listen
         if prompt.startswith(ON_TWO_FACTS):
             reader = self.compare
-        yes = reader(prompt)
+        if prompt.startswith(ON_AN_ALARM):
+            prompt, message = re.fullmatch(r"(?s)(.*?Yes or No\.)\n(.*)", prompt).groups()
+            yes = self.reconsider(message)
+        else:
+            yes = reader(prompt)
         choice = {"index": 0, "finish_reason": "stop"}
         agree, disagree = re.findall(r"(\w+) or (\w+)\W*$", prompt)[0]
         choice["message"] = {
@@ -192,7 +203,8 @@ class ModelServer(ThreadingHTTPServer):
         }
 
     def chat(self, body):
-        if prompt_of(body).endswith(("Reply Yes or No.", "Reply True or False.", "True or False?")):
+        prompt = prompt_of(body)
+        if prompt.startswith(ON_A_MEMBER) or prompt.endswith(("Yes or No.", "True or False.")):
             return self.read_again(body)
         self.chats.append(body)
         reply = (
