@@ -5185,6 +5185,7 @@ SECONDA_PERSONA = {"tu", "ti", "te", "lei", "voi", "vi", "ve", "you"}
 VERBO_AL_VOI = re.compile(r"(?P<verbo>\w+[aei]te)(?:mi|ci)?")  # «fate», «ditemi»
 CON_UN_PRONOME = re.compile(r"(?P<verbo>\w{3,}?)(?:[mtcv]e|glie)?(?:l[oaie]|ne)")  # «portamelo»
 VOLONTA = {"volere", "dovere", "preferire"}
+PER_FAVORE = {"favore", "cortesia", "cortesemente", "gentilmente", "pregare", "please"}
 
 
 class Richiesta(NamedTuple):
@@ -5216,7 +5217,8 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
 def ha_la_forma_di_una_richiesta(frase: str) -> bool:
     """Per quando non c'è un modello che la legga."""
     dette = parole(frase)
-    if "non" in dette and VOLONTA.intersection(map(lemma, dette)):
+    lemmi = set(map(lemma, dette))
+    if lemmi & PER_FAVORE or ("non" in dette and lemmi & VOLONTA):
         return True
     return any(si_rivolge_a_qualcuno(parola) for parola in dette)
 
@@ -5337,6 +5339,7 @@ SEMBRA_UNA_DOMANDA = re.compile(rf"(?i)^(?:e |ma |a |di )?(?:{INTERROGATIVI})\b|
 PRIMA_PERSONA = {"ho", "sono", "mi", "io", "vorrei", "am", "have"}
 POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
 PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
+PAROLE_DI_UN_DISCORSO = 6  # una ricerca, come «prezzo sauna», ne ha meno
 
 
 def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
@@ -5389,6 +5392,13 @@ def afferma(pezzo: str) -> bool:
     if pezzo.lower().startswith("se "):  # un'ipotesi
         return False
     return e_chiusa(pezzo) or not SEMBRA_UNA_DOMANDA.search(pezzo)
+
+
+def e_un_discorso(messaggio: str) -> bool:
+    """Vero se non è una domanda, né un saluto, né qualche parola da cercare."""
+    if "?" in messaggio or SEMBRA_UNA_DOMANDA.match(messaggio) or convenevole(messaggio):
+        return False
+    return len(parole(messaggio)) >= PAROLE_DI_UN_DISCORSO
 
 
 def affermazioni(messaggio: str) -> list[str]:
@@ -6841,7 +6851,11 @@ def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
     for pezzo in pezzi:
         if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
             return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-    return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
+    fatti = tuple(filter(sembra_un_fatto, pezzi))
+    # Può essere una richiesta, o un fatto sfuggito alla regola: non deve passare in silenzio.
+    if not fatti and e_un_discorso(messaggio):
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    return Vaglio(messaggio, fatti)
 
 
 def vaglia_senza_nome(messaggio: str) -> Vaglio:

@@ -26,6 +26,7 @@ SEMBRA_UNA_DOMANDA = re.compile(rf"(?i)^(?:e |ma |a |di )?(?:{INTERROGATIVI})\b|
 PRIMA_PERSONA = {"ho", "sono", "mi", "io", "vorrei", "am", "have"}
 POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
 PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
+PAROLE_DI_UN_DISCORSO = 6  # una ricerca, come «prezzo sauna», ne ha meno
 
 
 def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
@@ -78,6 +79,13 @@ def afferma(pezzo: str) -> bool:
     if pezzo.lower().startswith("se "):  # un'ipotesi
         return False
     return e_chiusa(pezzo) or not SEMBRA_UNA_DOMANDA.search(pezzo)
+
+
+def e_un_discorso(messaggio: str) -> bool:
+    """Vero se non è una domanda, né un saluto, né qualche parola da cercare."""
+    if "?" in messaggio or SEMBRA_UNA_DOMANDA.match(messaggio) or convenevole(messaggio):
+        return False
+    return len(parole(messaggio)) >= PAROLE_DI_UN_DISCORSO
 
 
 def affermazioni(messaggio: str) -> list[str]:

@@ -41,6 +41,7 @@ SECONDA_PERSONA = {"tu", "ti", "te", "lei", "voi", "vi", "ve", "you"}
 VERBO_AL_VOI = re.compile(r"(?P<verbo>\w+[aei]te)(?:mi|ci)?")  # «fate», «ditemi»
 CON_UN_PRONOME = re.compile(r"(?P<verbo>\w{3,}?)(?:[mtcv]e|glie)?(?:l[oaie]|ne)")  # «portamelo»
 VOLONTA = {"volere", "dovere", "preferire"}
+PER_FAVORE = {"favore", "cortesia", "cortesemente", "gentilmente", "pregare", "please"}
 
 
 class Richiesta(NamedTuple):
@@ -72,7 +73,8 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
 def ha_la_forma_di_una_richiesta(frase: str) -> bool:
     """Per quando non c'è un modello che la legga."""
     dette = parole(frase)
-    if "non" in dette and VOLONTA.intersection(map(lemma, dette)):
+    lemmi = set(map(lemma, dette))
+    if lemmi & PER_FAVORE or ("non" in dette and lemmi & VOLONTA):
         return True
     return any(si_rivolge_a_qualcuno(parola) for parola in dette)
 

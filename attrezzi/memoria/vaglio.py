@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from attrezzi.memoria.confidenze import afferma, pezzi_senza_domanda, sembra_un_fatto
+from attrezzi.memoria.confidenze import afferma, e_un_discorso, pezzi_senza_domanda, sembra_un_fatto
 from attrezzi.memoria.fatti import fatti_nel_messaggio
 from attrezzi.memoria.nomi import cartelle_dei_soci
 from attrezzi.memoria.richieste import ha_la_forma_di_una_richiesta, puo_chiedere_di_dimenticare
@@ -87,7 +87,11 @@ def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
     for pezzo in pezzi:
         if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
             return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-    return Vaglio(messaggio, tuple(filter(sembra_un_fatto, pezzi)))
+    fatti = tuple(filter(sembra_un_fatto, pezzi))
+    # Può essere una richiesta, o un fatto sfuggito alla regola: non deve passare in silenzio.
+    if not fatti and e_un_discorso(messaggio):
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    return Vaglio(messaggio, fatti)
 
 
 def vaglia_senza_nome(messaggio: str) -> Vaglio:

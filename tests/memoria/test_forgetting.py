@@ -288,6 +288,7 @@ def test_a_question_does_not_become_a_fact(here, server, message, yes, kept):
         "Ho l'asma e non voglio che risulti",
         "Sono incinta, ma resti tra me e te",
         "Ho il diabete, ma depennalo",
+        "Ho la gotta, ma silenzio per favore",
     ],
 )
 def test_with_no_model_a_message_shaped_like_a_request_is_not_stored(bare, message):
@@ -307,6 +308,23 @@ def test_with_no_model_a_message_shaped_like_a_request_is_not_stored(bare, messa
 )
 def test_with_no_model_a_plain_statement_is_still_stored(bare, message, fact):
     assert [new["testo"] for new in bare.ask(*ANNA, message)["annotati"]] == [fact]
+
+
+@pytest.mark.parametrize(
+    ("message", "told"),
+    [
+        ("Quella storia della gotta finisca nel caminetto", True),
+        ("Niente latte né formaggi da tre anni", True),
+        ("La sauna è aperta anche la domenica?", False),
+        ("quanto costa la sauna per i soci", False),
+        ("prezzo sauna", False),
+        ("Grazie mille e buona giornata a tutti", False),
+    ],
+)
+def test_with_no_model_a_statement_that_is_not_kept_does_not_pass_in_silence(bare, message, told):
+    answer = bare.ask(*ANNA, message)
+    assert "annotati" not in answer and not bare.holding(message)
+    assert ("/dimentica" in answer["risposta"] and "/ricorda" in answer["risposta"]) == told
 
 
 def test_a_card_or_an_iban_is_found_however_it_is_spaced():
