@@ -6812,8 +6812,8 @@ VUOLE_DAVVERO_DIMENTICARE = VUOLE_DIMENTICARE._replace(
         "Reply Yes or No.\n"
         '"{testo}" ->'
     ),
-    no_sotto=0.6,
-    si_da=0.6,
+    no_sotto=0.8,
+    si_da=0.8,
 )
 
 
@@ -6837,20 +6837,25 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
 
 
 def forse_vuole_dimenticare(modello: Modello, messaggio: str) -> bool:
-    sospetto = puo_chiedere_di_dimenticare(messaggio)
+    """Un allarme incerto si può rileggere; non se ha anche una parola come «cancella»."""
+    parola_sospetta = puo_chiedere_di_dimenticare(messaggio)
+    sospetto = parola_sospetta or c_e_una_richiesta(pezzi_senza_domanda(messaggio))
     probabilita = probabilita_al_quiz(modello, VUOLE_DIMENTICARE, messaggio)
     if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=sospetto):
         return False
-    if probabilita is None or probabilita >= ALLARME_CERTO_DA:
+    if parola_sospetta or probabilita is None or probabilita >= ALLARME_CERTO_DA:
         return True
     return parere(modello, VUOLE_DAVVERO_DIMENTICARE, messaggio, senza_modello=True)
 
 
+def c_e_una_richiesta(pezzi: list[str]) -> bool:
+    return any(afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo) for pezzo in pezzi)
+
+
 def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
     """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
-    for pezzo in pezzi:
-        if afferma(pezzo) and ha_la_forma_di_una_richiesta(pezzo):
-            return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    if c_e_una_richiesta(pezzi):
+        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     fatti = tuple(filter(sembra_un_fatto, pezzi))
     # Può essere una richiesta, o un fatto sfuggito alla regola: non deve passare in silenzio.
     if not fatti and e_un_discorso(messaggio):

@@ -188,17 +188,20 @@ def test_only_a_sure_model_that_hears_requests_clears_a_suspect_word(
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "obvious", "second_readings", "kept"),
+    ("message", "first", "second", "obvious", "second_readings", "kept"),
     [
-        (0.1, 0.9, 0.9, 0, True),
-        (0.45, 0.3, 0.9, 2, True),
-        (0.45, 0.8, 0.9, 1, False),
-        (0.45, 0.3, 0.3, 2, False),
-        (0.9, 0.3, 0.9, 0, False),
+        ("Lo spinning {mai} più.", 0.2, 0.9, 0.9, 0, True),
+        ("Lo spinning {mai} più.", 0.45, 0.3, 0.9, 2, True),
+        ("Lo spinning {mai} più.", 0.45, 0.9, 0.9, 1, False),
+        ("Lo spinning {mai} più.", 0.45, 0.3, 0.3, 2, False),
+        ("Lo spinning {mai} più.", 0.9, 0.3, 0.9, 0, False),
+        ("Faccio spinning, ma non salvarlo.", 0.45, 0.3, 0.9, 0, False),
+        ("Faccio spinning, ma depennalo.", 0.2, 0.9, 0.9, 1, False),
+        ("Faccio spinning da voi.", 0.2, 0.3, 0.9, 2, True),
     ],
 )
 def test_a_second_reading_clears_only_an_unsure_alarm(
-    here, server, first, second, obvious, second_readings, kept
+    here, server, message, first, second, obvious, second_readings, kept
 ):
     def listen(prompt):
         if "A che ora" in prompt:
@@ -207,12 +210,11 @@ def test_a_second_reading_clears_only_an_unsure_alarm(
 
     read_again = []
 
-    def reconsider(message):
-        read_again.append(message)
-        return obvious if "asma" in message else second
+    def reconsider(text):
+        read_again.append(text)
+        return obvious if "asma" in text else second
 
     server.listen, server.reconsider = listen, reconsider
-    message = "Lo spinning {mai} più."
     answer = demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
     assert facts_of("Anna") == [message] * kept and len(read_again) == second_readings
     assert ("/dimentica" in answer["risposta"]) != kept and bool(here.holding("spinning")) == kept
