@@ -8560,43 +8560,6 @@ class Lessico:
         return vicina[0] if vicina and not esiste(scritta) else scritta
 
 
-# ── attrezzi/reception/listino.py ──
-# Cercare un prezzo senza embedder: chi ne ha uno, e per quale durata, lo dicono le cifre.
-
-QUOTA_SENZA_UN_PREZZO = 0.6
-QUOTA_SENZA_LA_DURATA = 0.6
-
-
-def cosa_da_pagare(domanda: str) -> str:
-    """Di una domanda su un prezzo, ciò che nomina: un listino non dice «costa», né «tre mesi».
-
-    Niente, se non chiede un prezzo o non dice di che cosa.
-    """
-    if not CHIEDE_UN_PREZZO.search(domanda):
-        return ""
-    cosa = in_cifre(CHIEDE_UN_PREZZO.sub(" ", domanda))
-    if not piene(cosa):
-        return ""
-    for minuti in sorted(durate_in(cosa)):
-        if minuti % MINUTI["mes"] == 0:  # «un anno» trova anche «12 mesi»
-            cosa += f" {minuti // MINUTI['mes']} mesi"
-    return cosa
-
-
-def durate_in(testo: str) -> set[int]:
-    return {in_minuti(durata) for durata in DURATA.finditer(in_cifre(testo))}
-
-
-def quota_delle_cifre(scheda: Scheda, cosa: str) -> float:
-    """Quanto del suo punteggio resta a una scheda, per le cifre che le mancano."""
-    quota = 1.0
-    if not prezzi_in(scheda.testo):
-        quota *= QUOTA_SENZA_UN_PREZZO
-    if durate_in(cosa) - durate_in(scheda.testo):
-        quota *= QUOTA_SENZA_LA_DURATA
-    return quota
-
-
 # ── attrezzi/reception/chroma.py ──
 # Aprire e chiudere Chroma, sul disco o su un server.
 
@@ -8963,8 +8926,6 @@ class Ricerca:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
         capita = per_esteso(self.capita(domanda))
         punteggi = fondi(per_significato, self.lessico.cerca(capita))
-        if not self.modello.acceso:
-            punteggi = self.per_prezzo(capita) or punteggi
         scala = 1 / max([FONDO_DELLA_SCALA, *punteggi.values()])
         for i in punteggi:
             punteggi[i] *= scala
@@ -8975,14 +8936,6 @@ class Ricerca:
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
         punteggi |= self.per_parole_rare(capita, punteggi)
         return punteggi | self.per_data(domanda, punteggi)
-
-    def per_prezzo(self, domanda: str) -> dict[int, float]:
-        """Le schede che danno il prezzo chiesto. Niente, per ogni altra domanda."""
-        cosa = cosa_da_pagare(domanda)
-        punteggi = fondi({}, self.lessico.cerca(cosa))
-        for i in punteggi:
-            punteggi[i] *= quota_delle_cifre(self.schede[i], cosa)
-        return punteggi
 
     def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
         """Una parola rara tiene in gara la sua scheda,

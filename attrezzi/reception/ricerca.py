@@ -20,7 +20,6 @@ from attrezzi.memoria.archivio import Ricordo
 from attrezzi.modelli.embedder import TestoRifiutato
 from attrezzi.reception.calendario import GIORNI_DI_UNA_ECCEZIONE, periodi_chiesti, periodi_in
 from attrezzi.reception.lessico import Lessico
-from attrezzi.reception.listino import cosa_da_pagare, quota_delle_cifre
 from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO, prezzi_in
 from attrezzi.reception.schedario import Schedario
 from attrezzi.reception.significato import Significato
@@ -102,8 +101,6 @@ class Ricerca:
             avvisa("L'embedder non accetta questa domanda: cerco per parole.")
         capita = per_esteso(self.capita(domanda))
         punteggi = fondi(per_significato, self.lessico.cerca(capita))
-        if not self.modello.acceso:
-            punteggi = self.per_prezzo(capita) or punteggi
         scala = 1 / max([FONDO_DELLA_SCALA, *punteggi.values()])
         for i in punteggi:
             punteggi[i] *= scala
@@ -114,14 +111,6 @@ class Ricerca:
                 punteggi[i] /= 2  # in un regolamento, fuori dagli articoli stanno titoli e saluti
         punteggi |= self.per_parole_rare(capita, punteggi)
         return punteggi | self.per_data(domanda, punteggi)
-
-    def per_prezzo(self, domanda: str) -> dict[int, float]:
-        """Le schede che danno il prezzo chiesto. Niente, per ogni altra domanda."""
-        cosa = cosa_da_pagare(domanda)
-        punteggi = fondi({}, self.lessico.cerca(cosa))
-        for i in punteggi:
-            punteggi[i] *= quota_delle_cifre(self.schede[i], cosa)
-        return punteggi
 
     def per_parole_rare(self, domanda: str, punteggi: dict[int, float]) -> dict[int, float]:
         """Una parola rara tiene in gara la sua scheda,

@@ -31,31 +31,6 @@ def test_a_rare_word_gets_its_passage_shown_beside_a_better_match(bare):
     assert [source["articolo"] for source in answer["fonti"]] == ["3", "5"]
 
 
-@pytest.mark.parametrize(
-    ("question", "first"),
-    [
-        ("quanto costa al mese?", "Breve"),
-        ("quanto pago per quattro mesi", "Stagione"),
-        ("prezzo per un anno", "Fedeltà"),
-        ("quanto costa la cuffia?", "Art. 1"),
-        ("quanto costa il deposito?", "Art. 3"),
-        ("posso fermarmi per quattro mesi?", "Art. 2"),
-    ],
-)
-def test_a_price_is_found_by_its_figures_not_by_the_word_costa(bare, question, first):
-    bare.write(
-        "piscina/regole.txt",
-        "Art. 1 - Cuffia. La cuffia costa 3 euro.\n\n"
-        "Art. 2 - Pause. Ci si può fermare per quattro mesi, avvisando la segreteria.\n\n"
-        "Art. 3 - Borse. Il deposito è gratuito.\n",
-    )
-    bare.write(
-        "piscina/listino.csv",
-        "Formula;Durata;Prezzo (€)\nBreve;1 mese;40\nStagione;4 mesi;140\nFedeltà;12 mesi;390\n",
-    )
-    assert first in bare.ask("--cartella", "piscina", question)["fonti"][0]["testo"]
-
-
 def test_an_owners_synonym_counts_from_the_next_question(bare):
     with bare.start(RECEPTION, "--chat", "--json") as chat:
         assert reply(chat, "gli stipetti?")["esito"] == "non_trovato"
