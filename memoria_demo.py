@@ -3245,7 +3245,7 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
 
 
 def ha_la_forma_di_una_richiesta(frase: str) -> bool:
-    """Per quando non c'è un modello che la legga."""
+    """Per quando non c'è un modello che la legga, o il modello è in dubbio."""
     dette = parole(frase)
     lemmi = set(map(lemma, dette))
     if lemmi & PER_FAVORE or ("non" in dette and lemmi & VOLONTA):
@@ -3943,7 +3943,7 @@ PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 class PezzoLetto(NamedTuple):
     testo: str
     e_un_fatto: bool
-    in_dubbio: bool = False  # un'affermazione che da sola dice poco, come «Uso solo quello.»
+    in_dubbio: bool = False  # un'affermazione che da sola dice poco, come «Quella e basta.»
 
 
 def fatti_nel_messaggio(modello: Modello, messaggio: str) -> tuple[str, ...]:

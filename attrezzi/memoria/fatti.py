@@ -24,7 +24,7 @@ PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 class PezzoLetto(NamedTuple):
     testo: str
     e_un_fatto: bool
-    in_dubbio: bool = False  # un'affermazione che da sola dice poco, come «Uso solo quello.»
+    in_dubbio: bool = False  # un'affermazione che da sola dice poco, come «Quella e basta.»
 
 
 def fatti_nel_messaggio(modello: Modello, messaggio: str) -> tuple[str, ...]:
