@@ -2146,7 +2146,7 @@ def classe_crew() -> type[crewai.Crew]:
 
 
 # ── attrezzi/modelli/si_o_no.py ──
-# Una domanda da sì o no al modello, che risponde con una parola sola.
+# Una domanda al modello, che risponde con una parola sola: di solito, sì o no.
 
 PAROLE_DEL_SI = ("yes", "si", "true", "vero")
 PAROLE_DEL_NO = ("no", "false", "falso")
@@ -2166,27 +2166,32 @@ def probabilita_di_si(modello: Modello, richiesta: str) -> float:
 
 
 def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
-    modello.verifica()
-    if modello.in_casa and not modello.ragiona_sempre:
-        quota = quota_del_si(prime_parole(modello, richiesta))
-        if quota is not None:
-            return quota
-    risposta = senza_ragionamento(str(modello.llm.call(richiesta)))
-    return quota_del_si({risposta: 1.0})
+    quota = quota_del_si(prime_parole(modello, richiesta))
+    return quota_del_si(risposta_intera(modello, richiesta)) if quota is None else quota
 
 
-def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
+def risposta_intera(modello: Modello, richiesta: str) -> dict[str, float]:
+    """Per quando mancano le probabilità: ciò che il modello scrive conta come certo."""
+    return {senza_ragionamento(str(modello.llm.call(richiesta))): 1.0}
+
+
+def prime_parole(
+    modello: Modello, richiesta: str, quante: int = PAROLE_CANDIDATE
+) -> dict[str, float]:
     """Le parole con cui il modello potrebbe cominciare, con la loro probabilità.
 
-    L'LLM di CrewAI non le dà.
+    L'LLM di CrewAI non le dà: si chiedono al server, se è tuo.
     """
+    modello.verifica()
+    if not modello.in_casa or modello.ragiona_sempre:
+        return {}
     corpo: Json = {
         "model": modello.nome,
         "messages": [{"role": "user", "content": richiesta}],
         "temperature": 0,
         "max_tokens": 1,
         "logprobs": True,
-        "top_logprobs": PAROLE_CANDIDATE,
+        "top_logprobs": quante,
     }
     if modello.ragiona:
         corpo["reasoning_effort"] = "none"
@@ -2797,235 +2802,6 @@ class Echi:
         return trovati
 
 
-# ── attrezzi/memoria/vettori.py ──
-# La copia dei ricordi in LanceDB.
-# Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
-
-
-class CassettoConVettori(Cassetto):
-    def __init__(self, nome: str | None, modello: Modello) -> None:
-        super().__init__(nome)
-        self.modello = modello
-        self.vettori: dict[str, numpy.ndarray] = {}
-        # I ricordi che l'embedder non accetta: si trovano per parole.
-        self.rifiutati: set[str] = set()
-
-    def indice(self, riprova: bool = True) -> LanceDBStorage | None:
-        """Apre LanceDB e vi aggiunge i ricordi che mancano.
-
-        Se è rovinato, o non torna con l'archivio, lo rifà.
-        """
-        return self.usa_indice(lambda indice: indice, riprova)
-
-    def cerca_vettore(
-        self, vettore: list[float], **filtri: Any
-    ) -> list[tuple[MemoryRecord, float]]:
-        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
-        return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
-
-    def usa_indice(
-        self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True
-    ) -> Voce | None:
-        """Porta l'indice al passo ed esegue l'operazione.
-
-        Mentre l'embedder lavora, il lucchetto resta aperto.
-        """
-        self.modello.verifica()
-        prepara_crewai()
-        importa_modulo("lancedb")
-        try:
-            while True:
-                with self.lucchetto:
-                    indice, tutti = self.apri_indice()
-                    gia_fatti = self.vettori.keys() | self.rifiutati
-                    mancanti = [id_ for id_ in tutti if id_ not in gia_fatti]
-                    if not mancanti:
-                        return operazione(indice) if indice else None
-                for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
-                    self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
-        except (RuntimeError, ValueError, OSError) as errore:
-            if not riprova:
-                raise OSError(f"{self.cartella}: {errore}") from errore
-        with self.lucchetto:
-            elimina(self.cartella / "lancedb")
-        return self.usa_indice(operazione, riprova=False)
-
-    def aggiungi(self, calcolati: dict[str, list[float]]) -> None:
-        """Salva i vettori dei ricordi che, nel frattempo, nessuno ha cancellato o già aggiunto."""
-        from crewai.memory.types import MemoryRecord
-
-        with self.lucchetto:
-            indice, tutti = self.apri_indice()
-            voci = []
-            for id_, vettore in calcolati.items():
-                if id_ in tutti and id_ not in self.vettori:
-                    testo, scope = tutti[id_]
-                    voci.append(MemoryRecord(id=id_, content=testo, scope=scope, embedding=vettore))
-            if indice and voci:
-                indice.save(voci)
-                compatta(indice)
-
-    def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
-        """L'indice, con testo e scope di ogni ricordo dell'archivio."""
-        from crewai.memory.storage.lancedb_storage import LanceDBStorage
-
-        with self.archivio() as db:
-            righe = db.execute("SELECT id, testo, scope FROM ricordi").fetchall()
-        tutti = {id_: (testo, scope) for id_, testo, scope in righe}
-        cartella = self.cartella / "lancedb" / self.modello.firma
-        indice = LanceDBStorage(cartella, compact_every=0) if tutti else None
-        self.vettori = vettori_in(indice) if indice else {}
-        if self.vettori.keys() - tutti.keys():
-            raise ValueError("l'indice ha ricordi che l'archivio non ha")
-        return indice, tutti
-
-    def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
-        """Il vettore di ogni testo che l'embedder accetta."""
-        try:
-            return dict(zip(testi, self.modello.vettori(list(testi.values())), strict=True))
-        except Guasto as guasto:
-            if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
-                raise
-        if len(testi) > 1:
-            vettori: dict[str, list[float]] = {}
-            for id_, testo in testi.items():  # uno alla volta, per trovare quello rifiutato
-                vettori |= self.calcola({id_: testo})
-            return vettori
-        # Se rifiuta anche questo, il guasto è suo e non del ricordo.
-        self.modello.vettori(["prova"])
-        self.rifiutati.update(testi)
-        avvisa(
-            f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per"
-            " parole."
-        )
-        return {}
-
-
-# ── attrezzi/memoria/superati.py ──
-# Quale fatto ne ha superato un altro: l'embedder propone le coppie, e il modello le legge.
-
-DUE_FATTI = 'Later: "{nuovo}"\nEarlier: "{vecchio}"'
-LO_SUPERA = Quiz(
-    "A person said two things about their life.\n{testo}\n"
-    "Does the later statement replace the earlier one? Reply Yes or No.",
-    no_sotto=0.4,
-    si_da=0.4,
-    ovvio_si=DUE_FATTI.format(nuovo="Ho traslocato: ora abito a Pisa.", vecchio="Abito a Lucca."),
-    ovvio_no=DUE_FATTI.format(nuovo="Ho un gatto.", vecchio="Abito a Lucca."),
-)
-CARATTERI_DI_UN_FATTO = 300  # il resto farebbe solo aspettare
-PESO_DELLE_PAROLE_IN_COMUNE = 0.25
-COPPIE_PER_FATTO = 2
-SIMILI_DA = 0.1  # due fatti più lontani non si fanno nemmeno leggere
-# La somiglianza più la probabilità del sì: insieme sbagliano meno che da sole.
-SUPERATO_DA = 0.6
-COPPIE_PER_DOMANDA = 4  # ognuna è una chiamata; le altre aspettano la prossima domanda
-COPPIA_NON_LETTA = 0.3  # la probabilità del sì che le si dà nel frattempo
-
-# Qui non c'è testo, solo id e numeri; e ciò che manca si fa leggere di nuovo.
-TABELLA_DELLE_COPPIE = """CREATE TABLE IF NOT EXISTS coppie (
-    vecchio, nuovo, modello, probabilita, PRIMARY KEY (vecchio, nuovo, modello))"""
-
-
-class Coppia(NamedTuple):
-    vecchio: Ricordo
-    nuovo: Ricordo
-    somiglianza: float
-
-    @property
-    def ids(self) -> tuple[str, str]:
-        return self.vecchio.id, self.nuovo.id
-
-
-def coppie_simili(
-    ricordi: list[Ricordo], vettori: numpy.ndarray, per_parole: IndiceParole
-) -> list[Coppia]:
-    """Ogni ricordo con i più simili tra quelli detti prima. `ricordi` comincia dal più vecchio."""
-    somiglianze = vettori @ vettori.T
-    for uno, ricordo in enumerate(ricordi):
-        for altro, in_comune in per_parole.cerca(ricordo.testo).items():
-            somiglianze[uno, altro] += PESO_DELLE_PAROLE_IN_COMUNE * in_comune
-            somiglianze[altro, uno] += PESO_DELLE_PAROLE_IN_COMUNE * in_comune
-
-    coppie = []
-    for nuovo, riga in enumerate(somiglianze):
-        piu_simili = (-riga[:nuovo]).argsort()[:COPPIE_PER_FATTO]
-        for vecchio in piu_simili:
-            if riga[vecchio] >= SIMILI_DA:
-                coppie.append(Coppia(ricordi[vecchio], ricordi[nuovo], float(riga[vecchio])))
-    return coppie
-
-
-def fatti_superati(persona: CassettoConVettori, coppie: list[Coppia]) -> dict[str, Ricordo]:
-    """Per l'id di un fatto superato, il più recente di quelli che ne prendono il posto."""
-    lette = leggi_le_coppie(persona, coppie)
-
-    def voto(coppia: Coppia) -> float:
-        return coppia.somiglianza + lette.get(coppia.ids, COPPIA_NON_LETTA)
-
-    migliori = {}  # un fatto nuovo ne supera uno solo
-    for coppia in sorted(coppie, key=voto):
-        if voto(coppia) >= SUPERATO_DA:
-            migliori[coppia.nuovo] = coppia.vecchio
-    superati = {}
-    for nuovo in sorted(migliori, key=lambda ricordo: ricordo.data):
-        superati[migliori[nuovo].id] = nuovo
-    return superati
-
-
-def leggi_le_coppie(
-    persona: CassettoConVettori, coppie: list[Coppia]
-) -> dict[tuple[str, str], float]:
-    """Le letture già fatte, più quelle delle prime coppie che ancora non ne hanno una."""
-    modello = persona.modello
-    lette = coppie_gia_lette(persona)
-    da_leggere = [coppia for coppia in coppie if coppia.ids not in lette]
-    with attesa("Il modello confronta i ricordi"):
-        for coppia in da_leggere[:COPPIE_PER_DOMANDA]:
-            if not (distingue(modello, LO_SUPERA, True) and distingue(modello, LO_SUPERA, False)):
-                break
-            if not c_e_ancora(persona, coppia):
-                continue
-            testo = DUE_FATTI.format(
-                nuovo=coppia.nuovo.testo[:CARATTERI_DI_UN_FATTO],
-                vecchio=coppia.vecchio.testo[:CARATTERI_DI_UN_FATTO],
-            )
-            lette[coppia.ids] = probabilita_di_si(modello, LO_SUPERA.richiesta.format(testo=testo))
-            salva_la_lettura(persona, coppia, lette[coppia.ids])
-    return lette
-
-
-def c_e_ancora(persona: CassettoConVettori, coppia: Coppia) -> bool:
-    """Mentre il modello legge, un'altra finestra può cancellare."""
-    with persona.archivio() as db:
-        presenti = db.execute("SELECT id FROM ricordi WHERE id IN (?, ?)", coppia.ids).fetchall()
-    return len(presenti) == len(coppia.ids)
-
-
-def coppie_gia_lette(persona: CassettoConVettori) -> dict[tuple[str, str], float]:
-    with persona.archivio() as db:
-        db.execute(TABELLA_DELLE_COPPIE)
-        query = "SELECT vecchio, nuovo, probabilita FROM coppie WHERE modello = ?"
-        righe = db.execute(query, [persona.modello.nome]).fetchall()
-    return {(vecchio, nuovo): probabilita for vecchio, nuovo, probabilita in righe}
-
-
-def salva_la_lettura(persona: CassettoConVettori, coppia: Coppia, probabilita: float) -> None:
-    with persona.lucchetto:
-        if not c_e_ancora(persona, coppia):
-            return
-        with persona.archivio() as db:
-            db.execute(TABELLA_DELLE_COPPIE)
-            riga = [*coppia.ids, persona.modello.nome, probabilita]
-            db.execute("INSERT OR REPLACE INTO coppie VALUES (?, ?, ?, ?)", riga)
-
-
-def togli_le_coppie_orfane(db: sqlite3.Connection) -> None:
-    db.execute(TABELLA_DELLE_COPPIE)
-    rimasti = "(SELECT id FROM ricordi)"
-    db.execute(f"DELETE FROM coppie WHERE vecchio NOT IN {rimasti} OR nuovo NOT IN {rimasti}")
-
-
 # ── attrezzi/memoria/taccuino.py ──
 # Il taccuino JSON dell'articolo, e l'archivio SQLite che ne conserva tutti i turni.
 
@@ -3125,7 +2901,7 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
             righe = [[riga] for riga, testo in turni if testo in da_togliere]
             db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
             db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
-            togli_le_coppie_orfane(db)
+            db.execute("DROP TABLE IF EXISTS coppie")  # certi archivi vi hanno gli id dei fatti
             intesta(db, intestatario(db)[0], secrets.token_hex(8))
             db.commit()
             db.execute("VACUUM")
@@ -3245,7 +3021,7 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
 
 
 def ha_la_forma_di_una_richiesta(frase: str) -> bool:
-    """Per quando non c'è un modello che la legga, o il modello è in dubbio."""
+    """Per quando non c'è un modello che la legga."""
     dette = parole(frase)
     lemmi = set(map(lemma, dette))
     if lemmi & PER_FAVORE or ("non" in dette and lemmi & VOLONTA):
@@ -3474,63 +3250,308 @@ def dimentica_le_righe_scritte() -> None:
         svuota_cronologia()
 
 
+# ── attrezzi/memoria/vettori.py ──
+# La copia dei ricordi in LanceDB.
+# Si può sempre buttare e rifare: è così che un ricordo lascia davvero il disco.
+
+
+class CassettoConVettori(Cassetto):
+    def __init__(self, nome: str | None, modello: Modello) -> None:
+        super().__init__(nome)
+        self.modello = modello
+        self.vettori: dict[str, numpy.ndarray] = {}
+        # I ricordi che l'embedder non accetta: si trovano per parole.
+        self.rifiutati: set[str] = set()
+
+    def indice(self, riprova: bool = True) -> LanceDBStorage | None:
+        """Apre LanceDB e vi aggiunge i ricordi che mancano.
+
+        Se è rovinato, o non torna con l'archivio, lo rifà.
+        """
+        return self.usa_indice(lambda indice: indice, riprova)
+
+    def cerca_vettore(
+        self, vettore: list[float], **filtri: Any
+    ) -> list[tuple[MemoryRecord, float]]:
+        """La ricerca che Memory.recall fa in LanceDB, sempre sui dati di adesso."""
+        return self.usa_indice(lambda indice: indice.search(vettore, **filtri)) or []
+
+    def usa_indice(
+        self, operazione: Callable[[LanceDBStorage], Voce], riprova: bool = True
+    ) -> Voce | None:
+        """Porta l'indice al passo ed esegue l'operazione.
+
+        Mentre l'embedder lavora, il lucchetto resta aperto.
+        """
+        self.modello.verifica()
+        prepara_crewai()
+        importa_modulo("lancedb")
+        try:
+            while True:
+                with self.lucchetto:
+                    indice, tutti = self.apri_indice()
+                    gia_fatti = self.vettori.keys() | self.rifiutati
+                    mancanti = [id_ for id_ in tutti if id_ not in gia_fatti]
+                    if not mancanti:
+                        return operazione(indice) if indice else None
+                for ids in a_lotti(mancanti, "Calcolo gli embedding dei ricordi", 32):
+                    self.aggiungi(self.calcola({id_: tutti[id_][0] for id_ in ids}))
+        except (RuntimeError, ValueError, OSError) as errore:
+            if not riprova:
+                raise OSError(f"{self.cartella}: {errore}") from errore
+        with self.lucchetto:
+            elimina(self.cartella / "lancedb")
+        return self.usa_indice(operazione, riprova=False)
+
+    def aggiungi(self, calcolati: dict[str, list[float]]) -> None:
+        """Salva i vettori dei ricordi che, nel frattempo, nessuno ha cancellato o già aggiunto."""
+        from crewai.memory.types import MemoryRecord
+
+        with self.lucchetto:
+            indice, tutti = self.apri_indice()
+            voci = []
+            for id_, vettore in calcolati.items():
+                if id_ in tutti and id_ not in self.vettori:
+                    testo, scope = tutti[id_]
+                    voci.append(MemoryRecord(id=id_, content=testo, scope=scope, embedding=vettore))
+            if indice and voci:
+                indice.save(voci)
+                compatta(indice)
+
+    def apri_indice(self) -> tuple[LanceDBStorage | None, dict[str, tuple[str, str]]]:
+        """L'indice, con testo e scope di ogni ricordo dell'archivio."""
+        from crewai.memory.storage.lancedb_storage import LanceDBStorage
+
+        with self.archivio() as db:
+            righe = db.execute("SELECT id, testo, scope FROM ricordi").fetchall()
+        tutti = {id_: (testo, scope) for id_, testo, scope in righe}
+        cartella = self.cartella / "lancedb" / self.modello.firma
+        indice = LanceDBStorage(cartella, compact_every=0) if tutti else None
+        self.vettori = vettori_in(indice) if indice else {}
+        if self.vettori.keys() - tutti.keys():
+            raise ValueError("l'indice ha ricordi che l'archivio non ha")
+        return indice, tutti
+
+    def calcola(self, testi: dict[str, str]) -> dict[str, list[float]]:
+        """Il vettore di ogni testo che l'embedder accetta."""
+        try:
+            return dict(zip(testi, self.modello.vettori(list(testi.values())), strict=True))
+        except Guasto as guasto:
+            if not isinstance(guasto, TestoRifiutato) and guasto.codice not in (400, 422, 500):
+                raise
+        if len(testi) > 1:
+            vettori: dict[str, list[float]] = {}
+            for id_, testo in testi.items():  # uno alla volta, per trovare quello rifiutato
+                vettori |= self.calcola({id_: testo})
+            return vettori
+        # Se rifiuta anche questo, il guasto è suo e non del ricordo.
+        self.modello.vettori(["prova"])
+        self.rifiutati.update(testi)
+        avvisa(
+            f"L'embedder non accetta il ricordo {''.join(testi)}: resta salvato, e lo cerco per"
+            " parole."
+        )
+        return {}
+
+
+# ── attrezzi/memoria/temi.py ──
+# Il tema di un fatto, detto dal modello con una parola.
+# Per un embedder piccolo «vengo in tram» e «mi hanno regalato una Panda» sono lontani. Il modello
+# sa che parlano della stessa cosa.
+
+# Le parole che il modello potrebbe dire, con la loro probabilità. Di ognuna si tiene solo
+# l'impronta: «diabetes», scritto per un altro fatto, sopravvivrebbe a «/dimentica diabete».
+Tema = dict[str, float]
+
+DI_CHE_COSA_PARLA = """Say in one English word which part of a person's life a statement is about.
+"ho preso un gattino" -> pets
+"ormai il treno non lo prendo più" -> transport
+"Faccio l'infermiera." -> job
+"mi hanno tolto i punti" -> health
+"{testo}" ->"""
+FRASE_OVVIA = "Vengo in autobus."
+TEMA_OVVIO = "transport"
+ABBASTANZA_SICURO = 0.2
+PAROLE_DI_UN_TEMA = 20  # i server non ne danno di più
+LETTERE_DI_UN_TEMA = 3  # un inizio più corto sta in troppe parole
+CARATTERI_DA_LEGGERE = 300  # il resto farebbe solo aspettare
+TEMI_PER_DOMANDA = 12  # ognuno è una chiamata; gli altri aspettano la prossima domanda
+
+# Il trigger sta nell'archivio: il tema se ne va con il suo fatto, chiunque lo cancelli.
+TABELLA_DEI_TEMI = """
+    CREATE TABLE IF NOT EXISTS temi (id, modello, tema, PRIMARY KEY (id, modello));
+    CREATE TRIGGER IF NOT EXISTS via_il_tema AFTER DELETE ON ricordi
+        BEGIN DELETE FROM temi WHERE id = old.id; END;"""
+
+
+def leggi_i_temi(
+    persona: CassettoConVettori, ricordi: list[Ricordo], domanda: str
+) -> tuple[dict[str, Tema], Tema]:
+    """Quelli dei ricordi, per id, e quello della domanda."""
+    with attesa("Il modello sceglie i ricordi"):
+        if not sa_dire_un_tema(persona.modello):
+            return {}, {}
+        return temi_dei_ricordi(persona, ricordi), leggi_il_tema(persona.modello, domanda)
+
+
+@lru_cache(maxsize=16)
+def sa_dire_un_tema(modello: Modello) -> bool:
+    """Dei temi detti a caso sono peggio che nessuno."""
+    return leggi_il_tema(modello, FRASE_OVVIA).get(impronta(TEMA_OVVIO), 0) >= ABBASTANZA_SICURO
+
+
+def leggi_il_tema(modello: Modello, testo: str) -> Tema:
+    richiesta = DI_CHE_COSA_PARLA.format(testo=testo[:CARATTERI_DA_LEGGERE])
+    inizi = prime_parole(modello, richiesta, PAROLE_DI_UN_TEMA)
+    tema: Tema = defaultdict(float)
+    for inizio, probabilita in (inizi or risposta_intera(modello, richiesta)).items():
+        parola = "".join(parole(inizio)[:1])
+        if parola.isalpha() and len(parola) >= LETTERE_DI_UN_TEMA:
+            tema[impronta(parola)] += probabilita
+    return dict(tema)
+
+
+def temi_dei_ricordi(persona: CassettoConVettori, ricordi: list[Ricordo]) -> dict[str, Tema]:
+    """I temi già letti, più quelli dei primi ricordi che ancora non ne hanno uno."""
+    temi = temi_gia_letti(persona)
+    da_leggere = [ricordo for ricordo in ricordi if ricordo.id not in temi]
+    for ricordo in da_leggere[:TEMI_PER_DOMANDA]:
+        if c_e_ancora(persona, ricordo):
+            temi[ricordo.id] = leggi_il_tema(persona.modello, ricordo.testo)
+            salva_il_tema(persona, ricordo, temi[ricordo.id])
+    return temi
+
+
+def c_e_ancora(persona: CassettoConVettori, ricordo: Ricordo) -> bool:
+    """Mentre il modello legge, un'altra finestra può cancellare."""
+    with persona.archivio() as db:
+        return bool(db.execute("SELECT 1 FROM ricordi WHERE id = ?", [ricordo.id]).fetchone())
+
+
+def temi_gia_letti(persona: CassettoConVettori) -> dict[str, Tema]:
+    with persona.archivio() as db:
+        db.executescript(TABELLA_DEI_TEMI)
+        query = "SELECT id, tema FROM temi WHERE modello = ?"
+        righe = db.execute(query, [persona.modello.nome]).fetchall()
+    return {id_: json.loads(tema) for id_, tema in righe}
+
+
+def salva_il_tema(persona: CassettoConVettori, ricordo: Ricordo, tema: Tema) -> None:
+    with persona.lucchetto:
+        if not c_e_ancora(persona, ricordo):
+            return
+        with persona.archivio() as db:
+            db.executescript(TABELLA_DEI_TEMI)
+            riga = [ricordo.id, persona.modello.nome, json.dumps(tema)]
+            db.execute("INSERT OR REPLACE INTO temi VALUES (?, ?, ?)", riga)
+
+
 # ── attrezzi/memoria/cernita.py ──
 # Quali fatti dare al modello, quando non ci stanno tutti.
+# Ogni fatto ha una probabilità di servire alla domanda. Uno vecchio ne cede una parte a quelli più
+# nuovi che parlano della stessa cosa, perché possono averlo superato.
 
-# I più pertinenti restano anche se sembrano superati, perché il modello può aver letto male.
+# Quanto conta ogni indizio: docs/benchmarks.md dice da dove vengono questi pesi.
+PESO_DELLA_RICERCA = 9
+PESO_DEL_TEMA_CHIESTO = 4
+PESO_DEI_VETTORI_VICINI = 5
+PESO_DELLO_STESSO_TEMA = 6
+RESISTENZA = 2.3  # con indizi che pesano così, è pari che un fatto sia stato superato oppure no
+APPIATTIMENTO = 0.25  # di un tema contano anche le parole meno probabili
+CIFRE_CHE_CONTANO = 6  # tra righe tutte uguali, gli errori di calcolo sembrerebbero differenze
+
+# Un'allergia non ne supera un'altra: a un fatto resta sempre qualcosa, e i migliori non escono mai.
+QUOTA_CEDIBILE = 0.9
 RESTANO_COMUNQUE = 2
 
 
 def cernita(
     persona: CassettoConVettori, domanda: str, candidati: list[Ricordo], quanti: int
 ) -> list[Ricordo]:
-    """I più pertinenti. Un fatto superato cede il suo posto a quello che vale oggi."""
+    """I più utili alla domanda, dal migliore."""
+    import numpy
+
     in_gara = {ricordo.id for ricordo in candidati}
     ricordi = [ricordo for ricordo in persona.ricordi() if ricordo.id in in_gara]  # dal più vecchio
-    vettori, della_domanda = vettori_senza_il_centro(persona, ricordi, domanda)
+    if not ricordi:
+        return []
+    della_domanda = numpy.array(persona.modello.vettore(domanda))
+    dei_ricordi = [persona.vettori.get(ricordo.id) for ricordo in ricordi]
+    vettori, della_domanda = senza_il_centro(dei_ricordi, della_domanda)
+    letti, chiesto = leggi_i_temi(persona, candidati, domanda)
+    temi, tema_chiesto = temi_senza_il_centro([letti.get(r.id, {}) for r in ricordi], chiesto)
+
     per_significato = dict(enumerate((vettori @ della_domanda).tolist()))
-    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi)
-    for i, punteggio in fondi(per_significato, per_parole.cerca(domanda)).items():
-        ricordi[i] = ricordi[i]._replace(punteggio=round(punteggio, 3))
-    classifica = sorted(reversed(ricordi), key=lambda ricordo: -ricordo.punteggio)
+    per_parole = IndiceParole(ricordo.testo for ricordo in ricordi).cerca(domanda)
+    trovati = fondi(per_significato, per_parole)
+    ricerca = numpy.array([trovati[i] for i in range(len(ricordi))])
+    pertinenza = PESO_DELLA_RICERCA * ricerca + PESO_DEL_TEMA_CHIESTO * temi @ tema_chiesto
+    utilita = passata_ai_piu_nuovi(numpy.exp(pertinenza), chi_supera_chi(vettori, temi))
 
-    coppie = coppie_simili(ricordi, vettori, per_parole)
-    coppie.sort(key=lambda coppia: -coppia.vecchio.punteggio)  # si leggono prima le più utili
-    superati = fatti_superati(persona, coppie)
-
-    scelti = []
-    for posto, ricordo in enumerate(classifica):
-        scelti.append(quello_di_oggi(ricordo, superati))
-        if posto < RESTANO_COMUNQUE:
-            scelti.append(ricordo)
-    scelti += classifica  # se avanza posto, tornano anche i superati
+    sicuri = dal_migliore(pertinenza)[:RESTANO_COMUNQUE]
+    classifica = dict.fromkeys(sicuri + dal_migliore(utilita))
+    scelti = [ricordi[i]._replace(punteggio=round(trovati[i], 3)) for i in classifica]
     # Solo ora: ciò che è stato cancellato durante l'attesa non c'è più.
     presenti = {ricordo.id for ricordo in persona.ricordi()}
-    return [ricordo for ricordo in dict.fromkeys(scelti) if ricordo.id in presenti][:quanti]
+    return [ricordo for ricordo in scelti if ricordo.id in presenti][:quanti]
 
 
-def quello_di_oggi(ricordo: Ricordo, superati: dict[str, Ricordo]) -> Ricordo:
-    while ricordo.id in superati:
-        ricordo = superati[ricordo.id]
-    return ricordo
+def chi_supera_chi(vettori: numpy.ndarray, temi: numpy.ndarray) -> numpy.ndarray:
+    """Alla riga di un fatto e alla colonna di uno più vecchio: la probabilità che lo superi."""
+    import numpy
+
+    vicini = PESO_DEI_VETTORI_VICINI * vettori @ vettori.T
+    stesso_tema = PESO_DELLO_STESSO_TEMA * temi @ temi.T
+    forza = numpy.exp(vicini + stesso_tema - RESISTENZA)
+    forza = numpy.tril(forza, k=-1)  # un fatto supera solo ciò che è stato detto prima
+    # Di solito un fatto ne supera uno solo, ed è superato da uno solo: le coppie sono rivali.
+    rivali = forza.sum(axis=1, keepdims=True) + forza.sum(axis=0, keepdims=True) - forza
+    return forza / (1 + rivali)
 
 
-def vettori_senza_il_centro(
-    persona: CassettoConVettori, ricordi: list[Ricordo], domanda: str
+def passata_ai_piu_nuovi(utilita: numpy.ndarray, supera: numpy.ndarray) -> numpy.ndarray:
+    """Si comincia dal più vecchio, così di tre abbonamenti in fila arriva in cima l'ultimo."""
+    utilita = utilita.copy()
+    for vecchio in range(len(utilita)):
+        ceduta = QUOTA_CEDIBILE * utilita[vecchio] * supera[:, vecchio]
+        utilita += ceduta
+        utilita[vecchio] -= ceduta.sum()
+    return utilita
+
+
+def dal_migliore(punteggi: numpy.ndarray) -> list[int]:
+    """A pari punteggio viene prima il più nuovo."""
+    return sorted(range(len(punteggi)), key=lambda i: (punteggi[i], i), reverse=True)
+
+
+def temi_senza_il_centro(temi: list[Tema], chiesto: Tema) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """I temi come vettori, con un posto per ogni parola."""
+    import numpy
+
+    tutte = sorted(set(chiesto).union(*temi))
+
+    def vettore(tema: Tema) -> numpy.ndarray:
+        probabilita = numpy.array([tema.get(parola, 0) for parola in tutte])
+        return (probabilita / (probabilita.sum() or 1)) ** APPIATTIMENTO
+
+    return senza_il_centro([vettore(tema) if tema else None for tema in temi], vettore(chiesto))
+
+
+def senza_il_centro(
+    righe: list[numpy.ndarray | None], della_domanda: numpy.ndarray
 ) -> tuple[numpy.ndarray, numpy.ndarray]:
-    """Quelli dei ricordi, uno per riga, e quello della domanda.
+    """I vettori dei fatti, uno per riga, e quello della domanda.
 
     I fatti di una persona si somigliano tutti un po', e il più generico sarebbe vicino a ogni
-    domanda. Tolta la loro media, resta ciò che li distingue.
+    domanda. Tolta la loro media, resta ciò che li distingue; di una riga che manca, niente.
     """
     import numpy
 
-    noti = persona.vettori
-    della_domanda = numpy.array(persona.modello.vettore(domanda))
-    centro = numpy.mean(list(noti.values()), axis=0) if noti else della_domanda * 0
-    righe = [noti.get(ricordo.id, centro) for ricordo in ricordi]  # l'embedder può rifiutarne uno
-    tutti = numpy.array([*righe, della_domanda]) - centro
-    tutti = numpy.array([unitario(vettore) for vettore in tutti])
+    presenti = [riga for riga in righe if riga is not None]
+    centro = numpy.mean(presenti, axis=0) if presenti else della_domanda
+    complete = [centro if riga is None else riga for riga in righe]
+    scarti = numpy.array([*complete, della_domanda]) - centro
+    tutti = numpy.array([unitario(scarto) for scarto in scarti.round(CIFRE_CHE_CONTANO)])
     return tutti[:-1], tutti[-1]
 
 
@@ -3981,10 +4002,10 @@ def si_completano(prima: PezzoLetto, dopo: PezzoLetto, messaggio: str) -> bool:
 # ── attrezzi/memoria/vaglio.py ──
 # Prima di salvare: che cosa di un messaggio è un fatto, e quando non va salvato per niente.
 
-FORSE_VUOLE_DIMENTICARE = (
-    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
-    " se invece vuoi che lo ricordi, /ricorda e la frase."
+PER_CANCELLARE = (
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica"
 )
+FORSE_VUOLE_DIMENTICARE = f"{PER_CANCELLARE}; se invece vuoi che lo ricordi, /ricorda e la frase."
 SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
 )
@@ -4044,9 +4065,8 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
 def forse_vuole_dimenticare(modello: Modello, messaggio: str) -> bool:
     """Un allarme incerto si può rileggere; non se ha anche una parola come «cancella»."""
     parola_sospetta = puo_chiedere_di_dimenticare(messaggio)
-    sospetto = parola_sospetta or c_e_una_richiesta(pezzi_senza_domanda(messaggio))
     probabilita = probabilita_al_quiz(modello, VUOLE_DIMENTICARE, messaggio)
-    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=sospetto):
+    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=parola_sospetta):
         return False
     if parola_sospetta or probabilita is None or probabilita >= ALLARME_CERTO_DA:
         return True
@@ -4066,6 +4086,15 @@ def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
     if not fatti and e_un_discorso(messaggio):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, fatti)
+
+
+def vaglia_in_sola_lettura(messaggio: str) -> Vaglio:
+    """Non si salva comunque niente, nemmeno con /ricorda; ma ciò che c'è si può cancellare."""
+    if puo_dire_un_segreto(messaggio):
+        return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
+    if puo_chiedere_di_dimenticare(messaggio) or c_e_una_richiesta(pezzi_senza_domanda(messaggio)):
+        return Vaglio(messaggio, avviso=f"{PER_CANCELLARE}.")
+    return Vaglio(messaggio)
 
 
 def vaglia_senza_nome(messaggio: str) -> Vaglio:

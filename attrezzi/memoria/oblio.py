@@ -14,7 +14,6 @@ from attrezzi.memoria.archivio import Ricordo, intesta, intestatario
 from attrezzi.memoria.cassetto import Cassetto
 from attrezzi.memoria.echi import turni_che_ripetono
 from attrezzi.memoria.nomi import nomi_simili
-from attrezzi.memoria.superati import togli_le_coppie_orfane
 from attrezzi.memoria.taccuino import modifica_taccuino, storia
 from attrezzi.modelli.avvio_crewai import importa_modulo, svuota_kickoff
 
@@ -43,7 +42,7 @@ def dimentica(persona: Cassetto, ids: list[str], messaggi: Iterable[str] = ()) -
             righe = [[riga] for riga, testo in turni if testo in da_togliere]
             db.executemany("DELETE FROM turni WHERE rowid = ?", righe)
             db.executemany("DELETE FROM ricordi WHERE id = ?", [[ricordo.id] for ricordo in scelti])
-            togli_le_coppie_orfane(db)
+            db.execute("DROP TABLE IF EXISTS coppie")  # certi archivi vi hanno gli id dei fatti
             intesta(db, intestatario(db)[0], secrets.token_hex(8))
             db.commit()
             db.execute("VACUUM")

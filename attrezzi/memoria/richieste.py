@@ -71,7 +71,7 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
 
 
 def ha_la_forma_di_una_richiesta(frase: str) -> bool:
-    """Per quando non c'è un modello che la legga, o il modello è in dubbio."""
+    """Per quando non c'è un modello che la legga."""
     dette = parole(frase)
     lemmi = set(map(lemma, dette))
     if lemmi & PER_FAVORE or ("non" in dette and lemmi & VOLONTA):

@@ -12,10 +12,10 @@ from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, puo_dire_un_segreto, s
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.parere import Quiz, parere, parere_da, probabilita_al_quiz
 
-FORSE_VUOLE_DIMENTICARE = (
-    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica;"
-    " se invece vuoi che lo ricordi, /ricorda e la frase."
+PER_CANCELLARE = (
+    "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica"
 )
+FORSE_VUOLE_DIMENTICARE = f"{PER_CANCELLARE}; se invece vuoi che lo ricordi, /ricorda e la frase."
 SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
 )
@@ -75,9 +75,8 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
 def forse_vuole_dimenticare(modello: Modello, messaggio: str) -> bool:
     """Un allarme incerto si può rileggere; non se ha anche una parola come «cancella»."""
     parola_sospetta = puo_chiedere_di_dimenticare(messaggio)
-    sospetto = parola_sospetta or c_e_una_richiesta(pezzi_senza_domanda(messaggio))
     probabilita = probabilita_al_quiz(modello, VUOLE_DIMENTICARE, messaggio)
-    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=sospetto):
+    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=parola_sospetta):
         return False
     if parola_sospetta or probabilita is None or probabilita >= ALLARME_CERTO_DA:
         return True
@@ -97,6 +96,15 @@ def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
     if not fatti and e_un_discorso(messaggio):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, fatti)
+
+
+def vaglia_in_sola_lettura(messaggio: str) -> Vaglio:
+    """Non si salva comunque niente, nemmeno con /ricorda; ma ciò che c'è si può cancellare."""
+    if puo_dire_un_segreto(messaggio):
+        return Vaglio(senza_numeri_segreti(messaggio), avviso=SEGRETO_NON_SALVATO)
+    if puo_chiedere_di_dimenticare(messaggio) or c_e_una_richiesta(pezzi_senza_domanda(messaggio)):
+        return Vaglio(messaggio, avviso=f"{PER_CANCELLARE}.")
+    return Vaglio(messaggio)
 
 
 def vaglia_senza_nome(messaggio: str) -> Vaglio:

@@ -1,4 +1,4 @@
-"""Una domanda da sì o no al modello, che risponde con una parola sola."""
+"""Una domanda al modello, che risponde con una parola sola: di solito, sì o no."""
 
 from __future__ import annotations
 
@@ -27,27 +27,32 @@ def probabilita_di_si(modello: Modello, richiesta: str) -> float:
 
 
 def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
-    modello.verifica()
-    if modello.in_casa and not modello.ragiona_sempre:
-        quota = quota_del_si(prime_parole(modello, richiesta))
-        if quota is not None:
-            return quota
-    risposta = senza_ragionamento(str(modello.llm.call(richiesta)))
-    return quota_del_si({risposta: 1.0})
+    quota = quota_del_si(prime_parole(modello, richiesta))
+    return quota_del_si(risposta_intera(modello, richiesta)) if quota is None else quota
 
 
-def prime_parole(modello: Modello, richiesta: str) -> dict[str, float]:
+def risposta_intera(modello: Modello, richiesta: str) -> dict[str, float]:
+    """Per quando mancano le probabilità: ciò che il modello scrive conta come certo."""
+    return {senza_ragionamento(str(modello.llm.call(richiesta))): 1.0}
+
+
+def prime_parole(
+    modello: Modello, richiesta: str, quante: int = PAROLE_CANDIDATE
+) -> dict[str, float]:
     """Le parole con cui il modello potrebbe cominciare, con la loro probabilità.
 
-    L'LLM di CrewAI non le dà.
+    L'LLM di CrewAI non le dà: si chiedono al server, se è tuo.
     """
+    modello.verifica()
+    if not modello.in_casa or modello.ragiona_sempre:
+        return {}
     corpo: Json = {
         "model": modello.nome,
         "messages": [{"role": "user", "content": richiesta}],
         "temperature": 0,
         "max_tokens": 1,
         "logprobs": True,
-        "top_logprobs": PAROLE_CANDIDATE,
+        "top_logprobs": quante,
     }
     if modello.ragiona:
         corpo["reasoning_effort"] = "none"

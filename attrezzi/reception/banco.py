@@ -21,7 +21,7 @@ from attrezzi.memoria.archivio import FATTI, Ricordo, in_ordine
 from attrezzi.memoria.ascolto import a_uno_sconosciuto
 from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
 from attrezzi.memoria.segreti import senza_numeri_segreti
-from attrezzi.memoria.vaglio import Vaglio, vaglia, vaglia_senza_nome
+from attrezzi.memoria.vaglio import Vaglio, vaglia, vaglia_in_sola_lettura, vaglia_senza_nome
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.si_o_no import probabilita_di_si
 from attrezzi.reception.lezione import Lezione
@@ -190,7 +190,7 @@ class Banco(Raccolta):
         if not self.socio:
             return vaglia_senza_nome(messaggio)
         if self.sola_lettura:
-            return vaglia(messaggio)._replace(fatti=())
+            return vaglia_in_sola_lettura(messaggio)
         return vaglia(messaggio, self.modello)
 
     def ricordi_per(self, domanda: str, token: int) -> list[Ricordo]:

@@ -103,6 +103,20 @@ def test_the_command_stores_nothing_where_memory_is_off_or_read_only(here):
     assert facts_of("Anna") == ["Ho un cane."]
 
 
+@pytest.mark.parametrize(
+    ("message", "pointed"),
+    [
+        ("Non salvare che ho il diabete.", True),
+        ("Il parcheggio qui dietro era tutto pieno.", False),
+    ],
+)
+def test_a_read_only_memory_never_suggests_the_command_that_it_refuses(here, message, pointed):
+    crew = reception.crea_crew(socio="Anna")
+    crew.memory.read_only = True
+    answer = crew.kickoff(inputs={"domanda": message}).raw
+    assert "/ricorda" not in answer and ("/dimentica" in answer) == pointed
+
+
 @pytest.mark.parametrize("chat", CHATS)
 def test_nothing_of_one_member_reaches_the_next(here, server, chat):
     with here.start(*chat, *ANNA, "--json") as process:
@@ -196,8 +210,8 @@ def test_only_a_sure_model_that_hears_requests_clears_a_suspect_word(
         ("Lo spinning {mai} più.", 0.45, 0.3, 0.3, 2, False),
         ("Lo spinning {mai} più.", 0.9, 0.3, 0.9, 0, False),
         ("Faccio spinning, ma non salvarlo.", 0.45, 0.3, 0.9, 0, False),
-        ("Faccio spinning, ma depennalo.", 0.2, 0.9, 0.9, 1, False),
-        ("Faccio spinning da voi.", 0.2, 0.3, 0.9, 2, True),
+        ("Faccio spinning, ma depennalo.", 0.45, 0.9, 0.9, 1, False),
+        ("Ve lo dico subito, faccio spinning.", 0.2, 0.9, 0.9, 0, True),
     ],
 )
 def test_a_second_reading_clears_only_an_unsure_alarm(

@@ -10,9 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG, DROP = "hang", "drop"
 # How these readings begin.
-ON_A_MESSAGE, ON_TWO_FACTS = 'Message: "', "A person said two things"
+ON_A_MESSAGE, ON_A_TOPIC = 'Message: "', "Say in one English word"
 ON_AN_ALARM = "Decide if a message asks"
-ON_A_MEMBER = ON_A_MESSAGE, ON_TWO_FACTS, ON_AN_ALARM
+ON_A_MEMBER = ON_A_MESSAGE, ON_A_TOPIC, ON_AN_ALARM
 
 
 def word_vector(text, model, size=384):
@@ -71,6 +71,11 @@ def reads(confirms=1.0, answers=1.0, compares=0.0, allows=1.0):
     return reader
 
 
+def text_to_label(prompt):
+    """What follows the examples, in a request for a topic."""
+    return re.fullmatch(r'(?s).*" -> \w+\n"(.*)" ->', prompt)[1]
+
+
 def call_tool(name):
     return {
         "tool_calls": [
@@ -118,7 +123,7 @@ class ModelServer(ThreadingHTTPServer):
         # With no reader, a second reading agrees with the last reply.
         self.reader, self.gave_up = None, False
         self.listener = {}  # the kind of each message of a member
-        self.replaces = {}  # for a fact, the older one that it replaces
+        self.topics = {}  # for a text, the word that says what it is about
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
         self.closed = threading.Event()
@@ -165,34 +170,38 @@ class ModelServer(ThreadingHTTPServer):
         """The second reading of an unsure alarm: it stands."""
         return 1.0
 
-    def compare(self, prompt):
-        later, earlier = re.findall(r'(?m)^(?:Later|Earlier): "(.*)"$', prompt)
-        obvious = {"Ho traslocato: ora abito a Pisa.": "Abito a Lucca."}
-        return float((obvious | self.replaces).get(later) == earlier)
+    def topic(self, text):
+        """The words that the model might say, with their probabilities: as `topics` says, else one
+        that no other text has.
+        """
+        own = "".join(chr(ord("a") + int(digit)) for digit in str(zlib.crc32(text.encode())))
+        obvious = {"Vengo in autobus.": "transport"}
+        return {(obvious | self.topics).get(text, own): 1.0}
 
-    def read_again(self, body):
-        self.readings.append(body)
-        prompt, reader = prompt_of(body), self.reader or reads(answers=not self.gave_up)
+    def yes_or_no(self, prompt):
+        reader = self.reader or reads(answers=not self.gave_up)
         if prompt.startswith(ON_A_MESSAGE):
             reader = self.listen
-        if prompt.startswith(ON_TWO_FACTS):
-            reader = self.compare
         if prompt.startswith(ON_AN_ALARM):
             prompt, message = re.fullmatch(r"(?s)(.*?Yes or No\.)\n(.*)", prompt).groups()
             yes = self.reconsider(message)
         else:
             yes = reader(prompt)
-        choice = {"index": 0, "finish_reason": "stop"}
         agree, disagree = re.findall(r"(\w+) or (\w+)\W*$", prompt)[0]
-        choice["message"] = {
-            "role": "assistant",
-            "content": f"{agree if yes >= 0.5 else disagree}.",
-        }
+        return {agree: yes, disagree: 1 - yes}
+
+    def read_again(self, body):
+        self.readings.append(body)
+        prompt = prompt_of(body)
+        odds = (
+            self.topic(text_to_label(prompt))
+            if prompt.startswith(ON_A_TOPIC)
+            else self.yes_or_no(prompt)
+        )
+        choice = {"index": 0, "finish_reason": "stop"}
+        choice["message"] = {"role": "assistant", "content": f"{max(odds, key=odds.get)}."}
         if body.get("logprobs"):
-            words = [
-                {"token": word, "logprob": math.log(p or 1e-9)}
-                for word, p in ((agree, yes), (disagree, 1 - yes))
-            ]
+            words = [{"token": word, "logprob": math.log(p or 1e-9)} for word, p in odds.items()]
             choice["logprobs"] = {"content": [words[0] | {"top_logprobs": words}]}
         return {
             "id": "chat",
