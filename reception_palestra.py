@@ -5157,8 +5157,9 @@ def intesta(db: sqlite3.Connection, nome: str | None, epoca: str) -> None:
 # ── attrezzi/memoria/richieste.py ──
 # Le richieste di dimenticare: l'ordine esatto, e tutto ciò che potrebbe esserne una.
 
+PER_FAVORE = r"per (?:favore|piacere|cortesia)|cortesemente|gentilmente|prego|please"
 # I due ordini si confrontano con il messaggio intero, in minuscolo e senza accenti.
-CORTESIA = r"(?: ?\b(?:per favore|per piacere|grazie)\b ?)?"
+CORTESIA = rf"(?: ?\b(?:{PER_FAVORE}|grazie)\b ?)?"
 ORDINE = r"(?:dimentic(?:a|hi|ate)|cancell(?:a|i|ate)|elimin(?:a|i|ate))"
 # «Dimentica quello che ho detto sul ginocchio»
 ORDINE_SU_UN_ARGOMENTO = re.compile(
@@ -5190,7 +5191,6 @@ SECONDA_PERSONA = {"tu", "ti", "te", "lei", "voi", "vi", "ve", "you"}
 VERBO_AL_VOI = re.compile(r"(?P<verbo>\w+[aei]te)(?:mi|ci)?")  # «fate», «ditemi»
 CON_UN_PRONOME = re.compile(r"(?P<verbo>\w{3,}?)(?:[mtcv]e|glie)?(?:l[oaie]|ne)")  # «portamelo»
 VOLONTA = {"volere", "dovere", "preferire"}
-PER_FAVORE = {"favore", "cortesia", "cortesemente", "gentilmente", "pregare", "please"}
 
 
 class Richiesta(NamedTuple):
@@ -5222,8 +5222,9 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
 def ha_la_forma_di_una_richiesta(frase: str) -> bool:
     """Per quando non c'è un modello che la legga."""
     dette = parole(frase)
-    lemmi = set(map(lemma, dette))
-    if lemmi & PER_FAVORE or ("non" in dette and lemmi & VOLONTA):
+    if re.search(rf"\b(?:{PER_FAVORE})\b", " ".join(dette)):
+        return True
+    if "non" in dette and VOLONTA.intersection(map(lemma, dette)):
         return True
     return any(si_rivolge_a_qualcuno(parola) for parola in dette)
 
@@ -5345,6 +5346,8 @@ PRIMA_PERSONA = {"ho", "sono", "mi", "io", "vorrei", "am", "have"}
 POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
 PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 PAROLE_DI_UN_DISCORSO = 6  # una ricerca, come «prezzo sauna», ne ha meno
+PAROLE_DI_UNA_FRASE_SEMPLICE = 12
+APRONO_UNA_SUBORDINATA = {"che", "se"}
 
 
 def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
@@ -5404,6 +5407,12 @@ def e_un_discorso(messaggio: str) -> bool:
     if "?" in messaggio or SEMBRA_UNA_DOMANDA.match(messaggio) or convenevole(messaggio):
         return False
     return len(parole(messaggio)) >= PAROLE_DI_UN_DISCORSO
+
+
+def e_semplice(frase: str) -> bool:
+    """Corta e senza subordinate. In una più complessa, dietro un fatto può esserci di tutto."""
+    dette = parole(frase)
+    return len(dette) <= PAROLE_DI_UNA_FRASE_SEMPLICE and APRONO_UNA_SUBORDINATA.isdisjoint(dette)
 
 
 def affermazioni(messaggio: str) -> list[str]:
@@ -6873,12 +6882,12 @@ def c_e_una_richiesta(pezzi: list[str]) -> bool:
 
 
 def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
-    """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
-    if c_e_una_richiesta(pezzi):
-        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    """Nessuno ne legge il senso, quindi si salvano solo frasi semplici che non chiedono niente."""
     fatti = tuple(filter(sembra_un_fatto, pezzi))
+    troppo_complesso = fatti and not all(map(e_semplice, pezzi))
     # Può essere una richiesta, o un fatto sfuggito alla regola: non deve passare in silenzio.
-    if not fatti and e_un_discorso(messaggio):
+    non_capito = not fatti and e_un_discorso(messaggio)
+    if c_e_una_richiesta(pezzi) or troppo_complesso or non_capito:
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, fatti)
 

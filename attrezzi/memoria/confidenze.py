@@ -27,6 +27,8 @@ PRIMA_PERSONA = {"ho", "sono", "mi", "io", "vorrei", "am", "have"}
 POSSESSIVI = {"mio", "mia", "miei", "mie", "my"}
 PAROLE_CON_UN_POSSESSIVO = 4  # «mia sorella» da solo non dice niente
 PAROLE_DI_UN_DISCORSO = 6  # una ricerca, come «prezzo sauna», ne ha meno
+PAROLE_DI_UNA_FRASE_SEMPLICE = 12
+APRONO_UNA_SUBORDINATA = {"che", "se"}
 
 
 def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
@@ -86,6 +88,12 @@ def e_un_discorso(messaggio: str) -> bool:
     if "?" in messaggio or SEMBRA_UNA_DOMANDA.match(messaggio) or convenevole(messaggio):
         return False
     return len(parole(messaggio)) >= PAROLE_DI_UN_DISCORSO
+
+
+def e_semplice(frase: str) -> bool:
+    """Corta e senza subordinate. In una più complessa, dietro un fatto può esserci di tutto."""
+    dette = parole(frase)
+    return len(dette) <= PAROLE_DI_UNA_FRASE_SEMPLICE and APRONO_UNA_SUBORDINATA.isdisjoint(dette)
 
 
 def affermazioni(messaggio: str) -> list[str]:

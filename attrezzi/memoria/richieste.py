@@ -8,8 +8,9 @@ from typing import NamedTuple
 from attrezzi.base.dizionario import e_un_verbo, esiste, lemma
 from attrezzi.base.parole import parole
 
+PER_FAVORE = r"per (?:favore|piacere|cortesia)|cortesemente|gentilmente|prego|please"
 # I due ordini si confrontano con il messaggio intero, in minuscolo e senza accenti.
-CORTESIA = r"(?: ?\b(?:per favore|per piacere|grazie)\b ?)?"
+CORTESIA = rf"(?: ?\b(?:{PER_FAVORE}|grazie)\b ?)?"
 ORDINE = r"(?:dimentic(?:a|hi|ate)|cancell(?:a|i|ate)|elimin(?:a|i|ate))"
 # «Dimentica quello che ho detto sul ginocchio»
 ORDINE_SU_UN_ARGOMENTO = re.compile(
@@ -41,7 +42,6 @@ SECONDA_PERSONA = {"tu", "ti", "te", "lei", "voi", "vi", "ve", "you"}
 VERBO_AL_VOI = re.compile(r"(?P<verbo>\w+[aei]te)(?:mi|ci)?")  # «fate», «ditemi»
 CON_UN_PRONOME = re.compile(r"(?P<verbo>\w{3,}?)(?:[mtcv]e|glie)?(?:l[oaie]|ne)")  # «portamelo»
 VOLONTA = {"volere", "dovere", "preferire"}
-PER_FAVORE = {"favore", "cortesia", "cortesemente", "gentilmente", "pregare", "please"}
 
 
 class Richiesta(NamedTuple):
@@ -73,8 +73,9 @@ def puo_chiedere_di_dimenticare(messaggio: str) -> bool:
 def ha_la_forma_di_una_richiesta(frase: str) -> bool:
     """Per quando non c'è un modello che la legga."""
     dette = parole(frase)
-    lemmi = set(map(lemma, dette))
-    if lemmi & PER_FAVORE or ("non" in dette and lemmi & VOLONTA):
+    if re.search(rf"\b(?:{PER_FAVORE})\b", " ".join(dette)):
+        return True
+    if "non" in dette and VOLONTA.intersection(map(lemma, dette)):
         return True
     return any(si_rivolge_a_qualcuno(parola) for parola in dette)
 

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from attrezzi.memoria.confidenze import afferma, e_un_discorso, pezzi_senza_domanda, sembra_un_fatto
+from attrezzi.memoria.confidenze import (
+    afferma,
+    e_semplice,
+    e_un_discorso,
+    pezzi_senza_domanda,
+    sembra_un_fatto,
+)
 from attrezzi.memoria.fatti import fatti_nel_messaggio
 from attrezzi.memoria.nomi import cartelle_dei_soci
 from attrezzi.memoria.richieste import ha_la_forma_di_una_richiesta, puo_chiedere_di_dimenticare
@@ -88,12 +94,12 @@ def c_e_una_richiesta(pezzi: list[str]) -> bool:
 
 
 def vaglia_con_le_regole(messaggio: str, pezzi: list[str]) -> Vaglio:
-    """Nessuno ne legge il senso, quindi si salva solo da un messaggio che non chiede niente."""
-    if c_e_una_richiesta(pezzi):
-        return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
+    """Nessuno ne legge il senso, quindi si salvano solo frasi semplici che non chiedono niente."""
     fatti = tuple(filter(sembra_un_fatto, pezzi))
+    troppo_complesso = fatti and not all(map(e_semplice, pezzi))
     # Può essere una richiesta, o un fatto sfuggito alla regola: non deve passare in silenzio.
-    if not fatti and e_un_discorso(messaggio):
+    non_capito = not fatti and e_un_discorso(messaggio)
+    if c_e_una_richiesta(pezzi) or troppo_complesso or non_capito:
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
     return Vaglio(messaggio, fatti)
 

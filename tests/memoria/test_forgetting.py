@@ -305,9 +305,13 @@ def test_a_question_does_not_become_a_fact(here, server, message, yes, kept):
         "Sono incinta, ma resti tra me e te",
         "Ho il diabete, ma depennalo",
         "Ho la gotta, ma silenzio per favore",
+        "Ho la gotta, ma silenzio per piacere",
+        "Ho la psoriasi, meglio se rimane un mistero",
+        "Ho un mutuo arretrato, che nessuno lo sappia",
+        "Ho avuto un brutto esaurimento e spero tanto di non ritrovarlo mai sulla scheda",
     ],
 )
-def test_with_no_model_a_message_shaped_like_a_request_is_not_stored(bare, message):
+def test_with_no_model_a_message_that_is_complex_or_like_a_request_is_not_stored(bare, message):
     assert not puo_chiedere_di_dimenticare(message)
     answer = bare.ask(*ANNA, message)
     assert "/dimentica" in answer["risposta"] and not bare.holding(message[:10])
@@ -320,6 +324,7 @@ def test_with_no_model_a_message_shaped_like_a_request_is_not_stored(bare, messa
         ("Studio medicina a Bari", "Studio medicina a Bari"),
         ("Ho male alle spalle in estate", "Ho male alle spalle in estate"),
         ("Non bevo latte", "Non bevo latte"),
+        ("Ho il mensile: posso sospenderlo se parto?", "Ho il mensile"),
     ],
 )
 def test_with_no_model_a_plain_statement_is_still_stored(bare, message, fact):
