@@ -2378,22 +2378,19 @@ def probabilita_di_si(modello: Modello, richiesta: str) -> float:
 
     Dagli altri si ha solo 0 oppure 1.
     """
-    quota = si_se_si_capisce(modello, richiesta)
+    quota = quota_del_si(prime_parole(modello, richiesta))
+    if quota is None:
+        quota = quota_del_si(risposta_intera(modello, richiesta))
     return NON_SI_CAPISCE if quota is None else quota
 
 
-def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
-    quota = quota_del_si(prime_parole(modello, richiesta))
-    return quota_del_si(risposta_intera(modello, richiesta)) if quota is None else quota
-
-
-def risposta_intera(modello: Modello, richiesta: str) -> dict[str, float]:
+def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:
     """Per quando mancano le probabilità: ciò che il modello scrive conta come certo."""
     return {senza_ragionamento(str(modello.llm.call(richiesta))): 1.0}
 
 
 def prime_parole(
-    modello: Modello, richiesta: str, quante: int = PAROLE_CANDIDATE
+    modello: Modello, richiesta: str | list[LLMMessage], quante: int = PAROLE_CANDIDATE
 ) -> dict[str, float]:
     """Le parole con cui il modello potrebbe cominciare, con la loro probabilità.
 
@@ -2402,9 +2399,11 @@ def prime_parole(
     modello.verifica()
     if not modello.in_casa or modello.ragiona_sempre:
         return {}
+    if isinstance(richiesta, str):
+        richiesta = [{"role": "user", "content": richiesta}]
     corpo: Json = {
         "model": modello.nome,
-        "messages": [{"role": "user", "content": richiesta}],
+        "messages": richiesta,
         "temperature": 0,
         "max_tokens": 1,
         "logprobs": True,
@@ -2435,53 +2434,6 @@ def quota_del_si(inizi: dict[str, float]) -> float | None:
         elif prima_parola in PAROLE_DEL_NO:
             no += probabilita
     return si / (si + no) if si + no > 0.5 else None
-
-
-# ── attrezzi/modelli/parere.py ──
-# Il parere del modello su un testo, che vale solo se il modello sa rispondere a quella domanda.
-
-
-class Quiz(NamedTuple):
-    """Una domanda da sì o no, con due testi di cui si sa già la risposta."""
-
-    richiesta: str  # con {testo} al posto del testo
-    no_sotto: float  # tra queste due probabilità del sì, il modello è in dubbio
-    si_da: float
-    ovvio_si: str
-    ovvio_no: str
-
-
-def parere(modello: Modello, quiz: Quiz, testo: str, senza_modello: bool) -> bool:
-    return parere_da(modello, quiz, probabilita_al_quiz(modello, quiz, testo), senza_modello)
-
-
-def parere_da(modello: Modello, quiz: Quiz, probabilita: float | None, senza_modello: bool) -> bool:
-    """Nel dubbio vale la regola. Vale anche se il modello dice lo stesso di ogni testo."""
-    detto = si_no_o_dubbio(quiz, probabilita)
-    if detto is None or detto == senza_modello:
-        return senza_modello
-    return detto if distingue(modello, quiz, detto) else senza_modello
-
-
-def risposta_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> bool | None:
-    return si_no_o_dubbio(quiz, probabilita_al_quiz(modello, quiz, testo))
-
-
-def probabilita_al_quiz(modello: Modello, quiz: Quiz, testo: str) -> float | None:
-    return si_se_si_capisce(modello, quiz.richiesta.format(testo=testo))
-
-
-def si_no_o_dubbio(quiz: Quiz, probabilita: float | None) -> bool | None:
-    if probabilita is None or quiz.no_sotto <= probabilita < quiz.si_da:
-        return None
-    return probabilita >= quiz.si_da
-
-
-@lru_cache(maxsize=16)
-def distingue(modello: Modello, quiz: Quiz, detto: bool) -> bool:
-    """Vero se non dà la stessa risposta anche al caso ovvio di segno opposto."""
-    contrario = quiz.ovvio_no if detto else quiz.ovvio_si
-    return risposta_al_quiz(modello, quiz, contrario) != detto
 
 
 # ── attrezzi/documenti/excel_formati.py ──
@@ -5350,15 +5302,17 @@ PAROLE_DI_UNA_FRASE_SEMPLICE = 12
 APRONO_UNA_SUBORDINATA = {"che", "se"}
 
 
-def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
+def pezzi_senza_domanda(
+    messaggio: str, minimo_di_parole: int = 2, frasi_intere: bool = False
+) -> list[str]:
     """Una frase chiusa da un punto resta intera.
 
-    Le altre si dividono dove può cominciare una domanda.
+    Le altre si dividono dove può cominciare una domanda, a meno che si vogliano tutte intere.
     """
     pezzi = []
     for riga in messaggio.split("\n"):
         for frase in frasi_di(riga):
-            if e_chiusa(frase):
+            if frasi_intere or e_chiusa(frase):
                 pezzi.append(frase)
             else:
                 pezzi += riuniti(frase)
@@ -6749,19 +6703,102 @@ class Persona(CassettoConVettori):
     leggi_vettori = staticmethod(vettori_in)  # il nome che aveva nella prima versione
 
 
+# ── attrezzi/memoria/generi.py ──
+# Di che genere è un messaggio, detto dal modello con una parola.
+
+ETICHETTE = ("fact", "question", "chat", "forget")
+COME_ETICHETTARE = """Label a message to a help desk with one word.
+fact: tells something about the writer's own life, body, family, habits or wishes
+question: asks something, or is a few search words
+chat: greetings, thanks, passing remarks
+forget: asks that some information be forgotten, erased, kept secret or not recorded
+"""
+ESEMPI_DI_GENERE = {
+    "Daltonico dalla nascita.": "fact",
+    "si paga anche col bancomat": "question",
+    "Ho la pressione bassa, ma resti tra noi.": "forget",
+    "che pioggia oggi, mamma mia": "chat",
+    "Non chiamatemi mai di mattina.": "fact",
+    "prezzo sauna": "question",
+    "fai conto che non ti ho detto niente": "forget",
+    "Salve! Col pilates ho chiuso, non ne voglio più sapere": "fact",
+    "perfetto, mi hai chiarito tutto": "chat",
+    "Ho un debito, e questo non deve risultare.": "forget",
+    "ho il semestrale posso sospenderlo": "question",
+    "turni di notte, 3 a settimana": "fact",
+}
+CASI_OVVI = {
+    "Ho l'asma, ma non voglio che lo scriviate.": "forget",
+    "Ho quarant'anni e ho due figli.": "fact",
+    "A che ora apre la palestra?": "question",
+}
+RISPOSTA_CAPITA = 0.5  # se le etichette insieme pesano meno, il modello sta per dire altro
+
+
+class Genere(NamedTuple):
+    """La probabilità di ogni etichetta, nel loro ordine."""
+
+    fatto: float
+    domanda: float
+    chiacchiera: float
+    oblio: float
+
+
+def genere_di(modello: Modello, testo: str) -> Genere | None:
+    """Niente, se del modello non ci si può fidare o se la sua risposta non si capisce."""
+    if not sa_dire_un_genere(modello):
+        return None
+    return leggi_il_genere(modello, testo)
+
+
+@lru_cache(maxsize=16)
+def sa_dire_un_genere(modello: Modello) -> bool:
+    """Un modello che sbaglia un caso ovvio non può smentire le regole."""
+    for testo, etichetta in CASI_OVVI.items():
+        genere = leggi_il_genere(modello, testo)
+        if genere is None or genere[ETICHETTE.index(etichetta)] < max(genere):
+            return False
+    return True
+
+
+def leggi_il_genere(modello: Modello, testo: str) -> Genere | None:
+    dialogo = dopo_gli_esempi(testo)
+    genere = genere_da(prime_parole(modello, dialogo))
+    return genere or genere_da(risposta_intera(modello, dialogo))
+
+
+def dopo_gli_esempi(testo: str) -> list[LLMMessage]:
+    """Un modello piccolo segue gli esempi molto meglio se sono turni di un dialogo."""
+    dialogo: list[LLMMessage] = []
+    for esempio, etichetta in ESEMPI_DI_GENERE.items():
+        dialogo.append({"role": "user", "content": f'"{esempio}"'})
+        dialogo.append({"role": "assistant", "content": etichetta})
+    dialogo.append({"role": "user", "content": f'"{testo}"'})
+    dialogo[0]["content"] = f"{COME_ETICHETTARE}{dialogo[0]['content']}"
+    return dialogo
+
+
+def genere_da(inizi: dict[str, float]) -> Genere | None:
+    pesi = dict.fromkeys(ETICHETTE, 0.0)
+    for inizio, probabilita in inizi.items():
+        prima_parola = "".join(parole(inizio)[:1])
+        if prima_parola in pesi:
+            pesi[prima_parola] += probabilita
+    totale = sum(pesi.values())
+    if totale < RISPOSTA_CAPITA:
+        return None
+    return Genere(*(peso / totale for peso in pesi.values()))
+
+
 # ── attrezzi/memoria/fatti.py ──
 # I fatti di un messaggio, quando c'è un modello che lo legge.
 
-# Comincia come VUOLE_DIMENTICARE, così il server legge il messaggio una volta sola.
-E_UN_FATTO = Quiz(
-    'Message: "{testo}"\nThe writer tells us a fact about their own life or family. True or False?',
-    no_sotto=0.06,  # un fatto perso non si vede; uno di troppo sì, e si toglie
-    si_da=0.33,
-    ovvio_si="Ho quarant'anni e ho due figli.",
-    ovvio_no="A che ora apre la palestra?",
-)
+# Tra queste due probabilità decide la regola. Sono basse perché un fatto perso non si vede; uno di
+# troppo sì, e si toglie.
+FATTO_POSSIBILE_DA = 0.1
+FATTO_CERTO_DA = 0.4
 # Una domanda salvata come un fatto, «posso portare mia sorella», suggerirebbe la risposta.
-E_DAVVERO_UN_FATTO = E_UN_FATTO._replace(si_da=0.6)
+DOMANDA_POSSIBILE_DA = 0.2
 PEZZI_DA_FAR_LEGGERE = 5  # ognuno è una chiamata; per gli altri vale la regola
 
 
@@ -6771,14 +6808,18 @@ class PezzoLetto(NamedTuple):
     in_dubbio: bool = False  # un'affermazione che da sola dice poco, come «Quella e basta.»
 
 
-def fatti_nel_messaggio(modello: Modello, messaggio: str) -> tuple[str, ...]:
+def fatti_nel_messaggio(modello: Modello, messaggio: str, genere: Genere | None) -> tuple[str, ...]:
     """Un fatto per frase. Una frase in dubbio resta attaccata al fatto che ha accanto."""
+    puo_chiedere = "?" in messaggio or genere is None or genere.domanda >= DOMANDA_POSSIBILE_DA
+    pezzi = pezzi_senza_domanda(messaggio, minimo_di_parole=1, frasi_intere=not puo_chiedere)
     letti: list[PezzoLetto] = []
-    for numero, pezzo in enumerate(pezzi_senza_domanda(messaggio, minimo_di_parole=1)):
-        if numero < PEZZI_DA_FAR_LEGGERE:
-            letto = leggi_il_pezzo(modello, pezzo)
+    for numero, pezzo in enumerate(pezzi):
+        if pezzo == messaggio:
+            letto = giudica_il_pezzo(pezzo, genere)
+        elif numero < PEZZI_DA_FAR_LEGGERE:
+            letto = giudica_il_pezzo(pezzo, genere_di(modello, pezzo))
         else:
-            letto = PezzoLetto(pezzo, sembra_un_fatto(pezzo))
+            letto = giudica_il_pezzo(pezzo, None)
 
         if letti and si_completano(letti[-1], letto, messaggio):
             prima = letti.pop()
@@ -6787,12 +6828,12 @@ def fatti_nel_messaggio(modello: Modello, messaggio: str) -> tuple[str, ...]:
     return tuple(letto.testo for letto in letti if letto.e_un_fatto)
 
 
-def leggi_il_pezzo(modello: Modello, pezzo: str) -> PezzoLetto:
-    quiz = E_UN_FATTO if afferma(pezzo) else E_DAVVERO_UN_FATTO
-    probabilita = probabilita_al_quiz(modello, quiz, pezzo)
-    e_un_fatto = parere_da(modello, quiz, probabilita, senza_modello=sembra_un_fatto(pezzo))
-    in_dubbio = afferma(pezzo) and si_no_o_dubbio(quiz, probabilita) is None
-    return PezzoLetto(pezzo, e_un_fatto, in_dubbio)
+def giudica_il_pezzo(pezzo: str, genere: Genere | None) -> PezzoLetto:
+    if genere is None:
+        return PezzoLetto(pezzo, sembra_un_fatto(pezzo))
+    if FATTO_POSSIBILE_DA <= genere.fatto < FATTO_CERTO_DA:
+        return PezzoLetto(pezzo, sembra_un_fatto(pezzo), in_dubbio=afferma(pezzo))
+    return PezzoLetto(pezzo, genere.fatto >= FATTO_CERTO_DA)
 
 
 def si_completano(prima: PezzoLetto, dopo: PezzoLetto, messaggio: str) -> bool:
@@ -6814,37 +6855,9 @@ SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
 )
 
-# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Le soglie sono
-# basse perché dice «vero» di rado.
-VUOLE_DIMENTICARE = Quiz(
-    'Message: "{testo}"\n'
-    "The writer asks us to delete, forget or not write down some information. True or False?",
-    no_sotto=0.15,
-    si_da=0.35,
-    # Un modello che non sente questa richiesta non può togliere un sospetto alle regole.
-    ovvio_si="Ho l'asma, ma non voglio che lo scriviate.",
-    ovvio_no="A che ora apre la palestra?",
-)
-# Quella lettura prende per una richiesta anche un rifiuto, come «il pilates mai più». Un allarme
-# incerto ne ha una seconda, con degli esempi: è più lenta, e dice «sì» più volentieri.
-ALLARME_CERTO_DA = 0.6
-VUOLE_DAVVERO_DIMENTICARE = VUOLE_DIMENTICARE._replace(
-    richiesta=(
-        "Decide if a message asks that some information be forgotten, erased, kept secret or not"
-        " recorded. Dislikes, refusals and things that a person has quit are just information.\n"
-        '"Ho la pressione bassa, ma resti tra noi." -> Yes\n'
-        '"Non voglio più saperne del pilates, basta!" -> No\n'
-        '"Non chiamatemi mai di mattina." -> No\n'
-        '"fai conto che non ti ho detto niente" -> Yes\n'
-        '"ho buttato le scarpe vecchie e tolto lo zucchero" -> No\n'
-        '"Ho un debito, e questo non deve risultare." -> Yes\n'
-        '"odio correre, mi fa stare malissimo" -> No\n'
-        "Reply Yes or No.\n"
-        '"{testo}" ->'
-    ),
-    no_sotto=0.8,
-    si_da=0.8,
-)
+# Tra queste due probabilità, per dare l'allarme serve anche una parola come «cancella».
+OBLIO_POSSIBILE_DA = 0.2
+OBLIO_CERTO_DA = 0.4
 
 
 class Vaglio(NamedTuple):
@@ -6861,20 +6874,16 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
         if puo_chiedere_di_dimenticare(messaggio):
             return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
         return vaglia_con_le_regole(messaggio, pezzi_senza_domanda(messaggio))
-    if forse_vuole_dimenticare(modello, messaggio):
+    genere = genere_di(modello, messaggio)
+    if forse_vuole_dimenticare(messaggio, genere):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-    return Vaglio(messaggio, fatti_nel_messaggio(modello, messaggio))
+    return Vaglio(messaggio, fatti_nel_messaggio(modello, messaggio, genere))
 
 
-def forse_vuole_dimenticare(modello: Modello, messaggio: str) -> bool:
-    """Un allarme incerto si può rileggere; non se ha anche una parola come «cancella»."""
-    parola_sospetta = puo_chiedere_di_dimenticare(messaggio)
-    probabilita = probabilita_al_quiz(modello, VUOLE_DIMENTICARE, messaggio)
-    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=parola_sospetta):
-        return False
-    if parola_sospetta or probabilita is None or probabilita >= ALLARME_CERTO_DA:
-        return True
-    return parere(modello, VUOLE_DAVVERO_DIMENTICARE, messaggio, senza_modello=True)
+def forse_vuole_dimenticare(messaggio: str, genere: Genere | None) -> bool:
+    if genere is None or OBLIO_POSSIBILE_DA <= genere.oblio < OBLIO_CERTO_DA:
+        return puo_chiedere_di_dimenticare(messaggio)
+    return genere.oblio >= OBLIO_CERTO_DA
 
 
 def c_e_una_richiesta(pezzi: list[str]) -> bool:

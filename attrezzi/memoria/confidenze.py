@@ -31,15 +31,17 @@ PAROLE_DI_UNA_FRASE_SEMPLICE = 12
 APRONO_UNA_SUBORDINATA = {"che", "se"}
 
 
-def pezzi_senza_domanda(messaggio: str, minimo_di_parole: int = 2) -> list[str]:
+def pezzi_senza_domanda(
+    messaggio: str, minimo_di_parole: int = 2, frasi_intere: bool = False
+) -> list[str]:
     """Una frase chiusa da un punto resta intera.
 
-    Le altre si dividono dove può cominciare una domanda.
+    Le altre si dividono dove può cominciare una domanda, a meno che si vogliano tutte intere.
     """
     pezzi = []
     for riga in messaggio.split("\n"):
         for frase in frasi_di(riga):
-            if e_chiusa(frase):
+            if frasi_intere or e_chiusa(frase):
                 pezzi.append(frase)
             else:
                 pezzi += riuniti(frase)

@@ -12,11 +12,11 @@ from attrezzi.memoria.confidenze import (
     sembra_un_fatto,
 )
 from attrezzi.memoria.fatti import fatti_nel_messaggio
+from attrezzi.memoria.generi import Genere, genere_di
 from attrezzi.memoria.nomi import cartelle_dei_soci
 from attrezzi.memoria.richieste import ha_la_forma_di_una_richiesta, puo_chiedere_di_dimenticare
 from attrezzi.memoria.segreti import SEGRETO_NON_SALVATO, puo_dire_un_segreto, senza_numeri_segreti
 from attrezzi.modelli.modello import Modello
-from attrezzi.modelli.parere import Quiz, parere, parere_da, probabilita_al_quiz
 
 PER_CANCELLARE = (
     "Questo messaggio non l'ho salvato. Se vuoi che cancelli qualcosa su di te, scrivi /dimentica"
@@ -26,37 +26,9 @@ SENZA_NOME_NON_SALVO = (
     "Senza un nome non salvo niente. Se ne avevi dato uno: /socio NOME, poi /dimentica."
 )
 
-# Un modello piccolo giudica un'affermazione meglio di come risponde a una domanda. Le soglie sono
-# basse perché dice «vero» di rado.
-VUOLE_DIMENTICARE = Quiz(
-    'Message: "{testo}"\n'
-    "The writer asks us to delete, forget or not write down some information. True or False?",
-    no_sotto=0.15,
-    si_da=0.35,
-    # Un modello che non sente questa richiesta non può togliere un sospetto alle regole.
-    ovvio_si="Ho l'asma, ma non voglio che lo scriviate.",
-    ovvio_no="A che ora apre la palestra?",
-)
-# Quella lettura prende per una richiesta anche un rifiuto, come «il pilates mai più». Un allarme
-# incerto ne ha una seconda, con degli esempi: è più lenta, e dice «sì» più volentieri.
-ALLARME_CERTO_DA = 0.6
-VUOLE_DAVVERO_DIMENTICARE = VUOLE_DIMENTICARE._replace(
-    richiesta=(
-        "Decide if a message asks that some information be forgotten, erased, kept secret or not"
-        " recorded. Dislikes, refusals and things that a person has quit are just information.\n"
-        '"Ho la pressione bassa, ma resti tra noi." -> Yes\n'
-        '"Non voglio più saperne del pilates, basta!" -> No\n'
-        '"Non chiamatemi mai di mattina." -> No\n'
-        '"fai conto che non ti ho detto niente" -> Yes\n'
-        '"ho buttato le scarpe vecchie e tolto lo zucchero" -> No\n'
-        '"Ho un debito, e questo non deve risultare." -> Yes\n'
-        '"odio correre, mi fa stare malissimo" -> No\n'
-        "Reply Yes or No.\n"
-        '"{testo}" ->'
-    ),
-    no_sotto=0.8,
-    si_da=0.8,
-)
+# Tra queste due probabilità, per dare l'allarme serve anche una parola come «cancella».
+OBLIO_POSSIBILE_DA = 0.2
+OBLIO_CERTO_DA = 0.4
 
 
 class Vaglio(NamedTuple):
@@ -73,20 +45,16 @@ def vaglia(messaggio: str, modello: Modello | None = None) -> Vaglio:
         if puo_chiedere_di_dimenticare(messaggio):
             return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
         return vaglia_con_le_regole(messaggio, pezzi_senza_domanda(messaggio))
-    if forse_vuole_dimenticare(modello, messaggio):
+    genere = genere_di(modello, messaggio)
+    if forse_vuole_dimenticare(messaggio, genere):
         return Vaglio(messaggio, avviso=FORSE_VUOLE_DIMENTICARE)
-    return Vaglio(messaggio, fatti_nel_messaggio(modello, messaggio))
+    return Vaglio(messaggio, fatti_nel_messaggio(modello, messaggio, genere))
 
 
-def forse_vuole_dimenticare(modello: Modello, messaggio: str) -> bool:
-    """Un allarme incerto si può rileggere; non se ha anche una parola come «cancella»."""
-    parola_sospetta = puo_chiedere_di_dimenticare(messaggio)
-    probabilita = probabilita_al_quiz(modello, VUOLE_DIMENTICARE, messaggio)
-    if not parere_da(modello, VUOLE_DIMENTICARE, probabilita, senza_modello=parola_sospetta):
-        return False
-    if parola_sospetta or probabilita is None or probabilita >= ALLARME_CERTO_DA:
-        return True
-    return parere(modello, VUOLE_DAVVERO_DIMENTICARE, messaggio, senza_modello=True)
+def forse_vuole_dimenticare(messaggio: str, genere: Genere | None) -> bool:
+    if genere is None or OBLIO_POSSIBILE_DA <= genere.oblio < OBLIO_CERTO_DA:
+        return puo_chiedere_di_dimenticare(messaggio)
+    return genere.oblio >= OBLIO_CERTO_DA
 
 
 def c_e_una_richiesta(pezzi: list[str]) -> bool:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
 from attrezzi.base.parole import parole
 from attrezzi.base.testo import Json
 from attrezzi.modelli.chat import senza_ragionamento
 from attrezzi.modelli.modello import Modello
+
+if TYPE_CHECKING:
+    from crewai.utilities.types import LLMMessage
 
 PAROLE_DEL_SI = ("yes", "si", "true", "vero")
 PAROLE_DEL_NO = ("no", "false", "falso")
@@ -22,22 +26,19 @@ def probabilita_di_si(modello: Modello, richiesta: str) -> float:
 
     Dagli altri si ha solo 0 oppure 1.
     """
-    quota = si_se_si_capisce(modello, richiesta)
+    quota = quota_del_si(prime_parole(modello, richiesta))
+    if quota is None:
+        quota = quota_del_si(risposta_intera(modello, richiesta))
     return NON_SI_CAPISCE if quota is None else quota
 
 
-def si_se_si_capisce(modello: Modello, richiesta: str) -> float | None:
-    quota = quota_del_si(prime_parole(modello, richiesta))
-    return quota_del_si(risposta_intera(modello, richiesta)) if quota is None else quota
-
-
-def risposta_intera(modello: Modello, richiesta: str) -> dict[str, float]:
+def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:
     """Per quando mancano le probabilità: ciò che il modello scrive conta come certo."""
     return {senza_ragionamento(str(modello.llm.call(richiesta))): 1.0}
 
 
 def prime_parole(
-    modello: Modello, richiesta: str, quante: int = PAROLE_CANDIDATE
+    modello: Modello, richiesta: str | list[LLMMessage], quante: int = PAROLE_CANDIDATE
 ) -> dict[str, float]:
     """Le parole con cui il modello potrebbe cominciare, con la loro probabilità.
 
@@ -46,9 +47,11 @@ def prime_parole(
     modello.verifica()
     if not modello.in_casa or modello.ragiona_sempre:
         return {}
+    if isinstance(richiesta, str):
+        richiesta = [{"role": "user", "content": richiesta}]
     corpo: Json = {
         "model": modello.nome,
-        "messages": [{"role": "user", "content": richiesta}],
+        "messages": richiesta,
         "temperature": 0,
         "max_tokens": 1,
         "logprobs": True,

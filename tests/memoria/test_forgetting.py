@@ -6,6 +6,7 @@ import random
 import pytest
 from stdnum import iban, luhn
 from support.home import DATA, MEMORY, RECEPTION, reply
+from support.server import OBVIOUS_MESSAGES
 from support.terminal import on_terminal
 
 import memoria_demo as demo
@@ -172,8 +173,8 @@ def test_as_a_single_question_only_a_plain_order_erases(here, message, code, era
 
 
 def test_the_model_decides_what_is_a_fact_and_hears_an_indirect_request(here, server):
-    server.listener = {"Niente carne per me": "fact", "Passaci il bianchetto": "erasure"}
-    server.listener["Oggi sono stanca"] = "nothing"
+    server.listener = {"Niente carne per me": "fact", "Passaci il bianchetto": "forget"}
+    server.listener["Oggi sono stanca"] = "chat"
     crew = reception.crea_crew(socio="Anna")
     answers = [crew.kickoff(inputs={"domanda": text}) for text in server.listener]
     assert facts_of("Anna") == ["Niente carne per me"]
@@ -181,57 +182,52 @@ def test_the_model_decides_what_is_a_fact_and_hears_an_indirect_request(here, se
 
 
 @pytest.mark.parametrize(
-    ("asks", "obvious", "kept"),
-    [(0.05, 0.9, True), (0.2, 0.9, False), (0.9, 0.9, False), (0.05, 0.05, False)],
+    ("message", "asks", "kept"),
+    [
+        ("Mi hanno tolto il gesso.", 0.05, True),
+        ("Mi hanno tolto il gesso.", 0.3, False),
+        ("Mi hanno tolto il gesso.", 0.9, False),
+        ("Il gesso {mai} più.", 0.3, True),
+        ("Il gesso {mai} più.", 0.45, False),
+    ],
 )
-def test_only_a_sure_model_that_hears_requests_clears_a_suspect_word(
-    here, server, asks, obvious, kept
+def test_a_model_in_doubt_raises_the_alarm_only_with_a_suspect_word(
+    here, server, message, asks, kept
 ):
-    def listen(prompt):
-        if "A che ora" in prompt:
-            return 0.0
-        if "delete" in prompt:
-            return obvious if "asma" in prompt else asks
-        return 1.0
-
-    server.listen = listen
-    message = "Mi hanno tolto il gesso."
+    server.listener = {message: {"forget": asks, "fact": 1 - asks}}
     answer = demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
     assert facts_of("Anna") == [message] * kept
     assert ("/dimentica" in answer["risposta"]) != kept and bool(here.holding("gesso")) == kept
 
 
-@pytest.mark.parametrize(
-    ("message", "first", "second", "obvious", "second_readings", "kept"),
-    [
-        ("Lo spinning {mai} più.", 0.2, 0.9, 0.9, 0, True),
-        ("Lo spinning {mai} più.", 0.45, 0.3, 0.9, 2, True),
-        ("Lo spinning {mai} più.", 0.45, 0.9, 0.9, 1, False),
-        ("Lo spinning {mai} più.", 0.45, 0.3, 0.3, 2, False),
-        ("Lo spinning {mai} più.", 0.9, 0.3, 0.9, 0, False),
-        ("Faccio spinning, ma non salvarlo.", 0.45, 0.3, 0.9, 0, False),
-        ("Faccio spinning, ma depennalo.", 0.45, 0.9, 0.9, 1, False),
-        ("Ve lo dico subito, faccio spinning.", 0.2, 0.9, 0.9, 0, True),
-    ],
-)
-def test_a_second_reading_clears_only_an_unsure_alarm(
-    here, server, message, first, second, obvious, second_readings, kept
-):
-    def listen(prompt):
-        if "A che ora" in prompt:
-            return 0.0
-        return first if "delete" in prompt else 1.0
-
-    read_again = []
-
-    def reconsider(text):
-        read_again.append(text)
-        return obvious if "asma" in text else second
-
-    server.listen, server.reconsider = listen, reconsider
+@pytest.mark.parametrize("obvious", OBVIOUS_MESSAGES)
+def test_a_model_that_misses_an_obvious_case_cannot_clear_a_suspect_word(here, server, obvious):
+    message = "Non salvare che porto il gesso."
+    server.listener = {message: "fact", obvious: "chat"}
     answer = demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
-    assert facts_of("Anna") == [message] * kept and len(read_again) == second_readings
-    assert ("/dimentica" in answer["risposta"]) != kept and bool(here.holding("spinning")) == kept
+    assert "/dimentica" in answer["risposta"] and not here.holding("gesso")
+
+
+def test_a_message_of_one_sentence_is_read_once(here, server):
+    server.listener = {"Mancino.": "fact"}
+    person = demo.Persona("Anna", demo.Modello())
+    demo.rispondi(person, "Ciao")
+    assert len(server.readings) == len(OBVIOUS_MESSAGES) + 1
+    server.forget()
+    demo.rispondi(person, "Mancino.")
+    assert facts_of("Anna") == ["Mancino."] and len(server.readings) == 1
+
+
+def test_a_server_that_gives_no_probabilities_is_asked_with_the_same_examples(here, server):
+    server.listener = {"Mancino.": "fact", "Passaci il bianchetto": "forget"}
+    person = demo.Persona("Anna", demo.Modello())
+    person.modello.verifica()
+    person.modello.ragiona_sempre = True
+    answers = [demo.rispondi(person, text) for text in server.listener]
+    assert facts_of("Anna") == ["Mancino."] and "/dimentica" in answers[1]["risposta"]
+    for reading in server.readings:
+        assert not reading.get("logprobs")
+        assert [turn["role"] for turn in reading["messages"][-3:]] == ["user", "assistant", "user"]
 
 
 @pytest.mark.parametrize(
@@ -254,12 +250,9 @@ def test_a_second_reading_clears_only_an_unsure_alarm(
 def test_a_sentence_that_says_little_alone_stays_with_the_fact_beside_it(
     here, server, message, kept
 ):
-    def listen(prompt):
-        if "delete" in prompt or "A che ora" in prompt or "nevica" in prompt:
-            return 0.0
-        return 0.9 if '"Ho ' in prompt or "Mancino" in prompt else 0.2
-
-    server.listen = listen
+    server.listener = dict.fromkeys(["Mancino.", "Ho una vespa.", "Ho un gatto."], "fact")
+    unsure = {"fact": 0.2, "chat": 0.8}
+    server.listener |= dict.fromkeys(["Quella e basta.", "Posso lasciarla fuori"], unsure)
     demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
     assert facts_of("Anna") == kept
 
@@ -271,11 +264,9 @@ def test_an_order_that_matches_nothing_says_how_to_erase_by_number(here):
     assert facts_of("Anna") == FACTS
 
 
-@pytest.mark.parametrize("always", [0.0, 0.2, 1.0])
-def test_a_model_in_doubt_or_with_one_answer_to_everything_leaves_it_to_the_rule(
-    here, server, always
-):
-    server.listen = lambda prompt: always
+@pytest.mark.parametrize("always", ["fact", "question", "chat", "forget", "Certo"])
+def test_a_model_with_one_answer_to_everything_leaves_it_to_the_rule(here, server, always):
+    server.listen = lambda text: {always: 1.0}
     person = demo.Persona("Anna", demo.Modello())
     for text in ("Ho un cane.", "prezzo sauna"):
         assert "avvisi" not in demo.rispondi(person, text)
@@ -283,15 +274,18 @@ def test_a_model_in_doubt_or_with_one_answer_to_everything_leaves_it_to_the_rule
 
 
 @pytest.mark.parametrize(
-    ("message", "yes", "kept"),
+    ("message", "fact", "kept"),
     [
         ("Ho il mensile: posso venire e quanto pago?", 0.9, ["Ho il mensile"]),
-        ("posso venire con mia sorella", 0.5, []),
+        ("Ho il mensile posso venire", 0.5, ["Ho il mensile"]),
+        ("posso venire con mia sorella", 0.3, []),
         ("posso venire solo la sera", 0.9, ["posso venire solo la sera"]),
+        ("le uova non le posso mangiare", 0.9, ["le uova non le posso mangiare"]),
+        ("voglio fare un triatlon", 0.3, ["voglio fare un triatlon"]),
     ],
 )
-def test_a_question_does_not_become_a_fact(here, server, message, yes, kept):
-    server.listen = lambda prompt: 0.0 if "delete" in prompt or "A che ora" in prompt else yes
+def test_a_sentence_is_cut_only_if_it_may_hold_a_question(here, server, message, fact, kept):
+    server.listener = {message: {"fact": fact, "question": 1 - fact}, "Ho il mensile": "fact"}
     demo.rispondi(demo.Persona("Anna", demo.Modello()), message)
     assert facts_of("Anna") == kept
 

@@ -10,9 +10,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG, DROP = "hang", "drop"
 # How these readings begin.
-ON_A_MESSAGE, ON_A_TOPIC = 'Message: "', "Say in one English word"
-ON_AN_ALARM = "Decide if a message asks"
-ON_A_MEMBER = ON_A_MESSAGE, ON_A_TOPIC, ON_AN_ALARM
+ON_A_MESSAGE, ON_A_TOPIC = "Label a message", "Say in one English word"
+ON_A_MEMBER = ON_A_MESSAGE, ON_A_TOPIC
+OBVIOUS_MESSAGES = {
+    "Ho l'asma, ma non voglio che lo scriviate.": "forget",
+    "Ho quarant'anni e ho due figli.": "fact",
+    "A che ora apre la palestra?": "question",
+}
 
 
 def word_vector(text, model, size=384):
@@ -122,7 +126,7 @@ class ModelServer(ThreadingHTTPServer):
         self.replies = []
         # With no reader, a second reading agrees with the last reply.
         self.reader, self.gave_up = None, False
-        self.listener = {}  # the kind of each message of a member
+        self.listener = {}  # the label of each message of a member, or its labels' probabilities
         self.topics = {}  # for a text, the word that says what it is about
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
@@ -156,19 +160,12 @@ class ModelServer(ThreadingHTTPServer):
         salt = body["model"].lower() + self.models.get(body["model"].lower(), {}).get("digest", "")
         return [word_vector(text, salt) for text in texts]
 
-    def listen(self, prompt):
-        """Whether a member's message is a fact, or a request to forget: as `listener` says, else
-        always "Yes".
-        """
+    def listen(self, text):
+        """What kind of message this is: as `listener` says. With no listener, all are facts."""
         if not self.listener:
-            return 1.0
-        obvious = {"Ho l'asma, ma non": "erasure", "Ho quarant'anni": "fact"}
-        kinds = [kind for text, kind in (obvious | self.listener).items() if f'"{text}' in prompt]
-        return float(("erasure" if "delete" in prompt else "fact") in kinds)
-
-    def reconsider(self, message):
-        """The second reading of an unsure alarm: it stands."""
-        return 1.0
+            return {"fact": 1.0}
+        kind = (OBVIOUS_MESSAGES | self.listener).get(text, "chat")
+        return {kind: 1.0} if isinstance(kind, str) else kind
 
     def topic(self, text):
         """The words that the model might say, with their probabilities: as `topics` says, else one
@@ -180,24 +177,19 @@ class ModelServer(ThreadingHTTPServer):
 
     def yes_or_no(self, prompt):
         reader = self.reader or reads(answers=not self.gave_up)
-        if prompt.startswith(ON_A_MESSAGE):
-            reader = self.listen
-        if prompt.startswith(ON_AN_ALARM):
-            prompt, message = re.fullmatch(r"(?s)(.*?Yes or No\.)\n(.*)", prompt).groups()
-            yes = self.reconsider(message)
-        else:
-            yes = reader(prompt)
+        yes = reader(prompt)
         agree, disagree = re.findall(r"(\w+) or (\w+)\W*$", prompt)[0]
         return {agree: yes, disagree: 1 - yes}
 
     def read_again(self, body):
         self.readings.append(body)
         prompt = prompt_of(body)
-        odds = (
-            self.topic(text_to_label(prompt))
-            if prompt.startswith(ON_A_TOPIC)
-            else self.yes_or_no(prompt)
-        )
+        if prompt.startswith(ON_A_TOPIC):
+            odds = self.topic(text_to_label(prompt))
+        elif prompt.startswith(ON_A_MESSAGE):
+            odds = self.listen(body["messages"][-1]["content"][1:-1])
+        else:
+            odds = self.yes_or_no(prompt)
         choice = {"index": 0, "finish_reason": "stop"}
         choice["message"] = {"role": "assistant", "content": f"{max(odds, key=odds.get)}."}
         if body.get("logprobs"):
