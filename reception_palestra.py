@@ -2424,15 +2424,20 @@ def prime_parole(
         return {voce["token"]: math.exp(voce["logprob"]) for voce in scritte[0]["top_logprobs"]}
 
 
-def quota_del_si(inizi: dict[str, float]) -> float | None:
-    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
-    si = no = 0.0
+def per_prima_parola(inizi: dict[str, float]) -> dict[str, float]:
+    """Somma le probabilità degli inizi che sono la stessa parola, come «Yes» e « yes.»."""
+    pesi: dict[str, float] = {}
     for inizio, probabilita in inizi.items():
         prima_parola = "".join(parole(inizio)[:1])
-        if prima_parola in PAROLE_DEL_SI:
-            si += probabilita
-        elif prima_parola in PAROLE_DEL_NO:
-            no += probabilita
+        pesi[prima_parola] = pesi.get(prima_parola, 0) + probabilita
+    return pesi
+
+
+def quota_del_si(inizi: dict[str, float]) -> float | None:
+    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
+    pesi = per_prima_parola(inizi)
+    si = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SI)
+    no = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_NO)
     return si / (si + no) if si + no > 0.5 else None
 
 
@@ -6278,12 +6283,12 @@ def sa_dire_un_tema(modello: Modello) -> bool:
 def leggi_il_tema(modello: Modello, testo: str) -> Tema:
     richiesta = DI_CHE_COSA_PARLA.format(testo=testo[:CARATTERI_DA_LEGGERE])
     inizi = prime_parole(modello, richiesta, PAROLE_DI_UN_TEMA)
-    tema: Tema = defaultdict(float)
-    for inizio, probabilita in (inizi or risposta_intera(modello, richiesta)).items():
-        parola = "".join(parole(inizio)[:1])
+    pesi = per_prima_parola(inizi or risposta_intera(modello, richiesta))
+    tema: Tema = {}
+    for parola, probabilita in pesi.items():
         if parola.isalpha() and len(parola) >= LETTERE_DI_UN_TEMA:
-            tema[impronta(parola)] += probabilita
-    return dict(tema)
+            tema[impronta(parola)] = probabilita
+    return tema
 
 
 def temi_dei_ricordi(persona: CassettoConVettori, ricordi: list[Ricordo]) -> dict[str, Tema]:
@@ -6779,15 +6784,12 @@ def dopo_gli_esempi(testo: str) -> list[LLMMessage]:
 
 
 def genere_da(inizi: dict[str, float]) -> Genere | None:
-    pesi = dict.fromkeys(ETICHETTE, 0.0)
-    for inizio, probabilita in inizi.items():
-        prima_parola = "".join(parole(inizio)[:1])
-        if prima_parola in pesi:
-            pesi[prima_parola] += probabilita
-    totale = sum(pesi.values())
+    per_parola = per_prima_parola(inizi)
+    pesi = [per_parola.get(etichetta, 0) for etichetta in ETICHETTE]
+    totale = sum(pesi)
     if totale < RISPOSTA_CAPITA:
         return None
-    return Genere(*(peso / totale for peso in pesi.values()))
+    return Genere(*(peso / totale for peso in pesi))
 
 
 # ── attrezzi/memoria/fatti.py ──

@@ -5,9 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from attrezzi.base.parole import parole
 from attrezzi.modelli.modello import Modello
-from attrezzi.modelli.si_o_no import prime_parole, risposta_intera
+from attrezzi.modelli.si_o_no import per_prima_parola, prime_parole, risposta_intera
 
 if TYPE_CHECKING:
     from crewai.utilities.types import LLMMessage
@@ -85,12 +84,9 @@ def dopo_gli_esempi(testo: str) -> list[LLMMessage]:
 
 
 def genere_da(inizi: dict[str, float]) -> Genere | None:
-    pesi = dict.fromkeys(ETICHETTE, 0.0)
-    for inizio, probabilita in inizi.items():
-        prima_parola = "".join(parole(inizio)[:1])
-        if prima_parola in pesi:
-            pesi[prima_parola] += probabilita
-    totale = sum(pesi.values())
+    per_parola = per_prima_parola(inizi)
+    pesi = [per_parola.get(etichetta, 0) for etichetta in ETICHETTE]
+    totale = sum(pesi)
     if totale < RISPOSTA_CAPITA:
         return None
-    return Genere(*(peso / totale for peso in pesi.values()))
+    return Genere(*(peso / totale for peso in pesi))

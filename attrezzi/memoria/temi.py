@@ -7,16 +7,14 @@ sa che parlano della stessa cosa.
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from functools import lru_cache
 
-from attrezzi.base.parole import parole
 from attrezzi.base.terminale import attesa
 from attrezzi.base.testo import impronta
 from attrezzi.memoria.archivio import Ricordo
 from attrezzi.memoria.vettori import CassettoConVettori
 from attrezzi.modelli.modello import Modello
-from attrezzi.modelli.si_o_no import prime_parole, risposta_intera
+from attrezzi.modelli.si_o_no import per_prima_parola, prime_parole, risposta_intera
 
 # Le parole che il modello potrebbe dire, con la loro probabilità. Di ognuna si tiene solo
 # l'impronta: «diabetes», scritto per un altro fatto, sopravvivrebbe a «/dimentica diabete».
@@ -62,12 +60,12 @@ def sa_dire_un_tema(modello: Modello) -> bool:
 def leggi_il_tema(modello: Modello, testo: str) -> Tema:
     richiesta = DI_CHE_COSA_PARLA.format(testo=testo[:CARATTERI_DA_LEGGERE])
     inizi = prime_parole(modello, richiesta, PAROLE_DI_UN_TEMA)
-    tema: Tema = defaultdict(float)
-    for inizio, probabilita in (inizi or risposta_intera(modello, richiesta)).items():
-        parola = "".join(parole(inizio)[:1])
+    pesi = per_prima_parola(inizi or risposta_intera(modello, richiesta))
+    tema: Tema = {}
+    for parola, probabilita in pesi.items():
         if parola.isalpha() and len(parola) >= LETTERE_DI_UN_TEMA:
-            tema[impronta(parola)] += probabilita
-    return dict(tema)
+            tema[impronta(parola)] = probabilita
+    return tema
 
 
 def temi_dei_ricordi(persona: CassettoConVettori, ricordi: list[Ricordo]) -> dict[str, Tema]:

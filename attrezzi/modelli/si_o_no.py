@@ -72,13 +72,18 @@ def prime_parole(
         return {voce["token"]: math.exp(voce["logprob"]) for voce in scritte[0]["top_logprobs"]}
 
 
-def quota_del_si(inizi: dict[str, float]) -> float | None:
-    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
-    si = no = 0.0
+def per_prima_parola(inizi: dict[str, float]) -> dict[str, float]:
+    """Somma le probabilità degli inizi che sono la stessa parola, come «Yes» e « yes.»."""
+    pesi: dict[str, float] = {}
     for inizio, probabilita in inizi.items():
         prima_parola = "".join(parole(inizio)[:1])
-        if prima_parola in PAROLE_DEL_SI:
-            si += probabilita
-        elif prima_parola in PAROLE_DEL_NO:
-            no += probabilita
+        pesi[prima_parola] = pesi.get(prima_parola, 0) + probabilita
+    return pesi
+
+
+def quota_del_si(inizi: dict[str, float]) -> float | None:
+    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
+    pesi = per_prima_parola(inizi)
+    si = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SI)
+    no = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_NO)
     return si / (si + no) if si + no > 0.5 else None
