@@ -28,7 +28,7 @@ DA_RIGUARDARE = 5  # le schede che si rileggono, una per una, prima di dire «no
 DA_MOSTRARE = 3  # tra i testi riletti
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
-DA_MOSTRARE_SENZA_MODELLO = 0.75
+DA_MOSTRARE_SENZA_MODELLO = 0.5
 
 
 def secondo_sguardo(

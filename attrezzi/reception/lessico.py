@@ -11,7 +11,7 @@ from attrezzi.base.parole import parole, piene, radici
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.reception.sinonimi import Sinonimi
 
-PESO_DI_UN_SINONIMO = 0.7  # la parola stessa vale 1
+PESO_DI_UN_SINONIMO = 0.85  # la parola stessa vale 1
 PESO_DEGLI_ALTRI = 0.3  # in un testo che ha più sinonimi, tolto il migliore
 TESTI_DI_UNA_RARA = 2
 PESO_DI_UNA_LEGGERA = 0.3  # come «serve» o «posso», che in pochi documenti sembrerebbero rare
@@ -72,14 +72,14 @@ class Lessico:
         for sinonimo in self.gruppi_di_sinonimi.get(radice_del_lemma(parola), []):
             con_i_sinonimi.append(self.testi_con(self.forme(sinonimo) - viste))
             viste |= self.forme(sinonimo)
-        peso = self.indice.rarita(con_la_parola or self.testi_con(viste))
+        # È rara l'idea, non la parola: «costa» non lo è, se ogni riga del listino dice «prezzo».
+        peso = self.indice.rarita(self.testi_con(viste))
         if not piene(parola) and parola.isalpha() and not con_i_sinonimi:
             peso *= PESO_DI_UNA_LEGGERA
         indizi = {i: [peso * frequenza] for i, frequenza in con_la_parola.items()}
         for testi in con_i_sinonimi:
-            suo_peso = PESO_DI_UN_SINONIMO * min(peso, self.indice.rarita(testi))
             for i, frequenza in testi.items():
-                indizi.setdefault(i, []).append(suo_peso * frequenza)
+                indizi.setdefault(i, []).append(PESO_DI_UN_SINONIMO * peso * frequenza)
         punteggi = {}
         for i, suoi in indizi.items():
             punteggi[i] = max(suoi) + PESO_DEGLI_ALTRI * (sum(suoi) - max(suoi))

@@ -31,6 +31,13 @@ def test_a_rare_word_gets_its_passage_shown_beside_a_better_match(bare):
     assert [source["articolo"] for source in answer["fonti"]] == ["3", "5"]
 
 
+def test_a_word_is_no_rarer_than_its_synonyms():
+    rows = [f"{plan}. Prezzo: 50" for plan in ("Semestrale", "Mensile", "Annuale", "Carnet")]
+    texts = [*rows, "La pratica costa 15.", "Il semestrale si può sospendere per le ferie."]
+    scores = Lessico(IndiceParole(texts), [("prezzo", "costare")]).cerca("costa il semestrale")
+    assert scores[0] > scores[5] > scores[4]
+
+
 def test_an_owners_synonym_counts_from_the_next_question(bare):
     with bare.start(RECEPTION, "--chat", "--json") as chat:
         assert reply(chat, "gli stipetti?")["esito"] == "non_trovato"
