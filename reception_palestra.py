@@ -8222,10 +8222,9 @@ def recapiti_inventati(risposta: str, testi: list[str], domanda: str) -> str:
 
 
 def giorni_inventati(risposta: str, testi: list[str], domanda: str) -> str:
-    """Se le fonti nominano dei giorni, un altro può venire solo dalla domanda."""
+    """Un giorno che le fonti non nominano può venire solo dalla domanda."""
     delle_fonti = giorni_in("\n".join(testi))
-    nuovi = giorni_in(risposta) - delle_fonti - giorni_in(con_i_giorni(domanda))
-    if delle_fonti and nuovi:
+    if nuovi := giorni_in(risposta) - delle_fonti - giorni_in(con_i_giorni(domanda)):
         return f"nelle schede citate non c'è questo giorno: {min(nuovi, key=GIORNI.index)}"
     return ""
 

@@ -165,6 +165,11 @@ def test_times_days_dates_and_contacts(question, answer, reason):
     assert reason in found and bool(found) == bool(reason)
 
 
+def test_a_weekday_is_invented_even_if_the_source_names_none():
+    source = [Scheda("f.txt", None, "C'è una lezione a settimana.")]
+    assert "mercoledì" in invenzioni("La lezione è il mercoledì.", source, "Quando c'è lezione?")
+
+
 def test_any_text_is_checked_without_a_crash_and_every_sentence_is_in_its_passage():
     rng = random.Random(2)
     bits = (
