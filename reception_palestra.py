@@ -4828,6 +4828,11 @@ def senza_titolo(scheda: Scheda) -> str:
     return testo
 
 
+def titolo_in_testa(scheda: Scheda) -> str:
+    """Ciò che senza_titolo toglie."""
+    return scheda.testo.removesuffix(senza_titolo(scheda))
+
+
 def si_apre_con(testo: str, titolo: str) -> bool:
     """Ciò che sembra un titolo, ma sulla riga dopo prosegue
     in minuscolo, è l'inizio di una frase.
@@ -7388,6 +7393,7 @@ class Bozza(NamedTuple):
     citazioni: tuple[Citazione, ...] = ()
     copiate: tuple[Citazione, ...] = ()  # quelle che ha indicato lui
     si_astiene: bool = False
+    inventate: tuple[str, ...] = ()  # dice di averle copiate, ma nei documenti non ci sono
 
 
 class Giudizio(NamedTuple):
@@ -7618,6 +7624,7 @@ Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
+RISPONDE_SI_O_NO = 0.1  # un sì o un no il modello lo ricava anche da un testo che tace
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
@@ -7646,6 +7653,9 @@ def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
     righe = []
     for scheda in fonti_di(citazioni):
         frasi = " ".join(citazione.frase for citazione in citazioni if citazione.scheda == scheda)
+        # Senza il titolo, «È compresa nell'annuale» non dice che cosa.
+        if titolo_in_testa(scheda) not in frasi:
+            frasi = f"{titolo_in_testa(scheda)} {frasi}"
         righe.append(nel_prompt("", scheda._replace(testo=" ".join(frasi.split()))))
     return "".join(righe) + note
 
@@ -7800,13 +7810,30 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     tutte = []
     for scheda in fascicolo.schede:
         tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
-    copiate = [citazione for indizio in indizi for citazione in ritrova(indizio, tutte)]
+    copiate = []
+    inventate = []
+    for indizio in indizi:
+        vere = ritrova(indizio, tutte)
+        copiate += vere
+        if not vere:
+            inventate.append(indizio)
     usati = [Citazione(s, s.testo) for s in strumenti if segni(s.testo) & segni(risposta)]
     certe = usati + per_sigla(voci, risposta, fascicolo)
     citazioni = appoggi_di(risposta, fascicolo.quesito.capita, certe, copiate, tutte)
     senza_fonti = voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
     rinuncia = senza_fonti or parole(risposta) == parole(NON_LO_DICONO)
-    return Bozza(risposta, tuple(citazioni), tuple(copiate), rinuncia and not usati)
+    si_astiene = rinuncia and not usati
+    return Bozza(risposta, tuple(citazioni), tuple(copiate), si_astiene, tuple(inventate))
+
+
+def ripete_una_frase_inventata(bozza: Bozza) -> bool:
+    """Vero se le frasi vere non spiegano la risposta meglio di una che nei documenti non c'è."""
+    detti = segni(bozza.risposta)
+    spiegati = detti & segni(" ".join(citazione.frase for citazione in bozza.citazioni))
+    for inventata in bozza.inventate:
+        if len(detti & segni(inventata)) >= max(len(spiegati), SEGNI_DI_UN_APPOGGIO):
+            return True
+    return False
 
 
 def testi_in(valore: object) -> list[str]:
@@ -7890,8 +7917,10 @@ def appoggi_di(
 
     def quanto_aggiunge(citazione: Citazione) -> int:
         nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))
-        spiegati = nuovi & (detti | chiesti if citazione in copiate else detti)
-        a_portata = citazione in copiate or citazione.scheda in fonti_di(citazioni)
+        spiegati = nuovi & detti
+        if citazione in copiate:  # a lei basta spiegare una parola sola della risposta
+            return len(nuovi & (detti | chiesti)) + bool(spiegati)
+        a_portata = citazione.scheda in fonti_di(citazioni)
         return len(spiegati) + (a_portata and any(segno[0].isdigit() for segno in spiegati))
 
     while tutte and len(citazioni) < MAX_FRASI:
@@ -8334,16 +8363,24 @@ According to the document, what is the answer? Reply Yes or No."""
 NO_SICURO_SOTTO = 0.05  # la probabilità del sì
 
 
+def dice_si(bozza: Bozza) -> bool:
+    return bool(re.match(DICE_SI, bozza.risposta))
+
+
+def dice_no(bozza: Bozza) -> bool:
+    return parole(bozza.risposta)[:1] == ["no"]
+
+
 def si_smentito(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
     """Vero se la risposta comincia con un sì, e una delle sue frasi dice di no."""
-    if not re.match(DICE_SI, bozza.risposta):
+    if not dice_si(bozza):
         return False
     return frase_che_nega(bozza, quesito, rilettore) is not None
 
 
 def ragione_del_no(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
     """Se la risposta comincia con un no, la frase che lo dice anche da sola."""
-    if parole(bozza.risposta)[:1] != ["no"]:
+    if not dice_no(bozza):
         return None
     return frase_che_nega(bozza, quesito, rilettore)
 
@@ -8390,7 +8427,9 @@ def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Ci
         return None
     # Il modello dice di no anche davanti a una frase che parla d'altro.
     documento = come_documento([regola])
-    if not quanto_risponde(documento, domanda_intera(fascicolo.quesito), rilettore):
+    if not quanto_risponde(
+        documento, domanda_intera(fascicolo.quesito), rilettore, RISPONDE_SI_O_NO
+    ):
         return None
     return regola
 
@@ -8403,6 +8442,8 @@ def difetto(
     fonti = fonti_di(bozza.citazioni)
     if not (fonti and parole(bozza.risposta)):
         return "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
+    if ripete_una_frase_inventata(bozza):
+        return "ripete una frase che nei documenti non c'è"
 
     sulla_data = fascicolo.trovato.sulla_data
     if sulla_data and not set(sulla_data) & set(bozza.citazioni):
@@ -8426,6 +8467,9 @@ def difetto(
     concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
     if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
         return dubbio
+    e_un_verdetto = dice_si(bozza) or dice_no(bozza)
+    if e_un_verdetto and not quanto_risponde(documento, domanda, rilettore, RISPONDE_SI_O_NO):
+        return "comincia con un sì o un no, ma le frasi citate non bastano a deciderlo"
     if si_smentito(bozza, quesito, rilettore):
         return "comincia con un sì, ma una delle frasi citate dice di no"
     return ""
@@ -9100,7 +9144,7 @@ def mescolati(
 
 def parole_da_cercare(scheda: Scheda) -> str:
     """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
-    titolo = "" if scheda.riga else scheda.testo.removesuffix(senza_titolo(scheda))
+    titolo = "" if scheda.riga else titolo_in_testa(scheda)
     return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")
 
 

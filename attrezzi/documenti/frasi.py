@@ -59,6 +59,11 @@ def senza_titolo(scheda: Scheda) -> str:
     return testo
 
 
+def titolo_in_testa(scheda: Scheda) -> str:
+    """Ciò che senza_titolo toglie."""
+    return scheda.testo.removesuffix(senza_titolo(scheda))
+
+
 def si_apre_con(testo: str, titolo: str) -> bool:
     """Ciò che sembra un titolo, ma sulla riga dopo prosegue
     in minuscolo, è l'inizio di una frase.

@@ -35,13 +35,30 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     tutte = []
     for scheda in fascicolo.schede:
         tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
-    copiate = [citazione for indizio in indizi for citazione in ritrova(indizio, tutte)]
+    copiate = []
+    inventate = []
+    for indizio in indizi:
+        vere = ritrova(indizio, tutte)
+        copiate += vere
+        if not vere:
+            inventate.append(indizio)
     usati = [Citazione(s, s.testo) for s in strumenti if segni(s.testo) & segni(risposta)]
     certe = usati + per_sigla(voci, risposta, fascicolo)
     citazioni = appoggi_di(risposta, fascicolo.quesito.capita, certe, copiate, tutte)
     senza_fonti = voci.get("fonti") == [] or [NESSUNA] in map(parole, indizi)
     rinuncia = senza_fonti or parole(risposta) == parole(NON_LO_DICONO)
-    return Bozza(risposta, tuple(citazioni), tuple(copiate), rinuncia and not usati)
+    si_astiene = rinuncia and not usati
+    return Bozza(risposta, tuple(citazioni), tuple(copiate), si_astiene, tuple(inventate))
+
+
+def ripete_una_frase_inventata(bozza: Bozza) -> bool:
+    """Vero se le frasi vere non spiegano la risposta meglio di una che nei documenti non c'è."""
+    detti = segni(bozza.risposta)
+    spiegati = detti & segni(" ".join(citazione.frase for citazione in bozza.citazioni))
+    for inventata in bozza.inventate:
+        if len(detti & segni(inventata)) >= max(len(spiegati), SEGNI_DI_UN_APPOGGIO):
+            return True
+    return False
 
 
 def testi_in(valore: object) -> list[str]:
@@ -125,8 +142,10 @@ def appoggi_di(
 
     def quanto_aggiunge(citazione: Citazione) -> int:
         nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))
-        spiegati = nuovi & (detti | chiesti if citazione in copiate else detti)
-        a_portata = citazione in copiate or citazione.scheda in fonti_di(citazioni)
+        spiegati = nuovi & detti
+        if citazione in copiate:  # a lei basta spiegare una parola sola della risposta
+            return len(nuovi & (detti | chiesti)) + bool(spiegati)
+        a_portata = citazione.scheda in fonti_di(citazioni)
         return len(spiegati) + (a_portata and any(segno[0].isdigit() for segno in spiegati))
 
     while tutte and len(citazioni) < MAX_FRASI:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from attrezzi.base.parole import parole
 from attrezzi.documenti.schede import Scheda
+from attrezzi.reception.bozza import ripete_una_frase_inventata
 from attrezzi.reception.controllo import invenzioni
 from attrezzi.reception.estratti import secondo_sguardo
 from attrezzi.reception.note import domanda_intera, note_sulle_date
@@ -11,6 +12,7 @@ from attrezzi.reception.parti import parti_trascurate, senza_le_domande, senza_l
 from attrezzi.reception.regola import con_la_regola, tra_virgolette
 from attrezzi.reception.rilettura import (
     NON_CONFERMATA,
+    RISPONDE_SI_O_NO,
     Rilettore,
     chiede_una_differenza,
     come_documento,
@@ -20,7 +22,7 @@ from attrezzi.reception.rilettura import (
 )
 from attrezzi.reception.somme import conto_di
 from attrezzi.reception.valori import Bozza, Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
-from attrezzi.reception.verdetto import ragione_del_no, si_smentito
+from attrezzi.reception.verdetto import dice_no, dice_si, ragione_del_no, si_smentito
 
 
 def giudica(
@@ -48,7 +50,9 @@ def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Ci
         return None
     # Il modello dice di no anche davanti a una frase che parla d'altro.
     documento = come_documento([regola])
-    if not quanto_risponde(documento, domanda_intera(fascicolo.quesito), rilettore):
+    if not quanto_risponde(
+        documento, domanda_intera(fascicolo.quesito), rilettore, RISPONDE_SI_O_NO
+    ):
         return None
     return regola
 
@@ -61,6 +65,8 @@ def difetto(
     fonti = fonti_di(bozza.citazioni)
     if not (fonti and parole(bozza.risposta)):
         return "serve un oggetto JSON breve, con una frase dei documenti e una risposta"
+    if ripete_una_frase_inventata(bozza):
+        return "ripete una frase che nei documenti non c'è"
 
     sulla_data = fascicolo.trovato.sulla_data
     if sulla_data and not set(sulla_data) & set(bozza.citazioni):
@@ -84,6 +90,9 @@ def difetto(
     concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
     if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
         return dubbio
+    e_un_verdetto = dice_si(bozza) or dice_no(bozza)
+    if e_un_verdetto and not quanto_risponde(documento, domanda, rilettore, RISPONDE_SI_O_NO):
+        return "comincia con un sì o un no, ma le frasi citate non bastano a deciderlo"
     if si_smentito(bozza, quesito, rilettore):
         return "comincia con un sì, ma una delle frasi citate dice di no"
     return ""

@@ -14,7 +14,7 @@ from attrezzi.base.numeri import articoli_nominati
 from attrezzi.base.parole import piene
 from attrezzi.base.punteggi import IndiceParole, fondi
 from attrezzi.base.terminale import avvisa
-from attrezzi.documenti.frasi import senza_titolo
+from attrezzi.documenti.frasi import titolo_in_testa
 from attrezzi.documenti.schede import Scheda
 from attrezzi.memoria.archivio import Ricordo
 from attrezzi.modelli.embedder import TestoRifiutato
@@ -227,5 +227,5 @@ def mescolati(
 
 def parole_da_cercare(scheda: Scheda) -> str:
     """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
-    titolo = "" if scheda.riga else scheda.testo.removesuffix(senza_titolo(scheda))
+    titolo = "" if scheda.riga else titolo_in_testa(scheda)
     return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from attrezzi.documenti.frasi import titolo_in_testa
 from attrezzi.reception.scelta import nel_prompt
 from attrezzi.reception.valori import Citazione, Fascicolo, fonti_di
 
@@ -31,6 +32,7 @@ Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
+RISPONDE_SI_O_NO = 0.1  # un sì o un no il modello lo ricava anche da un testo che tace
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
@@ -59,6 +61,9 @@ def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
     righe = []
     for scheda in fonti_di(citazioni):
         frasi = " ".join(citazione.frase for citazione in citazioni if citazione.scheda == scheda)
+        # Senza il titolo, «È compresa nell'annuale» non dice che cosa.
+        if titolo_in_testa(scheda) not in frasi:
+            frasi = f"{titolo_in_testa(scheda)} {frasi}"
         righe.append(nel_prompt("", scheda._replace(testo=" ".join(frasi.split()))))
     return "".join(righe) + note
 

@@ -88,6 +88,7 @@ class Bozza(NamedTuple):
     citazioni: tuple[Citazione, ...] = ()
     copiate: tuple[Citazione, ...] = ()  # quelle che ha indicato lui
     si_astiene: bool = False
+    inventate: tuple[str, ...] = ()  # dice di averle copiate, ma nei documenti non ci sono
 
 
 class Giudizio(NamedTuple):

@@ -24,16 +24,24 @@ According to the document, what is the answer? Reply Yes or No."""
 NO_SICURO_SOTTO = 0.05  # la probabilità del sì
 
 
+def dice_si(bozza: Bozza) -> bool:
+    return bool(re.match(DICE_SI, bozza.risposta))
+
+
+def dice_no(bozza: Bozza) -> bool:
+    return parole(bozza.risposta)[:1] == ["no"]
+
+
 def si_smentito(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
     """Vero se la risposta comincia con un sì, e una delle sue frasi dice di no."""
-    if not re.match(DICE_SI, bozza.risposta):
+    if not dice_si(bozza):
         return False
     return frase_che_nega(bozza, quesito, rilettore) is not None
 
 
 def ragione_del_no(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
     """Se la risposta comincia con un no, la frase che lo dice anche da sola."""
-    if parole(bozza.risposta)[:1] != ["no"]:
+    if not dice_no(bozza):
         return None
     return frase_che_nega(bozza, quesito, rilettore)
 

@@ -191,7 +191,7 @@ def test_a_yes_that_one_of_its_sentences_denies_gives_way_to_the_rule(here, serv
     [
         (["paga 8", RULE], "No, col trimestrale. Lei paga 8 euro.", {"allows": forbids}, True),
         ([RULE], "No, mai.", {"allows": 0.3}, False),
-        ([RULE], "No, mai.", {"allows": 0.0, "answers": 0.01}, False),
+        ([RULE], "No, mai.", {"allows": 0.0, "answers": 0.07}, False),
         ([RULE], "No, paga 15 euro.", {"allows": 0.0}, False),
         ([RULE], "Sì.", {"allows": 0.0}, False),
         ([LOCK], "No, mai.", {"allows": 0.0}, False),
@@ -220,6 +220,37 @@ def test_a_paraphrased_quote_is_resolved_and_padding_is_not_cited(here, server):
     ]
     server.replies = [json.dumps({"frasi": quotes, "risposta": "No."})]
     assert [source["frasi"] for source in ask(reception.DOMANDA, schede=6)["fonti"]] == [[RULE]]
+
+
+def test_a_reply_that_repeats_an_invented_quote_gives_way_to_the_rule(here, server):
+    invented = "Alla reception prestiamo volentieri un lucchetto per qualunque armadietto."
+    server.replies = [json.dumps({"frasi": [invented, LOCK], "risposta": invented})]
+    answer = ask("Serve il lucchetto?")
+    assert answer["esito"] == "estratto" and LOCK in answer["risposta"]
+
+
+def test_a_quote_that_explains_one_word_of_the_reply_is_kept(desk, server):
+    case = replied(desk, next(reply for reply in COMPOUND if "bancomat" in reply["q"]))
+    assert "Si accettano contanti" in prompt_of(
+        next(body for body in server.readings if "supported" in prompt_of(body))
+    )
+    assert case.esito == "risposta"
+
+
+def test_the_second_reading_sees_the_heading_that_a_sentence_leans_on(desk, server):
+    reply = {"evidence": ["gli altri soci pagano 5 euro a seduta"], "risposta": "5 euro a seduta."}
+    replied(desk, reply | {"q": "Quanto costa la sauna?"})
+    document = prompt_of(server.readings[0]).partition("Question:")[0]
+    assert "Sauna" in document and "maggiorenni" not in document
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [("No, non si può.", "estratto"), ("Sì, 8 euro.", "estratto"), ("Paga 8 euro.", "risposta")],
+)
+def test_a_yes_or_no_needs_a_text_that_settles_it_more_surely(here, server, reply, outcome):
+    server.replies, server.reader = [cite("paga 8", reply)], reads(answers=0.07)
+    assert ask("Posso portare un ospite?")["esito"] == outcome
 
 
 @pytest.mark.parametrize(
@@ -289,7 +320,7 @@ def test_a_short_question_on_its_own_topic_does_not_get_the_last_ones_rule(here,
 @pytest.mark.parametrize(
     ("quote", "confirms", "answers", "outcome"),
     [
-        ("paga 8", 0.8, 0.1, "risposta"),
+        ("paga 8", 0.8, 0.15, "risposta"),
         ("lucchetto", 0.8, 0.9, "estratto"),
         ("lucchetto", 0.95, 0.3, "estratto"),
         ("lucchetto", 0.95, 0.1, "non_trovato"),
