@@ -40,7 +40,8 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     for indizio in indizi:
         vere = ritrova(indizio, tutte)
         copiate += vere
-        if not vere:
+        # Ciò che viene da uno strumento, un titolo o un pezzo corto non è una frase, ma è vero.
+        if not (vere or strumenti or e_scritto(indizio, fascicolo.schede)):
             inventate.append(indizio)
     usati = [Citazione(s, s.testo) for s in strumenti if segni(s.testo) & segni(risposta)]
     certe = usati + per_sigla(voci, risposta, fascicolo)
@@ -49,6 +50,11 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     rinuncia = senza_fonti or parole(risposta) == parole(NON_LO_DICONO)
     si_astiene = rinuncia and not usati
     return Bozza(risposta, tuple(citazioni), tuple(copiate), si_astiene, tuple(inventate))
+
+
+def e_scritto(indizio: str, schede: tuple[Scheda, ...]) -> bool:
+    copia = " ".join(parole(indizio))
+    return any(copia in " ".join(parole(scheda.da_indicizzare)) for scheda in schede)
 
 
 def ripete_una_frase_inventata(bozza: Bozza) -> bool:

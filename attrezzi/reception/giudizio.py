@@ -50,9 +50,8 @@ def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Ci
         return None
     # Il modello dice di no anche davanti a una frase che parla d'altro.
     documento = come_documento([regola])
-    if not quanto_risponde(
-        documento, domanda_intera(fascicolo.quesito), rilettore, RISPONDE_SI_O_NO
-    ):
+    domanda = domanda_intera(fascicolo.quesito)
+    if not quanto_risponde(documento, domanda, rilettore, RISPONDE_SI_O_NO):
         return None
     return regola
 

@@ -229,6 +229,11 @@ def test_a_reply_that_repeats_an_invented_quote_gives_way_to_the_rule(here, serv
     assert answer["esito"] == "estratto" and LOCK in answer["risposta"]
 
 
+def test_a_short_piece_of_a_real_sentence_is_not_an_invented_quote(here, server):
+    server.replies = [json.dumps({"frasi": ["ospite paga 8"], "risposta": "L'ospite paga 8 euro."})]
+    assert ask("Quanto paga un ospite?")["esito"] == "risposta"
+
+
 def test_a_quote_that_explains_one_word_of_the_reply_is_kept(desk, server):
     case = replied(desk, next(reply for reply in COMPOUND if "bancomat" in reply["q"]))
     assert "Si accettano contanti" in prompt_of(
