@@ -20,7 +20,7 @@ Answer: {risposta}
 
 Is the answer supported by the document? Reply True or False."""
 # Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
-# no.
+# no. Con degli esempi davanti distingue peggio.
 RISPONDE = """Document:
 {documento}
 A customer asked: "{domanda}"
