@@ -17,6 +17,7 @@ from attrezzi.base.testa import testa
 from attrezzi.modelli.avvio_crewai import prepara_crewai
 from attrezzi.modelli.chat import classe_chat
 from attrezzi.modelli.embedder import Embedder
+from attrezzi.modelli.ripetizioni import classe_senza_penalita, penalizza_le_ripetizioni
 from attrezzi.modelli.scelto import modello_scelto
 from attrezzi.modelli.server import Server
 
@@ -67,6 +68,7 @@ class Modello(Server):
         self.finestra = impostazione_intera("FINESTRA", finestra, FINESTRA_MINIMA, "token")
         self.firma = ""
         self.ragiona = False
+        self.penalizza = False  # vero se il server scoraggia le ripetizioni
         self.ragiona_sempre = "gpt-oss" in self.nome.lower()
         self.varianti: dict[str, Modello] = {}
         if DA_COMANDO.is_set() and self.in_casa and self.per_vettori.in_casa:
@@ -116,6 +118,7 @@ class Modello(Server):
         capacita = self.controlla_modello(self.nome, "completion")
         self.ragiona = "thinking" in capacita
         self.ragiona_sempre |= "gptoss" in capacita
+        self.penalizza = penalizza_le_ripetizioni(self, self.nome)
         if not (self.locale or self.come_openai):
             assert self.llm  # se gli manca un pacchetto o la chiave, i documenti non devono partire
         self.per_vettori.verifica()
@@ -155,6 +158,7 @@ class Modello(Server):
             scelte["base_url"] = self.url
         with self.guasti(self.nome):
             if self.locale:
+                scelte["interceptor"] = classe_senza_penalita()(lambda: self.penalizza)
                 interno = LLM(model=self.nome, provider="ollama", api_key="ollama", **scelte)
             elif self.come_openai:
                 interno = LLM(model=self.nome, provider="openai", api_key=self.chiave(), **scelte)

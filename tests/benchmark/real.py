@@ -23,6 +23,7 @@ class RealServer(ModelServer):
             embedder: {"capabilities": ["embedding"]},
             chat or "chat": {"capabilities": ["completion"]},
         }
+        self.version = json.load(urllib.request.urlopen(f"{ollama}/api/version"))["version"]
         self.models[LISTENER] = {"capabilities": ["completion"]}
         self.recorded, self.lock = (
             sqlite3.connect(record, check_same_thread=False),
@@ -53,6 +54,12 @@ class RealServer(ModelServer):
             self.forward("/api/embed", {"model": body["model"], "input": text})["embeddings"][0]
             for text in texts
         ]
+
+    def native_chat(self, body):
+        if body["model"] != self.real_chat:
+            return super().native_chat(body)
+        self.chats.append(body)
+        return 200, self.forward("/api/chat", body)
 
     def chat(self, body):
         if body["model"] == LISTENER and prompt_of(body).startswith(ON_A_MEMBER):

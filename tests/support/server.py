@@ -130,6 +130,7 @@ class ModelServer(ThreadingHTTPServer):
         self.topics = {}  # for a text, the word that says what it is about
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
+        self.version = "0.32.10"  # of Ollama; None for a gateway that does not tell
         self.closed = threading.Event()
         self.forget()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -238,6 +239,30 @@ class ModelServer(ThreadingHTTPServer):
             },
         }
 
+    def native_chat(self, body):
+        """/api/chat. The request is recorded in /v1's shape, with the `options` that /v1 lacks."""
+        options = body["options"]
+        request = {"model": body["model"], "messages": body["messages"], "options": options}
+        request["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"schema": body["format"]},
+        }
+        request["temperature"] = options.get("temperature")
+        request["max_tokens"] = options.get("num_predict")
+        if "think" in body:
+            request["reasoning_effort"] = body["think"] or "none"
+        status, reply = self.answer("/v1/chat/completions", request)
+        if status != 200:
+            return status, {"error": reply["error"]["message"]}
+        [choice] = reply["choices"]
+        return status, {
+            "message": choice["message"],
+            "done": True,
+            "done_reason": choice["finish_reason"],
+            "prompt_eval_count": reply["usage"]["prompt_tokens"],
+            "eval_count": reply["usage"]["completion_tokens"],
+        }
+
     def answer(self, path, body):
         name = body.get("model", "").lower()  # Ollama's names ignore case
         if path == "/api/show" and name.endswith((":cloud", "-cloud")):
@@ -248,6 +273,8 @@ class ModelServer(ThreadingHTTPServer):
                 return 400, {"error": {"message": "This response_format type is unavailable now"}}
             if self.window and len(prompt_of(body)) > 4 * self.window:
                 return 400, {"error": {"message": "the request exceeds the available context size"}}
+        if path == "/api/version" and self.version:
+            return 200, {"version": self.version}
         if path == "/api/tags":
             return 200, {
                 "models": [
@@ -264,6 +291,8 @@ class ModelServer(ThreadingHTTPServer):
             return 404, {"error": f"model '{name}' not found"}
         if path == "/api/show":
             return 200, {"model_info": {}, **self.models[name]}
+        if path == "/api/chat":
+            return self.native_chat(body)
         if path == "/api/generate":
             return 200, {"done": True, "done_reason": "load"}
         if path == "/api/embed":
