@@ -969,6 +969,8 @@ MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
         f"{int(ora[1]) + 12}{ora[2] or ':00'}"
     ),
     r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
+    r"(\d) ?gg\b": r"\1 giorni",
+    r"(\d) ?min\b": r"\1 minuti",
     r"\bmezz['’ a]*ora\b": "30 minuti",
     r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
     r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",
@@ -2470,21 +2472,30 @@ def classe_crew() -> type[crewai.Crew]:
 
 PAROLE_DEL_SI = ("yes", "si", "true", "vero")
 PAROLE_DEL_NO = ("no", "false", "falso")
+PAROLE_DEL_SILENZIO = ("unknown",)
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
 # Non tutti i server danno le probabilità: resta la chiamata normale.
 RICHIESTA_RIFIUTATA = (400, 422)
 
 
-def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro.
+class SiONo(NamedTuple):
+    """Due probabilità. Ciò che manca per arrivare a 1 è quella di «il testo non lo dice»."""
 
-    Dagli altri si ha solo 0 oppure 1.
-    """
-    quota = quota_del_si(prime_parole(modello, richiesta))
-    if quota is None:
-        quota = quota_del_si(risposta_intera(modello, richiesta))
-    return NON_SI_CAPISCE if quota is None else quota
+    si: float
+    no: float
+
+
+def chiedi_si_o_no(modello: Modello, richiesta: str) -> SiONo:
+    """Un server tuo dice quanto il modello è sicuro. Dagli altri si ha solo 0 oppure 1."""
+    quote = quote_in(prime_parole(modello, richiesta))
+    if quote is None:
+        quote = quote_in(risposta_intera(modello, richiesta))
+    return quote or SiONo(NON_SI_CAPISCE, NON_SI_CAPISCE)
+
+
+def probabilita_di_si(modello: Modello, richiesta: str) -> float:
+    return chiedi_si_o_no(modello, richiesta).si
 
 
 def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:
@@ -2536,12 +2547,14 @@ def per_prima_parola(inizi: dict[str, float]) -> dict[str, float]:
     return pesi
 
 
-def quota_del_si(inizi: dict[str, float]) -> float | None:
-    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
+def quote_in(inizi: dict[str, float]) -> SiONo | None:
+    """Quanto pesano il sì e il no. Niente, se il modello sta per dire altro."""
     pesi = per_prima_parola(inizi)
     si = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SI)
     no = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_NO)
-    return si / (si + no) if si + no > 0.5 else None
+    tace = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SILENZIO)
+    totale = si + no + tace
+    return SiONo(si / totale, no / totale) if totale > 0.5 else None
 
 
 # ── attrezzi/documenti/excel_formati.py ──
@@ -7703,7 +7716,7 @@ def nel_prompt(sigla: str, scheda: Scheda) -> str:
 # ── attrezzi/reception/rilettura.py ──
 # La seconda lettura: il modello, a mente fresca, dice con una parola che cosa c'è in un testo.
 
-Rilettore = Callable[[str], float]  # a una richiesta da sì o no dà la probabilità del sì
+Rilettore = Callable[[str], SiONo]  # legge una richiesta, e risponde con una parola
 
 # Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
 # Cominciano allo stesso modo, e il server legge il documento una volta sola.
@@ -7727,16 +7740,17 @@ Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
-RISPONDE_SI_O_NO = 0.1  # un sì o un no il modello lo ricava anche da un testo che tace
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
-RISPONDE_SENZA_ACCORDO = 0.35
+RISPONDE_SENZA_ACCORDO = 0.5
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
+FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
 
 
 def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) -> bool:
-    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data.
+    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data;
+    oppure se per ogni parte ne cita una che ha le sue parole.
 
     Ciò che viene da uno strumento non è passato dalla ricerca, e vale come quella.
     """
@@ -7748,7 +7762,8 @@ def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) ->
     for fonte in fonti_di(citazioni):
         if fonte.testo in testi_migliori or fonte not in fascicolo.schede:
             return True
-    return False
+    citati = {fonte.testo for fonte in fonti_di(citazioni)}
+    return bool(trovato.parti) and all(citati & parte.ne_parlano for parte in trovato.parti)
 
 
 def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
@@ -7767,19 +7782,19 @@ def quanto_risponde(
     documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA
 ) -> float:
     """Zero, se il documento non risponde alla domanda."""
-    probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda))
+    probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda)).si
     return probabilita if probabilita >= soglia else 0
 
 
 def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
-    return rilettore(DIFFERENZA.format(domanda=domanda)) >= 0.5
+    return rilettore(DIFFERENZA.format(domanda=domanda)).si >= 0.5
 
 
 def la_conferma(
     documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
 ) -> bool:
     richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
-    return rilettore(richiesta) >= soglia
+    return rilettore(richiesta).si >= soglia
 
 
 def dubbio_del_rilettore(
@@ -7791,14 +7806,14 @@ def dubbio_del_rilettore(
     if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
         return NON_CONFERMATA
     if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
-        return "a una seconda lettura, le frasi citate parlano d'altro"
+        return FUORI_TEMA
     return ""
 
 
 # ── attrezzi/reception/estratti.py ──
 # Quali regole mostrare come sono scritte, quando una risposta del modello non c'è o non regge.
 
-DA_RIGUARDARE = 5  # le schede che si rileggono, una per una, prima di dire «non trovato»
+DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
 DA_MOSTRARE = 3  # tra i testi riletti
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
@@ -7816,11 +7831,10 @@ def secondo_sguardo(
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
         candidati.append((Citazione(scheda, scheda.testo),))
-    concorde = not bozza.si_astiene and la_ricerca_concorda(bozza.citazioni, fascicolo)
     voti = {}
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        soglia = RISPONDE_DA if concorde and citazioni == bozza.citazioni else RISPONDE_DA_SOLA
+        soglia = soglia_per(citazioni, bozza, fascicolo)
         documento = come_documento(citazioni, note)
         voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
@@ -7837,6 +7851,15 @@ def secondo_sguardo(
     if trovate and fascicolo.schede:
         trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
     return tuple(dict.fromkeys(trovate))
+
+
+def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
+    """Meno un testo è piaciuto alla ricerca e al modello, più la lettura deve essere sicura."""
+    if citazioni != bozza.citazioni:
+        era_nel_prompt = citazioni[0].scheda in fascicolo.schede
+        return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
+    concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
+    return RISPONDE_DA if concorde else RISPONDE_DA_SOLA
 
 
 def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:
@@ -8013,16 +8036,19 @@ def appoggi_di(
     copiate: list[Citazione],
     tutte: list[Citazione],
 ) -> list[Citazione]:
-    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che
-    è stata copiata.
+    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla più
+    vicina tra quelle copiate.
 
     Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
     """
-    del_discorso = segni(f"{risposta} {domanda}")
-    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & del_discorso]
-    citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
     detti = segni(risposta)
     chiesti = segni(domanda)
+
+    def quanto_somiglia(citazione: Citazione) -> int:
+        return len(segni(citazione.frase) & (detti | chiesti))
+
+    piu_vicina = heapq.nlargest(1, copiate, key=quanto_somiglia)
+    citazioni = list(dict.fromkeys(certe + piu_vicina))
 
     def quanto_aggiunge(citazione: Citazione) -> int:
         nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))
@@ -8037,7 +8063,8 @@ def appoggi_di(
         if quanto_aggiunge(appoggio) < SEGNI_DI_UN_APPOGGIO:
             break
         citazioni.append(appoggio)
-    return citazioni
+    come_le_ha_date = [*certe, *copiate, *citazioni]
+    return sorted(citazioni, key=come_le_ha_date.index)
 
 
 # ── attrezzi/reception/somme.py ──
@@ -8464,12 +8491,23 @@ def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
 # alla volta.
 
 DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"  # non «Si paga»
+# Senza la terza scelta, il modello dice di no anche davanti a una frase che parla d'altro.
 DA_CAPO = """Document:
 {documento}
 A customer asked: "{domanda}"
 
+What does the document answer? Reply Yes, No, or Unknown if it does not say."""
+A_DUE_SCELTE = """Document:
+{documento}
+A customer asked: "{domanda}"
+
 According to the document, what is the answer? Reply Yes or No."""
-NO_SICURO_SOTTO = 0.05  # la probabilità del sì
+VERDETTO_CONFERMATO = 0.4  # su tre scelte
+NO_SICURO = 2 / 3
+NO_SICURO_SOTTO = 0.05  # su due scelte, la probabilità del sì
+NON_E_IL_VERDETTO = (
+    "comincia con un sì o un no che, a una lettura da capo, le frasi citate non danno"
+)
 
 
 def dice_si(bozza: Bozza) -> bool:
@@ -8478,6 +8516,21 @@ def dice_si(bozza: Bozza) -> bool:
 
 def dice_no(bozza: Bozza) -> bool:
     return parole(bozza.risposta)[:1] == ["no"]
+
+
+def dubbio_sul_verdetto(
+    bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
+) -> str:
+    """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
+    if quesito.parti or not (dice_si(bozza) or dice_no(bozza)):
+        return ""
+    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda_intera(quesito)))
+    concorda = lettura.si if dice_si(bozza) else lettura.no
+    if concorda < VERDETTO_CONFERMATO:
+        return NON_E_IL_VERDETTO
+    if si_smentito(bozza, quesito, rilettore):
+        return "comincia con un sì, ma una delle frasi citate dice di no"
+    return ""
 
 
 def si_smentito(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
@@ -8500,11 +8553,25 @@ def frase_che_nega(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Cita
     fonti = fonti_di(bozza.citazioni)
     accanto = [citazione for citazione in bozza.copiate if citazione.scheda in fonti]
     for citazione in list(dict.fromkeys([*bozza.citazioni, *accanto]))[:MAX_FRASI]:
-        documento = come_documento([citazione])
-        richiesta = DA_CAPO.format(documento=documento, domanda=domanda_intera(quesito))
-        if rilettore(richiesta) < NO_SICURO_SOTTO:
+        if nega(come_documento([citazione]), domanda_intera(quesito), rilettore):
             return citazione
     return None
+
+
+def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
+    """Vero se il documento dà un no sicuro.
+
+    Se la domanda chiede anche altro, come un prezzo, il modello esita tra «no» e «non lo dice».
+    Allora gli si chiede una cosa alla volta: sì o no? e il documento parla proprio di questo?
+    """
+    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
+    if lettura.no >= NO_SICURO:
+        return True
+    if lettura.no <= lettura.si:
+        return False
+    if rilettore(A_DUE_SCELTE.format(documento=documento, domanda=domanda)).si >= NO_SICURO_SOTTO:
+        return False
+    return quanto_risponde(documento, domanda, rilettore, RISPONDE_DA_SOLA) > 0
 
 
 # ── attrezzi/reception/giudizio.py ──
@@ -8518,7 +8585,8 @@ def giudica(
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
-    if motivo == NON_CONFERMATA and (regola := no_che_regge(bozza, fascicolo, rilettore)):
+    in_dubbio = motivo in (NON_CONFERMATA, FUORI_TEMA, NON_E_IL_VERDETTO)
+    if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
         risposta = ""
@@ -8530,16 +8598,11 @@ def giudica(
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:
-    """Di una risposta in dubbio si salva il «No», se la ricerca e due letture sono d'accordo."""
+    """Di una risposta in dubbio si salva il «No», se lo reggono ricerca e lettura da capo."""
     regola = ragione_del_no(bozza, fascicolo.quesito, rilettore)
-    if not (regola and la_ricerca_concorda([regola], fascicolo)):
-        return None
-    # Il modello dice di no anche davanti a una frase che parla d'altro.
-    documento = come_documento([regola])
-    domanda = domanda_intera(fascicolo.quesito)
-    if not quanto_risponde(documento, domanda, rilettore, RISPONDE_SI_O_NO):
-        return None
-    return regola
+    if regola and la_ricerca_concorda([regola], fascicolo):
+        return regola
+    return None
 
 
 def difetto(
@@ -8575,12 +8638,7 @@ def difetto(
     concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
     if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
         return dubbio
-    e_un_verdetto = dice_si(bozza) or dice_no(bozza)
-    if e_un_verdetto and not quanto_risponde(documento, domanda, rilettore, RISPONDE_SI_O_NO):
-        return "comincia con un sì o un no, ma le frasi citate non bastano a deciderlo"
-    if si_smentito(bozza, quesito, rilettore):
-        return "comincia con un sì, ma una delle frasi citate dice di no"
-    return ""
+    return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)
 
 
 # ── attrezzi/reception/sinonimi.py ──
@@ -9686,7 +9744,7 @@ class Lezione:
     def controllo(
         self,
         uscita: crewai.TaskOutput | LiteAgentOutput,
-        letture: dict[str, float],
+        letture: dict[str, SiONo],
         pratica: Pratica,
     ) -> None:
         prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
@@ -9696,10 +9754,9 @@ class Lezione:
         righe_piene = [riga for riga in prompt.split("\n") if riga]
         self.mostra_il_prompt("\n".join(righe_piene))
         self.scrivi(f"Il modello scrive: {uscita.raw}")
-        for richiesta, probabilita in letture.items():
-            self.scrivi(
-                f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", "cyan"
-            )
+        for richiesta, lettura in letture.items():
+            quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
+            self.scrivi(f"Seconda lettura, {quote}: {richiesta.splitlines()[-1]}", "cyan")
         if pratica.motivo and pratica.esito == "risposta":
             self.scrivi(
                 "Controllo: regge solo il «No», che va al socio con le parole della regola.\n",
@@ -10061,12 +10118,12 @@ class Banco(Raccolta):
             if messaggio["role"] == "tool":
                 risultato = pulisci(str(messaggio["content"]))
                 strumenti.append(Scheda(f"strumento {messaggio.get('name')}", None, risultato))
-        letture: dict[str, float] = {}
+        letture: dict[str, SiONo] = {}
 
-        def rileggi(richiesta: str) -> float:
+        def rileggi(richiesta: str) -> SiONo:
             if richiesta not in letture:
                 with nullcontext() if self.verbose else attesa("Il modello rilegge"):
-                    letture[richiesta] = probabilita_di_si(self.modello, richiesta)
+                    letture[richiesta] = chiedi_si_o_no(self.modello, richiesta)
             return letture[richiesta]
 
         if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):

@@ -51,6 +51,8 @@ MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
         f"{int(ora[1]) + 12}{ora[2] or ':00'}"
     ),
     r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
+    r"(\d) ?gg\b": r"\1 giorni",
+    r"(\d) ?min\b": r"\1 minuti",
     r"\bmezz['’ a]*ora\b": "30 minuti",
     r"(\d+) quart[oi] d['’]ora\b": lambda quarti: f"{15 * int(quarti[1][:9])} minuti",
     r"(\d+)[ '’]or[ae] e mezz[ao]\b": lambda ore: f"{60 * int(ore[1][:9]) + 30} minuti",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrezzi.base.parole import parole
 from attrezzi.base.testo import Json
@@ -15,21 +15,30 @@ if TYPE_CHECKING:
 
 PAROLE_DEL_SI = ("yes", "si", "true", "vero")
 PAROLE_DEL_NO = ("no", "false", "falso")
+PAROLE_DEL_SILENZIO = ("unknown",)
 NON_SI_CAPISCE = 0.5
 PAROLE_CANDIDATE = 10
 # Non tutti i server danno le probabilità: resta la chiamata normale.
 RICHIESTA_RIFIUTATA = (400, 422)
 
 
-def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    """Da 0 a 1. Un server tuo dice quanto il modello è sicuro.
+class SiONo(NamedTuple):
+    """Due probabilità. Ciò che manca per arrivare a 1 è quella di «il testo non lo dice»."""
 
-    Dagli altri si ha solo 0 oppure 1.
-    """
-    quota = quota_del_si(prime_parole(modello, richiesta))
-    if quota is None:
-        quota = quota_del_si(risposta_intera(modello, richiesta))
-    return NON_SI_CAPISCE if quota is None else quota
+    si: float
+    no: float
+
+
+def chiedi_si_o_no(modello: Modello, richiesta: str) -> SiONo:
+    """Un server tuo dice quanto il modello è sicuro. Dagli altri si ha solo 0 oppure 1."""
+    quote = quote_in(prime_parole(modello, richiesta))
+    if quote is None:
+        quote = quote_in(risposta_intera(modello, richiesta))
+    return quote or SiONo(NON_SI_CAPISCE, NON_SI_CAPISCE)
+
+
+def probabilita_di_si(modello: Modello, richiesta: str) -> float:
+    return chiedi_si_o_no(modello, richiesta).si
 
 
 def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:
@@ -81,9 +90,11 @@ def per_prima_parola(inizi: dict[str, float]) -> dict[str, float]:
     return pesi
 
 
-def quota_del_si(inizi: dict[str, float]) -> float | None:
-    """Quanto pesa il sì rispetto al no. Niente, se il modello sta per dire altro."""
+def quote_in(inizi: dict[str, float]) -> SiONo | None:
+    """Quanto pesano il sì e il no. Niente, se il modello sta per dire altro."""
     pesi = per_prima_parola(inizi)
     si = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SI)
     no = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_NO)
-    return si / (si + no) if si + no > 0.5 else None
+    tace = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SILENZIO)
+    totale = si + no + tace
+    return SiONo(si / totale, no / totale) if totale > 0.5 else None

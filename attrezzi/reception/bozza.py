@@ -5,6 +5,7 @@ Ciò che dice di aver copiato è solo un indizio.
 
 from __future__ import annotations
 
+import heapq
 import re
 from functools import lru_cache
 
@@ -135,16 +136,19 @@ def appoggi_di(
     copiate: list[Citazione],
     tutte: list[Citazione],
 ) -> list[Citazione]:
-    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla prima che
-    è stata copiata.
+    """Le poche frasi che spiegano le parole e i numeri della risposta, a cominciare dalla più
+    vicina tra quelle copiate.
 
     Un modello piccolo ne copia anche che non c'entrano, e ne usa altre che non ha copiato.
     """
-    del_discorso = segni(f"{risposta} {domanda}")
-    in_tema = [citazione for citazione in copiate if segni(citazione.frase) & del_discorso]
-    citazioni = list(dict.fromkeys(certe + (in_tema or copiate)[:1]))
     detti = segni(risposta)
     chiesti = segni(domanda)
+
+    def quanto_somiglia(citazione: Citazione) -> int:
+        return len(segni(citazione.frase) & (detti | chiesti))
+
+    piu_vicina = heapq.nlargest(1, copiate, key=quanto_somiglia)
+    citazioni = list(dict.fromkeys(certe + piu_vicina))
 
     def quanto_aggiunge(citazione: Citazione) -> int:
         nuovi = segni(citazione.frase).difference(*(segni(scelta.frase) for scelta in citazioni))
@@ -159,4 +163,5 @@ def appoggi_di(
         if quanto_aggiunge(appoggio) < SEGNI_DI_UN_APPOGGIO:
             break
         citazioni.append(appoggio)
-    return citazioni
+    come_le_ha_date = [*certe, *copiate, *citazioni]
+    return sorted(citazioni, key=come_le_ha_date.index)

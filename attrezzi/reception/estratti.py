@@ -24,7 +24,7 @@ from attrezzi.reception.valori import (
     fonti_di,
 )
 
-DA_RIGUARDARE = 5  # le schede che si rileggono, una per una, prima di dire «non trovato»
+DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
 DA_MOSTRARE = 3  # tra i testi riletti
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
@@ -42,11 +42,10 @@ def secondo_sguardo(
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
         candidati.append((Citazione(scheda, scheda.testo),))
-    concorde = not bozza.si_astiene and la_ricerca_concorda(bozza.citazioni, fascicolo)
     voti = {}
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        soglia = RISPONDE_DA if concorde and citazioni == bozza.citazioni else RISPONDE_DA_SOLA
+        soglia = soglia_per(citazioni, bozza, fascicolo)
         documento = come_documento(citazioni, note)
         voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
@@ -63,6 +62,15 @@ def secondo_sguardo(
     if trovate and fascicolo.schede:
         trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
     return tuple(dict.fromkeys(trovate))
+
+
+def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
+    """Meno un testo è piaciuto alla ricerca e al modello, più la lettura deve essere sicura."""
+    if citazioni != bozza.citazioni:
+        era_nel_prompt = citazioni[0].scheda in fascicolo.schede
+        return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
+    concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
+    return RISPONDE_DA if concorde else RISPONDE_DA_SOLA
 
 
 def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:

@@ -11,18 +11,17 @@ from attrezzi.reception.note import domanda_intera, note_sulle_date
 from attrezzi.reception.parti import parti_trascurate, senza_le_domande, senza_le_parti
 from attrezzi.reception.regola import con_la_regola, tra_virgolette
 from attrezzi.reception.rilettura import (
+    FUORI_TEMA,
     NON_CONFERMATA,
-    RISPONDE_SI_O_NO,
     Rilettore,
     chiede_una_differenza,
     come_documento,
     dubbio_del_rilettore,
     la_ricerca_concorda,
-    quanto_risponde,
 )
 from attrezzi.reception.somme import conto_di
 from attrezzi.reception.valori import Bozza, Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
-from attrezzi.reception.verdetto import dice_no, dice_si, ragione_del_no, si_smentito
+from attrezzi.reception.verdetto import NON_E_IL_VERDETTO, dubbio_sul_verdetto, ragione_del_no
 
 
 def giudica(
@@ -32,7 +31,8 @@ def giudica(
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
-    if motivo == NON_CONFERMATA and (regola := no_che_regge(bozza, fascicolo, rilettore)):
+    in_dubbio = motivo in (NON_CONFERMATA, FUORI_TEMA, NON_E_IL_VERDETTO)
+    if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
         risposta = ""
@@ -44,16 +44,11 @@ def giudica(
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:
-    """Di una risposta in dubbio si salva il «No», se la ricerca e due letture sono d'accordo."""
+    """Di una risposta in dubbio si salva il «No», se lo reggono ricerca e lettura da capo."""
     regola = ragione_del_no(bozza, fascicolo.quesito, rilettore)
-    if not (regola and la_ricerca_concorda([regola], fascicolo)):
-        return None
-    # Il modello dice di no anche davanti a una frase che parla d'altro.
-    documento = come_documento([regola])
-    domanda = domanda_intera(fascicolo.quesito)
-    if not quanto_risponde(documento, domanda, rilettore, RISPONDE_SI_O_NO):
-        return None
-    return regola
+    if regola and la_ricerca_concorda([regola], fascicolo):
+        return regola
+    return None
 
 
 def difetto(
@@ -89,9 +84,4 @@ def difetto(
     concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
     if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
         return dubbio
-    e_un_verdetto = dice_si(bozza) or dice_no(bozza)
-    if e_un_verdetto and not quanto_risponde(documento, domanda, rilettore, RISPONDE_SI_O_NO):
-        return "comincia con un sì o un no, ma le frasi citate non bastano a deciderlo"
-    if si_smentito(bozza, quesito, rilettore):
-        return "comincia con un sì, ma una delle frasi citate dice di no"
-    return ""
+    return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)

@@ -13,6 +13,7 @@ from attrezzi.base.impostazioni import dati, impostazione
 from attrezzi.base.punteggi import unitario
 from attrezzi.base.terminale import innocuo
 from attrezzi.documenti.schede import Scheda
+from attrezzi.modelli.si_o_no import SiONo
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.ricerca import Ricerca
 
@@ -129,7 +130,7 @@ class Lezione:
     def controllo(
         self,
         uscita: crewai.TaskOutput | LiteAgentOutput,
-        letture: dict[str, float],
+        letture: dict[str, SiONo],
         pratica: Pratica,
     ) -> None:
         prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
@@ -139,10 +140,9 @@ class Lezione:
         righe_piene = [riga for riga in prompt.split("\n") if riga]
         self.mostra_il_prompt("\n".join(righe_piene))
         self.scrivi(f"Il modello scrive: {uscita.raw}")
-        for richiesta, probabilita in letture.items():
-            self.scrivi(
-                f"Seconda lettura, sì al {probabilita:.0%}: {richiesta.splitlines()[-1]}", "cyan"
-            )
+        for richiesta, lettura in letture.items():
+            quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
+            self.scrivi(f"Seconda lettura, {quote}: {richiesta.splitlines()[-1]}", "cyan")
         if pratica.motivo and pratica.esito == "risposta":
             self.scrivi(
                 "Controllo: regge solo il «No», che va al socio con le parole della regola.\n",

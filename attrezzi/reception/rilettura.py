@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from attrezzi.documenti.frasi import titolo_in_testa
+from attrezzi.modelli.si_o_no import SiONo
 from attrezzi.reception.scelta import nel_prompt
 from attrezzi.reception.valori import Citazione, Fascicolo, fonti_di
 
-Rilettore = Callable[[str], float]  # a una richiesta da sì o no dà la probabilità del sì
+Rilettore = Callable[[str], SiONo]  # legge una richiesta, e risponde con una parola
 
 # Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
 # Cominciano allo stesso modo, e il server legge il documento una volta sola.
@@ -32,16 +33,17 @@ Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
-RISPONDE_SI_O_NO = 0.1  # un sì o un no il modello lo ricava anche da un testo che tace
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
-RISPONDE_SENZA_ACCORDO = 0.35
+RISPONDE_SENZA_ACCORDO = 0.5
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
+FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
 
 
 def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) -> bool:
-    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data.
+    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data;
+    oppure se per ogni parte ne cita una che ha le sue parole.
 
     Ciò che viene da uno strumento non è passato dalla ricerca, e vale come quella.
     """
@@ -53,7 +55,8 @@ def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) ->
     for fonte in fonti_di(citazioni):
         if fonte.testo in testi_migliori or fonte not in fascicolo.schede:
             return True
-    return False
+    citati = {fonte.testo for fonte in fonti_di(citazioni)}
+    return bool(trovato.parti) and all(citati & parte.ne_parlano for parte in trovato.parti)
 
 
 def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
@@ -72,19 +75,19 @@ def quanto_risponde(
     documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA
 ) -> float:
     """Zero, se il documento non risponde alla domanda."""
-    probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda))
+    probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda)).si
     return probabilita if probabilita >= soglia else 0
 
 
 def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
-    return rilettore(DIFFERENZA.format(domanda=domanda)) >= 0.5
+    return rilettore(DIFFERENZA.format(domanda=domanda)).si >= 0.5
 
 
 def la_conferma(
     documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
 ) -> bool:
     richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
-    return rilettore(richiesta) >= soglia
+    return rilettore(richiesta).si >= soglia
 
 
 def dubbio_del_rilettore(
@@ -96,5 +99,5 @@ def dubbio_del_rilettore(
     if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
         return NON_CONFERMATA
     if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
-        return "a una seconda lettura, le frasi citate parlano d'altro"
+        return FUORI_TEMA
     return ""

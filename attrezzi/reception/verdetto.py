@@ -12,16 +12,32 @@ import re
 from attrezzi.base.parole import parole
 from attrezzi.reception.bozza import MAX_FRASI
 from attrezzi.reception.note import domanda_intera
-from attrezzi.reception.rilettura import Rilettore, come_documento
+from attrezzi.reception.rilettura import (
+    RISPONDE_DA_SOLA,
+    Rilettore,
+    come_documento,
+    quanto_risponde,
+)
 from attrezzi.reception.valori import Bozza, Citazione, Quesito, fonti_di
 
 DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"  # non «Si paga»
+# Senza la terza scelta, il modello dice di no anche davanti a una frase che parla d'altro.
 DA_CAPO = """Document:
 {documento}
 A customer asked: "{domanda}"
 
+What does the document answer? Reply Yes, No, or Unknown if it does not say."""
+A_DUE_SCELTE = """Document:
+{documento}
+A customer asked: "{domanda}"
+
 According to the document, what is the answer? Reply Yes or No."""
-NO_SICURO_SOTTO = 0.05  # la probabilità del sì
+VERDETTO_CONFERMATO = 0.4  # su tre scelte
+NO_SICURO = 2 / 3
+NO_SICURO_SOTTO = 0.05  # su due scelte, la probabilità del sì
+NON_E_IL_VERDETTO = (
+    "comincia con un sì o un no che, a una lettura da capo, le frasi citate non danno"
+)
 
 
 def dice_si(bozza: Bozza) -> bool:
@@ -30,6 +46,21 @@ def dice_si(bozza: Bozza) -> bool:
 
 def dice_no(bozza: Bozza) -> bool:
     return parole(bozza.risposta)[:1] == ["no"]
+
+
+def dubbio_sul_verdetto(
+    bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
+) -> str:
+    """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
+    if quesito.parti or not (dice_si(bozza) or dice_no(bozza)):
+        return ""
+    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda_intera(quesito)))
+    concorda = lettura.si if dice_si(bozza) else lettura.no
+    if concorda < VERDETTO_CONFERMATO:
+        return NON_E_IL_VERDETTO
+    if si_smentito(bozza, quesito, rilettore):
+        return "comincia con un sì, ma una delle frasi citate dice di no"
+    return ""
 
 
 def si_smentito(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
@@ -52,8 +83,22 @@ def frase_che_nega(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Cita
     fonti = fonti_di(bozza.citazioni)
     accanto = [citazione for citazione in bozza.copiate if citazione.scheda in fonti]
     for citazione in list(dict.fromkeys([*bozza.citazioni, *accanto]))[:MAX_FRASI]:
-        documento = come_documento([citazione])
-        richiesta = DA_CAPO.format(documento=documento, domanda=domanda_intera(quesito))
-        if rilettore(richiesta) < NO_SICURO_SOTTO:
+        if nega(come_documento([citazione]), domanda_intera(quesito), rilettore):
             return citazione
     return None
+
+
+def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
+    """Vero se il documento dà un no sicuro.
+
+    Se la domanda chiede anche altro, come un prezzo, il modello esita tra «no» e «non lo dice».
+    Allora gli si chiede una cosa alla volta: sì o no? e il documento parla proprio di questo?
+    """
+    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
+    if lettura.no >= NO_SICURO:
+        return True
+    if lettura.no <= lettura.si:
+        return False
+    if rilettore(A_DUE_SCELTE.format(documento=documento, domanda=domanda)).si >= NO_SICURO_SOTTO:
+        return False
+    return quanto_risponde(documento, domanda, rilettore, RISPONDE_DA_SOLA) > 0

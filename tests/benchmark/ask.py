@@ -61,7 +61,7 @@ def check(folder, file):
     desk.leggi()
     desk.modello.verifica()
     settings = reception.Impostazioni(date.today(), desk.modello.spazio)
-    reader = partial(reception.probabilita_di_si, desk.modello)
+    reader = partial(reception.chiedi_si_o_no, desk.modello)
     for reply in lines_of(file):
         text, sources = as_the_model(reply, desk.ricerca.schede)
         question = reception.capisci(reply["q"], reception.Premesse(), desk.ricerca, settings)

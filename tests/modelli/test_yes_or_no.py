@@ -22,6 +22,11 @@ def test_a_local_server_gives_a_probability_in_one_token(here, server):
     assert [reading["max_tokens"] for reading in server.readings] == [1]
 
 
+def test_what_goes_to_unknown_goes_to_neither_yes_nor_no(here, server):
+    server.reader = reads(confirms={"Yes": 0.1, "No": 0.3, "Unknown": 0.4, "The": 0.2})
+    assert reception.chiedi_si_o_no(reception.Modello(), REQUEST) == pytest.approx((0.125, 0.375))
+
+
 def test_a_server_that_refuses_probabilities_gives_its_word(here, server):
     server.reader = reads(confirms=0.6)
     server.fault = lambda path, body: (400, {"error": "logprobs"}) if body.get("logprobs") else None

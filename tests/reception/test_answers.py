@@ -19,7 +19,7 @@ def ask(crew, question=DOMANDA):
 
 
 @pytest.mark.parametrize("provider", ["ollama", "openai"])
-def test_a_sound_answer_passes_untouched_after_two_readings_of_one_word(
+def test_a_sound_answer_passes_untouched_after_three_readings_of_one_word(
     home, server, openai, provider
 ):
     server.replies = [cite(RULE, SOUND)]
@@ -40,7 +40,7 @@ def test_a_sound_answer_passes_untouched_after_two_readings_of_one_word(
     [request] = server.chats
     schema = request["response_format"]["json_schema"]["schema"]
     assert list(schema["properties"]) == ["frasi", "risposta"]
-    assert [reading["max_tokens"] for reading in server.readings] == [1, 1]
+    assert [reading["max_tokens"] for reading in server.readings] == [1, 1, 1]
     assert "tools" not in request
     assert ({"temperature", "max_tokens"} <= request.keys()) == (provider == "ollama")
 

@@ -165,6 +165,21 @@ def test_times_days_dates_and_contacts(question, answer, reason):
     assert reason in found and bool(found) == bool(reason)
 
 
+@pytest.mark.parametrize(
+    ("written", "said", "passes"),
+    [
+        ("30 gg.", "30 giorni", True),
+        ("30gg", "un mese", True),
+        ("45 min.", "45 minuti", True),
+        ("30 giorni", "30 gg", True),
+        ("30 gg.", "30 minuti", False),
+    ],
+)
+def test_a_shortened_unit_is_the_same_unit(written, said, passes):
+    source = [Scheda("f.txt", None, f"Si paga entro {written} dalla domanda.")]
+    assert (invenzioni(f"Entro {said}.", source, "Quando pago?") == "") == passes
+
+
 def test_a_weekday_is_invented_even_if_the_source_names_none():
     source = [Scheda("f.txt", None, "C'è una lezione a settimana.")]
     assert "mercoledì" in invenzioni("La lezione è il mercoledì.", source, "Quando c'è lezione?")

@@ -174,6 +174,9 @@ def test_a_reply_that_leaves_out_the_condition_is_followed_by_the_rule(here, ser
     assert "ai corsi del sabato" in ask(reception.DOMANDA, cartella=GYM)["risposta"]
 
 
+SILENT = {"Yes": 0.2, "No": 0.3, "Unknown": 0.5}
+
+
 def forbids(prompt):
     """As a small model does, it sees the ban only when the permission is not beside it."""
     return 0.01 if "non può" in prompt and "8 euro" not in prompt else 0.9
@@ -190,8 +193,10 @@ def test_a_yes_that_one_of_its_sentences_denies_gives_way_to_the_rule(here, serv
     ("quotes", "reply", "reader", "kept"),
     [
         (["paga 8", RULE], "No, col trimestrale. Lei paga 8 euro.", {"allows": forbids}, True),
-        ([RULE], "No, mai.", {"allows": 0.3}, False),
-        ([RULE], "No, mai.", {"allows": 0.0, "answers": 0.07}, False),
+        ([RULE], "No, mai.", {"allows": 0.4}, False),
+        ([RULE], "No, mai.", {"allows": SILENT, "forced": 0.01}, True),
+        ([RULE], "No, mai.", {"allows": SILENT, "forced": 0.01, "answers": 0.1}, False),
+        ([RULE], "No, mai.", {"allows": SILENT, "forced": 0.3}, False),
         ([RULE], "No, paga 15 euro.", {"allows": 0.0}, False),
         ([RULE], "Sì.", {"allows": 0.0}, False),
         ([LOCK], "No, mai.", {"allows": 0.0}, False),
@@ -250,12 +255,47 @@ def test_the_second_reading_sees_the_heading_that_a_sentence_leans_on(desk, serv
 
 
 @pytest.mark.parametrize(
-    ("reply", "outcome"),
-    [("No, non si può.", "estratto"), ("Sì, 8 euro.", "estratto"), ("Paga 8 euro.", "risposta")],
+    ("reply", "afresh", "outcome"),
+    [
+        ("No, non si può.", 0.1, "risposta"),
+        ("No, non si può.", 0.9, "estratto"),
+        ("No, non si può.", SILENT, "estratto"),
+        ("Sì, 8 euro.", 0.9, "risposta"),
+        ("Sì, 8 euro.", 0.35, "estratto"),
+        ("Sì, 8 euro.", SILENT, "estratto"),
+        ("Paga 8 euro.", SILENT, "risposta"),
+    ],
 )
-def test_a_yes_or_no_needs_a_text_that_settles_it_more_surely(here, server, reply, outcome):
-    server.replies, server.reader = [cite("paga 8", reply)], reads(answers=0.07)
+def test_a_yes_or_no_must_be_what_a_fresh_reading_finds(here, server, reply, afresh, outcome):
+    server.replies, server.reader = [cite("paga 8", reply)], reads(allows=afresh, forced=0.3)
     assert ask("Posso portare un ospite?")["esito"] == outcome
+
+
+def test_a_sentence_that_is_silent_does_not_deny_a_yes(here, server):
+    def afresh(prompt):
+        return 0.9 if "8 euro" in prompt else SILENT
+
+    server.replies = [cite(["paga 8", RULE], "Sì, con l'annuale; col mensile non si può.")]
+    server.reader = reads(allows=afresh, forced=0.01, answers=lambda prompt: "8 euro" in prompt)
+    assert ask("Posso portare un ospite?")["esito"] == "risposta"
+
+
+def test_a_ban_is_an_answer_though_the_model_says_it_settles_nothing(here, server):
+    server.replies = [cite(RULE, "No, non puoi.")]
+    server.reader = reads(answers=0.01, allows=0.05)
+    assert ask(reception.DOMANDA)["risposta"] == f"No. «{RULE}»"
+
+
+def test_the_quote_that_fits_the_reply_is_cited_wherever_the_model_put_it(here, server):
+    server.replies = [cite(["Chi ha il mensile", "paga 8"], "Per ogni ingresso paga 8 euro.")]
+    [source] = ask("Quanto paga un ospite?")["fonti"]
+    assert len(source["frasi"]) == 1 and "paga 8 euro" in source["frase"]
+
+
+def test_the_search_backs_a_reply_that_cites_a_passage_on_each_part(desk, server):
+    server.reader = reads(answers=0.2)
+    reply = next(reply for reply in COMPOUND if reply["kind"] == "comparison")
+    assert replied(desk, reply).esito == "risposta"
 
 
 @pytest.mark.parametrize(
@@ -295,7 +335,7 @@ def test_non_trovato_shows_the_nearest_passage_apart_from_the_sources(home, serv
         [],
         "5",
     )
-    assert len(server.readings) <= 6
+    assert len(server.readings) <= 9
     assert (
         "Forse ti serve regolamento.txt, art. 5"
         in home.run(RECEPTION, "Quanto costa un lucchetto nuovo?").stdout
@@ -351,6 +391,17 @@ def test_the_second_look_goes_past_the_prompt_unless_a_number_was_set(
     answer = ask("Si paga la sauna?", **options)
     assert "gratis" not in server.prompts[0] and answer["esito"] == outcome
     assert ("gratis" in answer["risposta"]) == (outcome == "estratto")
+
+
+@pytest.mark.parametrize(("sure", "outcome"), [(0.3, "non_trovato"), (0.6, "estratto")])
+def test_the_eighth_passage_is_read_too_and_shown_only_if_sure(here, server, sure, outcome):
+    padding = "Il testo prosegue senza dire altro. " * 19
+    articles = [f"Art. {n} - Sauna. La sauna è in legno. {padding}" for n in range(1, 8)]
+    here.rules.write_text("\n".join([*articles, f"Art. 8 - Varie. {padding}La sauna è gratis."]))
+    server.replies = [cite("", "non trovato")]
+    server.reader = reads(answers=lambda prompt: sure * ("gratis" in prompt))
+    assert ask("Si paga la sauna?")["esito"] == outcome
+    assert "gratis" in prompt_of(server.readings[-1]) and len(server.readings) >= 8
 
 
 def test_the_values_of_the_pipeline_are_frozen(here):

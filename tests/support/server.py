@@ -12,6 +12,7 @@ HANG, DROP = "hang", "drop"
 # How these readings begin.
 ON_A_MESSAGE, ON_A_TOPIC = "Label a message", "Say in one English word"
 ON_A_MEMBER = ON_A_MESSAGE, ON_A_TOPIC
+IN_ONE_WORD = "Yes or No.", "True or False.", "if it does not say."  # how the others end
 OBVIOUS_MESSAGES = {
     "Ho l'asma, ma non voglio che lo scriviate.": "forget",
     "Ho quarant'anni e ho due figli.": "fact",
@@ -61,16 +62,19 @@ def cite(needles, answer):
     return reply
 
 
-def reads(confirms=1.0, answers=1.0, compares=0.0, allows=1.0):
+def reads(confirms=1.0, answers=1.0, compares=0.0, allows=None, forced=None):
     """A second reader.
 
-    Each argument is a probability of "Yes", or a function of the prompt that gives one.
+    Each argument is a probability of "Yes", or a function of the prompt that gives one. `allows`
+    may also give each word's probability; without it, the reader repeats the reply's verdict.
+    `forced` is `allows` when "Unknown" is not on offer.
     """
 
     def reader(prompt):
-        asked = {"comparing": compares, "what is the answer": allows, "settles this": answers}
+        asked = {"comparing": compares, "or Unknown": allows, "settles this": answers}
+        asked["what is the answer"] = allows if forced is None else forced
         verdict = next((value for words, value in asked.items() if words in prompt), confirms)
-        return float(verdict(prompt) if callable(verdict) else verdict)
+        return verdict(prompt) if callable(verdict) else verdict
 
     return reader
 
@@ -125,7 +129,7 @@ class ModelServer(ThreadingHTTPServer):
         # Strings or functions of the request, used in order; the last one repeats.
         self.replies = []
         # With no reader, a second reading agrees with the last reply.
-        self.reader, self.gave_up = None, False
+        self.reader, self.gave_up, self.said_no = None, False, False
         self.listener = {}  # the label of each message of a member, or its labels' probabilities
         self.topics = {}  # for a text, the word that says what it is about
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
@@ -179,7 +183,10 @@ class ModelServer(ThreadingHTTPServer):
     def yes_or_no(self, prompt):
         reader = self.reader or reads(answers=not self.gave_up)
         yes = reader(prompt)
-        agree, disagree = re.findall(r"(\w+) or (\w+)\W*$", prompt)[0]
+        if isinstance(yes, dict):
+            return yes
+        yes = float(not self.said_no if yes is None else yes)
+        agree, disagree = ("True", "False") if prompt.endswith("False.") else ("Yes", "No")
         return {agree: yes, disagree: 1 - yes}
 
     def read_again(self, body):
@@ -206,7 +213,7 @@ class ModelServer(ThreadingHTTPServer):
 
     def chat(self, body):
         prompt = prompt_of(body)
-        if prompt.startswith(ON_A_MEMBER) or prompt.endswith(("Yes or No.", "True or False.")):
+        if prompt.startswith(ON_A_MEMBER) or prompt.endswith(IN_ONE_WORD):
             return self.read_again(body)
         self.chats.append(body)
         reply = (
@@ -215,6 +222,7 @@ class ModelServer(ThreadingHTTPServer):
         reply = reply(body) if callable(reply) else reply
         content, finish = reply if isinstance(reply, tuple) else (reply, "stop")
         self.gave_up = bool(re.search('"nessuna"|"non trovato"', str(content)))
+        self.said_no = bool(re.search(r'(?i)(^|"risposta": ?")no\b', str(content)))
         thinks = "thinking" in self.models.get(body["model"], {}).get("capabilities", [])
         if "gpt-oss" in body["model"] and body.get("reasoning_effort") != "low":
             # It takes low, medium or high, and its thinking uses up the reply.
