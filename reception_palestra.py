@@ -8567,7 +8567,7 @@ def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
     lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
     if lettura.no >= NO_SICURO:
         return True
-    if lettura.no <= lettura.si:
+    if lettura.si >= VERDETTO_CONFERMATO:
         return False
     if rilettore(A_DUE_SCELTE.format(documento=documento, domanda=domanda)).si >= NO_SICURO_SOTTO:
         return False

@@ -197,6 +197,8 @@ def test_a_yes_that_one_of_its_sentences_denies_gives_way_to_the_rule(here, serv
         ([RULE], "No, mai.", {"allows": SILENT, "forced": 0.01}, True),
         ([RULE], "No, mai.", {"allows": SILENT, "forced": 0.01, "answers": 0.1}, False),
         ([RULE], "No, mai.", {"allows": SILENT, "forced": 0.3}, False),
+        ([RULE], "No, mai.", {"allows": {"Yes": 0.35, "Unknown": 0.65}, "forced": 0.01}, True),
+        ([RULE], "No, mai.", {"allows": 0.45, "forced": 0.01}, False),
         ([RULE], "No, paga 15 euro.", {"allows": 0.0}, False),
         ([RULE], "Sì.", {"allows": 0.0}, False),
         ([LOCK], "No, mai.", {"allows": 0.0}, False),
