@@ -2236,10 +2236,10 @@ class Modello(Server):
         capacita = self.controlla_modello(self.nome, "completion")
         self.ragiona = "thinking" in capacita
         self.ragiona_sempre |= "gptoss" in capacita
-        self.penalizza = penalizza_le_ripetizioni(self, self.nome)
         if not (self.locale or self.come_openai):
             assert self.llm  # se gli manca un pacchetto o la chiave, i documenti non devono partire
         self.per_vettori.verifica()
+        self.penalizza = penalizza_le_ripetizioni(self, self.nome)
         for avviso in self.cosa_esce():
             avvisa_una_volta(avviso)
         self.firma = self.per_vettori.firma
