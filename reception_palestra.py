@@ -3113,21 +3113,20 @@ class Pezzo(NamedTuple):
 Linea = list[Pezzo]
 
 
-def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
+def parole_della_voce(voce: liteparse.TextItem, posto: Pezzo) -> list[Pezzo]:
     """Dove stanno gli spazi lo dice il testo della voce: i riquadri dividerebbero «11» da «.50»."""
     trovate: list[Pezzo] = []
     resto = voce.text
     for riquadro in voce.words or []:
-        pezzo = Pezzo(
-            riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height
-        )
+        destra = riquadro.x + riquadro.width
+        pezzo = Pezzo(riquadro.text, riquadro.x, posto.alto, destra, posto.basso)
         if trovate and resto.startswith(riquadro.text):
             trovate[-1] = trovate[-1].con(pezzo, "")
         else:
             trovate.append(pezzo)
         resto = resto.lstrip().removeprefix(riquadro.text)
     if [parola.testo for parola in trovate] != voce.text.split():
-        return [Pezzo(voce.text.strip(), voce.x, voce.y, voce.x + voce.width, voce.y + voce.height)]
+        return [posto]
     return trovate
 
 
@@ -3235,6 +3234,8 @@ LINEE_SOTTO_UNA_TOPPA = 4
 RIBATTUTA = 0.15  # meno della lettera più stretta
 SPAZIO_NON_SCRITTO = 0.15
 SALTO = 0.6
+SOTTO_LA_RIGA = 0.2  # la gamba di una «p»
+ALTEZZA_GONFIATA = 1.4  # da qui in su, due linee senza interlinea sembrerebbero una
 
 
 def raddrizza(file: Path) -> bytes:
@@ -3317,8 +3318,14 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
     apici = cifre_in_apice(pagina)
     coperte = lettere_coperte(pagina)
     ribattute = lettere_ribattute(pagina)
-    tutte = [parola for voce in letta.text_items for parola in parole_della_voce(voce)]
-    tutte += parole_saltate(letta, pagina)
+    lettere = lettere_sulla_riga(pagina)
+    tutte = []
+    letti = []
+    for voce in letta.text_items:
+        posto = posto_della_voce(voce, lettere)
+        letti.append(posto)
+        tutte += parole_della_voce(voce, posto)
+    tutte += parole_saltate(letti, pagina)
     visibili = []
     for parola in senza_spaziatura(tutte, riscontro):
         parola = senza_ribattute(parola, ribattute)
@@ -3329,13 +3336,36 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
     return visibili
 
 
-def parole_saltate(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
+def lettere_sulla_riga(pagina: Page) -> dict[str, list[Pezzo]]:
+    """Dove compare ogni lettera: alta quanto il suo corpo, e appoggiata dove è stata scritta."""
+    lettere = defaultdict(list)
+    for carattere, pezzo in zip(pagina.chars, riquadri(pagina, pagina.chars), strict=True):
+        *_, riga_dal_fondo = carattere["matrix"]
+        riga = pezzo.basso - (riga_dal_fondo - carattere["y0"])
+        basso = riga + SOTTO_LA_RIGA * pezzo.altezza
+        lettere[pezzo.testo].append(pezzo._replace(alto=basso - pezzo.altezza, basso=basso))
+    return lettere
+
+
+def posto_della_voce(voce: liteparse.TextItem, lettere: dict[str, list[Pezzo]]) -> Pezzo:
+    """LiteParse si fida dell'altezza che il font dichiara, e che può invadere le linee vicine."""
+    posto = Pezzo(voce.text.strip(), voce.x, voce.y, voce.x + voce.width, voce.y + voce.height)
+    iniziali = [una for una in lettere.get(posto.testo[:1], []) if posto.contiene(*una.centro)]
+    if not iniziali:
+        return posto
+    angolo = (posto.sinistra, posto.centro[1])
+    iniziale = min(iniziali, key=lambda lettera: math.dist(lettera.centro, angolo))
+    if posto.altezza < ALTEZZA_GONFIATA * iniziale.altezza:
+        return posto
+    return posto._replace(alto=iniziale.alto, basso=iniziale.basso)
+
+
+def parole_saltate(letti: list[Pezzo], pagina: Page) -> list[Pezzo]:
     """Il testo orizzontale che pdfplumber vede dove LiteParse non ha letto niente.
 
     Succede con il corsivo fatto inclinando le lettere, che lui prende per una filigrana.
     """
-    letti = [Pezzo("", v.x, v.y, v.x + v.width, v.y + v.height) for v in letta.text_items]
-    gia_letto = "".join(parole(" ".join(voce.text for voce in letta.text_items)))
+    gia_letto = "".join(parole(" ".join(letto.testo for letto in letti)))
 
     def e_saltato(oggetto: dict) -> bool:
         verso_destra, verso_l_alto, *_ = oggetto.get("matrix") or (0, 0)
@@ -3346,9 +3376,11 @@ def parole_saltate(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
 
     resto = pagina.within_bbox(pagina.bbox).filter(e_saltato)
     saltate = []
-    for pezzo in riquadri(pagina, resto.extract_words(keep_blank_chars=True)):
-        if "".join(parole(pezzo.testo)) not in gia_letto:
-            saltate.append(pezzo._replace(testo=" ".join(pezzo.testo.split())))
+    # Una linea per volta: prese da sole, le parole comuni sembrerebbero tutte già lette.
+    for linea in in_linee(riquadri(pagina, resto.extract_words(keep_blank_chars=True))):
+        for pezzo in linea:
+            if "".join(parole(pezzo.testo)) not in gia_letto:
+                saltate.append(pezzo._replace(testo=" ".join(pezzo.testo.split())))
     return saltate
 
 
@@ -3687,6 +3719,11 @@ TABELLA_DUBBIA = (
 PAGINA_DUBBIA = (
     "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
 )
+LINEE_MESCOLATE = (
+    "alcune linee si sono mescolate. Controllale con --letti, oppure usa il documento originale."
+)
+PAROLE_IN_FILA = 5
+MIN_MESCOLATE = 2  # una sola può essere l'intestazione tolta, o avere una parola barrata
 PAGINE_PER_VOLTA = 10
 CARATTERE_IGNOTO = re.compile("[\ufffd\ue000-\uf000]")
 MAX_IGNOTI = 3
@@ -3742,6 +3779,8 @@ def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> l
         righe = list(come_testo(pezzi, numero))
     if e_illeggibile(pagina, letta) or ha_numeri_spezzati(riscontro, righe):
         righe.append(Riga("", numero, avviso=PAGINA_DUBBIA))
+    elif ha_linee_mescolate(letta, righe):
+        righe.append(Riga("", numero, avviso=LINEE_MESCOLATE))
     return righe
 
 
@@ -3798,6 +3837,18 @@ def ha_numeri_spezzati(riscontro: str, righe: list[Riga]) -> bool:
     tenuto = " ".join(f"{riga.tabella} {riga.testo}" for riga in righe)
     senza_spazi = tenuto.replace(" ", "")
     return any(n not in tenuto and n in senza_spazi for n in NUMERO_COMPOSTO.findall(riscontro))
+
+
+def ha_linee_mescolate(letta: liteparse.ParsedPage, righe: list[Riga]) -> bool:
+    """Vero se le parole che nel file stanno in fila, nelle righe ci sono ma in un altro ordine."""
+    tenute = parole(" ".join(f"{riga.tabella} {riga.testo}" for riga in righe))
+    in_ordine = "".join(tenute)
+    mescolate = 0
+    for voce in letta.text_items:
+        interne = parole(voce.text)[1:-1]  # la prima e l'ultima possono essere spezzate
+        ci_sono = len(interne) >= PAROLE_IN_FILA and set(interne) <= set(tenute)
+        mescolate += ci_sono and "".join(interne) not in in_ordine
+    return mescolate >= MIN_MESCOLATE
 
 
 def e_illeggibile(pagina: Page, letta: liteparse.ParsedPage) -> bool:

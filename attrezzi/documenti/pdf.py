@@ -34,6 +34,11 @@ TABELLA_DUBBIA = (
 PAGINA_DUBBIA = (
     "parte del testo è illeggibile. Usa il documento originale, o esportalo di nuovo in PDF."
 )
+LINEE_MESCOLATE = (
+    "alcune linee si sono mescolate. Controllale con --letti, oppure usa il documento originale."
+)
+PAROLE_IN_FILA = 5
+MIN_MESCOLATE = 2  # una sola può essere l'intestazione tolta, o avere una parola barrata
 PAGINE_PER_VOLTA = 10
 CARATTERE_IGNOTO = re.compile("[\ufffd\ue000-\uf000]")
 MAX_IGNOTI = 3
@@ -89,6 +94,8 @@ def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> l
         righe = list(come_testo(pezzi, numero))
     if e_illeggibile(pagina, letta) or ha_numeri_spezzati(riscontro, righe):
         righe.append(Riga("", numero, avviso=PAGINA_DUBBIA))
+    elif ha_linee_mescolate(letta, righe):
+        righe.append(Riga("", numero, avviso=LINEE_MESCOLATE))
     return righe
 
 
@@ -145,6 +152,18 @@ def ha_numeri_spezzati(riscontro: str, righe: list[Riga]) -> bool:
     tenuto = " ".join(f"{riga.tabella} {riga.testo}" for riga in righe)
     senza_spazi = tenuto.replace(" ", "")
     return any(n not in tenuto and n in senza_spazi for n in NUMERO_COMPOSTO.findall(riscontro))
+
+
+def ha_linee_mescolate(letta: liteparse.ParsedPage, righe: list[Riga]) -> bool:
+    """Vero se le parole che nel file stanno in fila, nelle righe ci sono ma in un altro ordine."""
+    tenute = parole(" ".join(f"{riga.tabella} {riga.testo}" for riga in righe))
+    in_ordine = "".join(tenute)
+    mescolate = 0
+    for voce in letta.text_items:
+        interne = parole(voce.text)[1:-1]  # la prima e l'ultima possono essere spezzate
+        ci_sono = len(interne) >= PAROLE_IN_FILA and set(interne) <= set(tenute)
+        mescolate += ci_sono and "".join(interne) not in in_ordine
+    return mescolate >= MIN_MESCOLATE
 
 
 def e_illeggibile(pagina: Page, letta: liteparse.ParsedPage) -> bool:

@@ -59,21 +59,20 @@ class Pezzo(NamedTuple):
 Linea = list[Pezzo]
 
 
-def parole_della_voce(voce: liteparse.TextItem) -> list[Pezzo]:
+def parole_della_voce(voce: liteparse.TextItem, posto: Pezzo) -> list[Pezzo]:
     """Dove stanno gli spazi lo dice il testo della voce: i riquadri dividerebbero «11» da «.50»."""
     trovate: list[Pezzo] = []
     resto = voce.text
     for riquadro in voce.words or []:
-        pezzo = Pezzo(
-            riquadro.text, riquadro.x, voce.y, riquadro.x + riquadro.width, voce.y + voce.height
-        )
+        destra = riquadro.x + riquadro.width
+        pezzo = Pezzo(riquadro.text, riquadro.x, posto.alto, destra, posto.basso)
         if trovate and resto.startswith(riquadro.text):
             trovate[-1] = trovate[-1].con(pezzo, "")
         else:
             trovate.append(pezzo)
         resto = resto.lstrip().removeprefix(riquadro.text)
     if [parola.testo for parola in trovate] != voce.text.split():
-        return [Pezzo(voce.text.strip(), voce.x, voce.y, voce.x + voce.width, voce.y + voce.height)]
+        return [posto]
     return trovate
 
 

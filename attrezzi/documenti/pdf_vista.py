@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.parole import parole
-from attrezzi.documenti.pdf_parole import Pezzo, parole_della_voce, senza_spaziatura
+from attrezzi.documenti.pdf_parole import Pezzo, in_linee, parole_della_voce, senza_spaziatura
 
 if TYPE_CHECKING:
     import liteparse
@@ -31,6 +31,8 @@ LINEE_SOTTO_UNA_TOPPA = 4
 RIBATTUTA = 0.15  # meno della lettera più stretta
 SPAZIO_NON_SCRITTO = 0.15
 SALTO = 0.6
+SOTTO_LA_RIGA = 0.2  # la gamba di una «p»
+ALTEZZA_GONFIATA = 1.4  # da qui in su, due linee senza interlinea sembrerebbero una
 
 
 def raddrizza(file: Path) -> bytes:
@@ -113,8 +115,14 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
     apici = cifre_in_apice(pagina)
     coperte = lettere_coperte(pagina)
     ribattute = lettere_ribattute(pagina)
-    tutte = [parola for voce in letta.text_items for parola in parole_della_voce(voce)]
-    tutte += parole_saltate(letta, pagina)
+    lettere = lettere_sulla_riga(pagina)
+    tutte = []
+    letti = []
+    for voce in letta.text_items:
+        posto = posto_della_voce(voce, lettere)
+        letti.append(posto)
+        tutte += parole_della_voce(voce, posto)
+    tutte += parole_saltate(letti, pagina)
     visibili = []
     for parola in senza_spaziatura(tutte, riscontro):
         parola = senza_ribattute(parola, ribattute)
@@ -125,13 +133,36 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
     return visibili
 
 
-def parole_saltate(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
+def lettere_sulla_riga(pagina: Page) -> dict[str, list[Pezzo]]:
+    """Dove compare ogni lettera: alta quanto il suo corpo, e appoggiata dove è stata scritta."""
+    lettere = defaultdict(list)
+    for carattere, pezzo in zip(pagina.chars, riquadri(pagina, pagina.chars), strict=True):
+        *_, riga_dal_fondo = carattere["matrix"]
+        riga = pezzo.basso - (riga_dal_fondo - carattere["y0"])
+        basso = riga + SOTTO_LA_RIGA * pezzo.altezza
+        lettere[pezzo.testo].append(pezzo._replace(alto=basso - pezzo.altezza, basso=basso))
+    return lettere
+
+
+def posto_della_voce(voce: liteparse.TextItem, lettere: dict[str, list[Pezzo]]) -> Pezzo:
+    """LiteParse si fida dell'altezza che il font dichiara, e che può invadere le linee vicine."""
+    posto = Pezzo(voce.text.strip(), voce.x, voce.y, voce.x + voce.width, voce.y + voce.height)
+    iniziali = [una for una in lettere.get(posto.testo[:1], []) if posto.contiene(*una.centro)]
+    if not iniziali:
+        return posto
+    angolo = (posto.sinistra, posto.centro[1])
+    iniziale = min(iniziali, key=lambda lettera: math.dist(lettera.centro, angolo))
+    if posto.altezza < ALTEZZA_GONFIATA * iniziale.altezza:
+        return posto
+    return posto._replace(alto=iniziale.alto, basso=iniziale.basso)
+
+
+def parole_saltate(letti: list[Pezzo], pagina: Page) -> list[Pezzo]:
     """Il testo orizzontale che pdfplumber vede dove LiteParse non ha letto niente.
 
     Succede con il corsivo fatto inclinando le lettere, che lui prende per una filigrana.
     """
-    letti = [Pezzo("", v.x, v.y, v.x + v.width, v.y + v.height) for v in letta.text_items]
-    gia_letto = "".join(parole(" ".join(voce.text for voce in letta.text_items)))
+    gia_letto = "".join(parole(" ".join(letto.testo for letto in letti)))
 
     def e_saltato(oggetto: dict) -> bool:
         verso_destra, verso_l_alto, *_ = oggetto.get("matrix") or (0, 0)
@@ -142,9 +173,11 @@ def parole_saltate(letta: liteparse.ParsedPage, pagina: Page) -> list[Pezzo]:
 
     resto = pagina.within_bbox(pagina.bbox).filter(e_saltato)
     saltate = []
-    for pezzo in riquadri(pagina, resto.extract_words(keep_blank_chars=True)):
-        if "".join(parole(pezzo.testo)) not in gia_letto:
-            saltate.append(pezzo._replace(testo=" ".join(pezzo.testo.split())))
+    # Una linea per volta: prese da sole, le parole comuni sembrerebbero tutte già lette.
+    for linea in in_linee(riquadri(pagina, resto.extract_words(keep_blank_chars=True))):
+        for pezzo in linea:
+            if "".join(parole(pezzo.testo)) not in gia_letto:
+                saltate.append(pezzo._replace(testo=" ".join(pezzo.testo.split())))
     return saltate
 
 

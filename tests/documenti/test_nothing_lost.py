@@ -8,7 +8,7 @@ import pytest
 from support import office
 from support.home import RECEPTION
 
-from attrezzi.documenti import pdf
+from attrezzi.documenti import pdf, pdf_parole
 from attrezzi.documenti.lettura import leggi_documento
 
 
@@ -107,6 +107,54 @@ def test_a_page_whose_layout_loses_a_word_is_read_as_plain_lines(sheet, monkeypa
         pdf, "da_tabella", lambda cells, pagina: [pdf.Riga("Telo; 2,00", pagina, 1)]
     )
     assert texts(file) == ["Telo 2,00 Sauna 9,50"]
+
+
+TIGHT_LINES = [
+    "Il socio entra in sala soltanto con le scarpe pulite e un telo.",
+    "Il socio che perde la tessera ne paga una nuova alla cassa.",
+    "La sauna resta chiusa per tutto il mese di agosto e a Natale.",
+    "Chi porta un ospite risponde anche dei danni che fa in sala.",
+]
+
+
+def with_a_tall_font(file, scale, slanted=None):
+    """Lines with no leading, in a font that declares `scale` times its height.
+
+    ONLYOFFICE declares twice. The `slanted` line, which LiteParse skips, is justified with gaps.
+    """
+    document = pymupdf.open()
+    page = document.new_page()
+    page.insert_font("tall", fontbuffer=pymupdf.Font("helv").buffer)
+    for n, line in enumerate(TIGHT_LINES):
+        start = pymupdf.Point(50, 100 + 12.6 * n)
+        if n != slanted:
+            page.insert_text(start, line, fontname="tall")
+            continue
+        for word in line.split():
+            slant = start, pymupdf.Matrix(1, 0, 0.3, 1, 0, 0)
+            page.insert_text(start, word, fontname="tall", morph=slant)
+            start += (pymupdf.get_text_length(word) + 7, 0)
+    page.draw_line((50, 101.2), (200, 101.2), width=0.5)  # an underline strikes nothing out
+    for xref in range(1, document.xref_length()):
+        if document.xref_get_key(xref, "Ascent")[0] != "null":
+            document.xref_set_key(xref, "Ascent", str(round(750 * scale)))
+            document.xref_set_key(xref, "Descent", str(round(-220 * scale)))
+    document.save(file)
+    return file
+
+
+@pytest.mark.parametrize("slanted", [None, 1])
+@pytest.mark.parametrize("scale", [1, 1.3, 1.5, 2, 2.5])
+def test_a_font_that_overstates_its_height_keeps_its_lines_apart(tmp_path, scale, slanted):
+    file = with_a_tall_font(tmp_path / "a.pdf", scale, slanted)
+    assert " ".join(texts(file)) == " ".join(TIGHT_LINES)
+    assert notices(file) == []
+
+
+def test_lines_that_get_mixed_for_any_reason_get_a_notice(tmp_path, monkeypatch):
+    monkeypatch.setattr(pdf_parole, "alla_stessa_altezza", lambda one, other: True)
+    [notice] = notices(with_a_tall_font(tmp_path / "a.pdf", 1))
+    assert "pagina 1" in notice and "mescolate" in notice
 
 
 def test_a_contents_page_goes_and_a_price_list_with_dots_stays(tmp_path):
