@@ -2254,7 +2254,7 @@ def classe_crew() -> type[crewai.Crew]:
 PAROLE_DEL_SI = ("yes", "si", "true", "vero")
 PAROLE_DEL_NO = ("no", "false", "falso")
 PAROLE_DEL_SILENZIO = ("unknown",)
-NON_SI_CAPISCE = 0.5
+NON_SI_CAPISCE = 1 / 3  # sì, no e «non lo dice» alla pari: non basta a confermare niente
 PAROLE_CANDIDATE = 10
 # Non tutti i server danno le probabilità: resta la chiamata normale.
 RICHIESTA_RIFIUTATA = (400, 422)
@@ -2273,10 +2273,6 @@ def chiedi_si_o_no(modello: Modello, richiesta: str) -> SiONo:
     if quote is None:
         quote = quote_in(risposta_intera(modello, richiesta))
     return quote or SiONo(NON_SI_CAPISCE, NON_SI_CAPISCE)
-
-
-def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    return chiedi_si_o_no(modello, richiesta).si
 
 
 def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:

@@ -2473,7 +2473,7 @@ def classe_crew() -> type[crewai.Crew]:
 PAROLE_DEL_SI = ("yes", "si", "true", "vero")
 PAROLE_DEL_NO = ("no", "false", "falso")
 PAROLE_DEL_SILENZIO = ("unknown",)
-NON_SI_CAPISCE = 0.5
+NON_SI_CAPISCE = 1 / 3  # sì, no e «non lo dice» alla pari: non basta a confermare niente
 PAROLE_CANDIDATE = 10
 # Non tutti i server danno le probabilità: resta la chiamata normale.
 RICHIESTA_RIFIUTATA = (400, 422)
@@ -2492,10 +2492,6 @@ def chiedi_si_o_no(modello: Modello, richiesta: str) -> SiONo:
     if quote is None:
         quote = quote_in(risposta_intera(modello, richiesta))
     return quote or SiONo(NON_SI_CAPISCE, NON_SI_CAPISCE)
-
-
-def probabilita_di_si(modello: Modello, richiesta: str) -> float:
-    return chiedi_si_o_no(modello, richiesta).si
 
 
 def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:
@@ -7572,6 +7568,8 @@ class Giudizio(NamedTuple):
     motivo: str = ""  # perché è stata respinta; ne può restare il «No»
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
+    sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede che di sicuro la contengono
+    riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
 
 
 class Esito(NamedTuple):
@@ -7584,6 +7582,7 @@ class Esito(NamedTuple):
     motivo: str = ""
     aperte: tuple[str, ...] = ()
     forse: Scheda | None = None  # con «non_trovato», la scheda più vicina
+    riscritta: str = ""
 
 
 def fonti_di(citazioni: Collection[Citazione]) -> list[Scheda]:
@@ -7792,9 +7791,9 @@ Is the customer comparing two prices? Reply Yes or No."""
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
+DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
-RISPONDE_SENZA_ACCORDO = 0.5
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
 FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
 
@@ -7853,7 +7852,7 @@ def dubbio_del_rilettore(
 ) -> str:
     """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
     per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
-    per_rispondere = RISPONDE_DA if concorde else RISPONDE_SENZA_ACCORDO
+    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
     if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
         return NON_CONFERMATA
     if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
@@ -7866,29 +7865,30 @@ def dubbio_del_rilettore(
 
 DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
 DA_MOSTRARE = 3  # tra i testi riletti
-DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
 DA_MOSTRARE_SENZA_MODELLO = 0.5
 
 
 def secondo_sguardo(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
-) -> tuple[Citazione, ...]:
+) -> Giudizio:
     """Ciò che risponde, tra le frasi citate e le schede migliori.
 
-    Niente, se non risponde nessuna.
+    Nessuna citazione, se non risponde niente.
     """
     quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
         candidati.append((Citazione(scheda, scheda.testo),))
     voti = {}
+    sicure = []
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
         soglia = soglia_per(citazioni, bozza, fascicolo)
         documento = come_documento(citazioni, note)
         voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
+            sicure = fonti_di([*citazioni, *fascicolo.trovato.sulla_data])
             break
 
     trovate = list(fascicolo.trovato.sulla_data)
@@ -7901,7 +7901,7 @@ def secondo_sguardo(
     # mai.
     if trovate and fascicolo.schede:
         trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
-    return tuple(dict.fromkeys(trovate))
+    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
 
 
 def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
@@ -8247,9 +8247,9 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     ]
     avvisi = [PREZZI_DIVERSI] if diverse else []
     avviso = "\n".join(avvisi + mancanti)
-    return Esito(
-        tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte
-    )
+    testo = "\n".join(righe + mancanti)
+    esito = Esito(tipo, testo, citazioni, avviso, giudizio.motivo, giudizio.aperte)
+    return esito._replace(riscritta=giudizio.riscritta)
 
 
 def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:
@@ -8579,16 +8579,9 @@ def dubbio_sul_verdetto(
     concorda = lettura.si if dice_si(bozza) else lettura.no
     if concorda < VERDETTO_CONFERMATO:
         return NON_E_IL_VERDETTO
-    if si_smentito(bozza, quesito, rilettore):
+    if dice_si(bozza) and frase_che_nega(bozza, quesito, rilettore):
         return "comincia con un sì, ma una delle frasi citate dice di no"
     return ""
-
-
-def si_smentito(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
-    """Vero se la risposta comincia con un sì, e una delle sue frasi dice di no."""
-    if not dice_si(bozza):
-        return False
-    return frase_che_nega(bozza, quesito, rilettore) is not None
 
 
 def ragione_del_no(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
@@ -8640,12 +8633,11 @@ def giudica(
     if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
-        risposta = ""
-        citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
+        giudizio = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
     else:
-        risposta = con_la_regola(bozza, fascicolo)
-        citazioni = bozza.citazioni
-    return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
+        giudizio = Giudizio(con_la_regola(bozza, fascicolo), bozza.citazioni)
+    senza_risposta = tuple(parte.testo for parte in aperte)
+    return giudizio._replace(motivo=motivo, aggiunte=aggiunte, aperte=senza_risposta)
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:
@@ -9408,6 +9400,33 @@ def chiede_qualcosa(pezzo: str) -> bool:
     return ha_un_argomento(pezzo) and affermazioni(pezzo) != [pezzo]
 
 
+# ── attrezzi/reception/riscrittura.py ──
+# Il secondo tentativo: il modello riscrive, con davanti solo ciò che di sicuro risponde.
+# Con lo stesso prompt ripeterebbe la stessa risposta. Ma di solito ha sbagliato perché la scheda
+# giusta non c'era, o perché lo hanno distratto le altre.
+
+Scrittore = Callable[[Sequence[Scheda]], str]  # risponde alla domanda, leggendo solo quelle schede
+
+
+def riprova(
+    primo: Giudizio,
+    fascicolo: Fascicolo,
+    scrittore: Scrittore,
+    rilettore: Rilettore,
+    impostazioni: Impostazioni,
+) -> Giudizio:
+    """La nuova risposta passa lo stesso controllo della prima. Se non regge, resta l'estratto."""
+    if not primo.sicure or set(primo.sicure) == set(fascicolo.schede):
+        return primo
+    scritto = scrittore(primo.sicure)
+    bozza = leggi_bozza(scritto, fascicolo._replace(schede=primo.sicure), [])
+    # In testa resta la scheda migliore per la ricerca: a chi ne cita un'altra si chiede di più.
+    tutte = tuple(dict.fromkeys(fascicolo.schede + primo.sicure))
+    secondo = giudica(bozza, fascicolo._replace(schede=tutte), rilettore, impostazioni)
+    migliore = secondo if secondo.risposta else primo
+    return migliore._replace(motivo=primo.motivo, riscritta=scritto)
+
+
 # ── attrezzi/reception/elenchi.py ──
 # Le domande che vogliono un elenco intero, come «Quali corsi fate?».
 
@@ -9524,7 +9543,8 @@ class Percorso(NamedTuple):
 
     fascicolo: Fascicolo  # ciò che deve leggere
     estratto: Esito  # la risposta, se il modello non c'è
-    concludi: Callable[[str, list[Scheda], Rilettore], Esito]  # il resto del percorso
+    # Il resto del percorso.
+    concludi: Callable[[str, list[Scheda], Rilettore, Scrittore | None], Esito]
 
 
 def percorri(
@@ -9536,9 +9556,13 @@ def percorri(
     fascicolo = prepara_fascicolo(quesito, trovato, impostazioni)
 
     # Qui scrive il modello, nel kickoff della crew. Poi il guardrail passa il suo testo a concludi.
-    def concludi(scritto: str, strumenti: list[Scheda], rilettore: Rilettore) -> Esito:
+    def concludi(
+        scritto: str, strumenti: list[Scheda], rilettore: Rilettore, scrittore: Scrittore | None
+    ) -> Esito:
         bozza = leggi_bozza(scritto, fascicolo, strumenti)
         giudizio = giudica(bozza, fascicolo, rilettore, impostazioni)
+        if scrittore:
+            giudizio = riprova(giudizio, fascicolo, scrittore, rilettore, impostazioni)
         return componi_esito(giudizio, fascicolo, impostazioni.non_trovato)
 
     estratto = componi_esito(senza_il_modello(fascicolo), fascicolo, impostazioni.non_trovato)
@@ -9576,6 +9600,7 @@ class Pratica:
         self.non_salvato = ""  # se il messaggio non è stato salvato, il perché
         self.respinte = 0
         self.a_parole_sue = False  # vero se il compito non chiede al modello un JSON
+        self.scrittore: Scrittore | None = None  # l'agente, se può fare un secondo tentativo
         if percorso:
             self.fascicolo = percorso.fascicolo
             self.registra(percorso.estratto)
@@ -9592,6 +9617,7 @@ class Pratica:
         self.motivo = esito.motivo
         self.aperte = esito.aperte
         self.forse = esito.forse
+        self.riscritta = esito.riscritta
         self.respinte += bool(esito.motivo)
 
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
@@ -9808,7 +9834,9 @@ class Lezione:
         for richiesta, lettura in letture.items():
             quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
             self.scrivi(f"Seconda lettura, {quote}: {richiesta.splitlines()[-1]}", "cyan")
-        if pratica.motivo and pratica.esito == "risposta":
+        if pratica.riscritta:
+            self.secondo_tentativo(pratica)
+        elif pratica.motivo and pratica.esito == "risposta":
             self.scrivi(
                 "Controllo: regge solo il «No», che va al socio con le parole della regola.\n",
                 "bold yellow",
@@ -9821,6 +9849,15 @@ class Lezione:
             )
         else:
             self.scrivi("Controllo: non c'è una risposta del modello da mostrare.\n", "bold yellow")
+
+    def secondo_tentativo(self, pratica: Pratica) -> None:
+        motivo = pratica.motivo or "il modello si è arreso troppo presto"
+        self.scrivi(f"Controllo: respinta, {motivo}.", "bold red")
+        self.scrivi(f"Con davanti solo ciò che risponde, il modello riscrive: {pratica.riscritta}")
+        if pratica.esito == "risposta":
+            self.scrivi("Controllo: al secondo tentativo la risposta regge.\n", "bold green")
+        else:
+            self.scrivi("Controllo: resta la regola com'è scritta.\n", "bold yellow")
 
 
 # ── attrezzi/reception/esempio.py ──
@@ -10159,9 +10196,10 @@ class Banco(Raccolta):
         return lambda uscita: self.controlla(uscita)
 
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
-        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta.
+        """Il guardrail. Dà la risposta controllata, oppure la scheda com'è.
 
-        Dà la scheda com'è.
+        Non restituisce mai False: CrewAI farebbe riprovare con gli stessi documenti, e il modello
+        ripeterebbe la stessa risposta.
         """
         pratica = self.pratica
         strumenti = []
@@ -10180,7 +10218,8 @@ class Banco(Raccolta):
         if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
             pratica.schede = pratica.schede + strumenti
             scritto = json.dumps({"risposta": uscita.raw}) if pratica.a_parole_sue else uscita.raw
-            pratica.registra(pratica.percorso.concludi(scritto, strumenti, rileggi))
+            esito = pratica.percorso.concludi(scritto, strumenti, rileggi, pratica.scrittore)
+            pratica.registra(esito)
             if self.lezione:
                 self.lezione.controllo(uscita, letture, pratica)
         return True, pratica.per_il_socio
@@ -10544,6 +10583,17 @@ def limiti_di(agente: crewai.Agent) -> tuple[int, float]:
 # Cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzio.
 
 
+def come_documenti(schede: Sequence[Scheda]) -> str:
+    return "".join(nel_prompt("", scheda) for scheda in schede)
+
+
+def appunti_su(schede: Sequence[Scheda], pratica: Pratica) -> str:
+    oggi = date.today()
+    documenti = come_documenti(schede)
+    note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
+    return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{documenti}{note}{pratica.contesto}"
+
+
 class AttornoAlKickoff:
     """Ciò che la nostra Crew fa in più."""
 
@@ -10586,6 +10636,9 @@ class AttornoAlKickoff:
             for agente in self.agents:
                 if isinstance(agente, GanciDellAgente):  # uno dei nostri
                     self.appunti[cast(Any, agente).role] = self.da_leggere(agente, pratica)
+            # Uno strumento non va usato due volte, e un agente non nostro non riceve gli appunti.
+            if self.addetto.role in self.appunti and not (usa_strumenti or pratica.a_parole_sue):
+                pratica.scrittore = partial(self.riscrivi, pratica)
         if pratica.serve_il_modello:
             self.banco.anteprima(pratica)
         return inputs | {"domanda": pratica.domanda}
@@ -10596,11 +10649,14 @@ class AttornoAlKickoff:
         if agente is not self.addetto:
             sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
             schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
-        documenti = "".join(nel_prompt("", scheda) for scheda in schede)
-        agente.crew_knowledge_context = documenti
-        oggi = date.today()
-        note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
-        return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{documenti}{note}{pratica.contesto}"
+        agente.crew_knowledge_context = come_documenti(schede)
+        return appunti_su(schede, pratica)
+
+    def riscrivi(self: Any, pratica: Pratica, schede: Sequence[Scheda]) -> str:
+        """Lo stesso agente rifà lo stesso compito, con davanti solo queste schede."""
+        self.appunti[self.addetto.role] = appunti_su(schede, pratica)
+        risposta = self.addetto.execute_task(self.compito, self.compito.prompt_context)
+        return risposta if isinstance(risposta, str) else risposta.model_dump_json()
 
     def serve_il_modello(self: Any, compito: crewai.Task) -> bool:
         if compito is self.compito:

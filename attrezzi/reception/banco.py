@@ -228,9 +228,10 @@ class Banco(Raccolta):
         return lambda uscita: self.controlla(uscita)
 
     def controlla(self, uscita: crewai.TaskOutput | LiteAgentOutput) -> tuple[bool, str]:
-        """Il guardrail. Non fa riprovare, perché il modello ripeterebbe la stessa risposta.
+        """Il guardrail. Dà la risposta controllata, oppure la scheda com'è.
 
-        Dà la scheda com'è.
+        Non restituisce mai False: CrewAI farebbe riprovare con gli stessi documenti, e il modello
+        ripeterebbe la stessa risposta.
         """
         pratica = self.pratica
         strumenti = []
@@ -249,7 +250,8 @@ class Banco(Raccolta):
         if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
             pratica.schede = pratica.schede + strumenti
             scritto = json.dumps({"risposta": uscita.raw}) if pratica.a_parole_sue else uscita.raw
-            pratica.registra(pratica.percorso.concludi(scritto, strumenti, rileggi))
+            esito = pratica.percorso.concludi(scritto, strumenti, rileggi, pratica.scrittore)
+            pratica.registra(esito)
             if self.lezione:
                 self.lezione.controllo(uscita, letture, pratica)
         return True, pratica.per_il_socio

@@ -5,14 +5,15 @@ Cerca prima del kickoff, dove un guasto ferma tutto invece di passare in silenzi
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, cast
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.giorni import data_a_parole
 from attrezzi.base.privati import GanciDellAgente
+from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.squadra import classe_crew
 from attrezzi.reception.banco import Banco
 from attrezzi.reception.collegamenti import (
@@ -29,6 +30,17 @@ from attrezzi.reception.scelta import nel_prompt
 
 if TYPE_CHECKING:
     import crewai
+
+
+def come_documenti(schede: Sequence[Scheda]) -> str:
+    return "".join(nel_prompt("", scheda) for scheda in schede)
+
+
+def appunti_su(schede: Sequence[Scheda], pratica: Pratica) -> str:
+    oggi = date.today()
+    documenti = come_documenti(schede)
+    note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
+    return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{documenti}{note}{pratica.contesto}"
 
 
 class AttornoAlKickoff:
@@ -73,6 +85,9 @@ class AttornoAlKickoff:
             for agente in self.agents:
                 if isinstance(agente, GanciDellAgente):  # uno dei nostri
                     self.appunti[cast(Any, agente).role] = self.da_leggere(agente, pratica)
+            # Uno strumento non va usato due volte, e un agente non nostro non riceve gli appunti.
+            if self.addetto.role in self.appunti and not (usa_strumenti or pratica.a_parole_sue):
+                pratica.scrittore = partial(self.riscrivi, pratica)
         if pratica.serve_il_modello:
             self.banco.anteprima(pratica)
         return inputs | {"domanda": pratica.domanda}
@@ -83,11 +98,14 @@ class AttornoAlKickoff:
         if agente is not self.addetto:
             sue = schede_in(self.knowledge) + schede_in(agente.knowledge)
             schede = cerca_tra(self.banco, pratica.domanda, sue, *limiti_di(agente))
-        documenti = "".join(nel_prompt("", scheda) for scheda in schede)
-        agente.crew_knowledge_context = documenti
-        oggi = date.today()
-        note = note_sulle_date(pratica.fascicolo.quesito, schede, oggi)
-        return f"Oggi è {data_a_parole(oggi)}.\nDocumenti:\n{documenti}{note}{pratica.contesto}"
+        agente.crew_knowledge_context = come_documenti(schede)
+        return appunti_su(schede, pratica)
+
+    def riscrivi(self: Any, pratica: Pratica, schede: Sequence[Scheda]) -> str:
+        """Lo stesso agente rifà lo stesso compito, con davanti solo queste schede."""
+        self.appunti[self.addetto.role] = appunti_su(schede, pratica)
+        risposta = self.addetto.execute_task(self.compito, self.compito.prompt_context)
+        return risposta if isinstance(risposta, str) else risposta.model_dump_json()
 
     def serve_il_modello(self: Any, compito: crewai.Task) -> bool:
         if compito is self.compito:

@@ -36,9 +36,9 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     ]
     avvisi = [PREZZI_DIVERSI] if diverse else []
     avviso = "\n".join(avvisi + mancanti)
-    return Esito(
-        tipo, "\n".join(righe + mancanti), citazioni, avviso, giudizio.motivo, giudizio.aperte
-    )
+    testo = "\n".join(righe + mancanti)
+    esito = Esito(tipo, testo, citazioni, avviso, giudizio.motivo, giudizio.aperte)
+    return esito._replace(riscritta=giudizio.riscritta)
 
 
 def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:

@@ -6,6 +6,7 @@ from attrezzi.documenti.frasi import frase_piu_vicina
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.note import domanda_intera, note_sulle_date
 from attrezzi.reception.rilettura import (
+    DI_SICURO,
     RISPONDE_DA,
     RISPONDE_DA_SOLA,
     Rilettore,
@@ -26,29 +27,30 @@ from attrezzi.reception.valori import (
 
 DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
 DA_MOSTRARE = 3  # tra i testi riletti
-DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
 DA_MOSTRARE_SENZA_MODELLO = 0.5
 
 
 def secondo_sguardo(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
-) -> tuple[Citazione, ...]:
+) -> Giudizio:
     """Ciò che risponde, tra le frasi citate e le schede migliori.
 
-    Niente, se non risponde nessuna.
+    Nessuna citazione, se non risponde niente.
     """
     quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
         candidati.append((Citazione(scheda, scheda.testo),))
     voti = {}
+    sicure = []
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
         soglia = soglia_per(citazioni, bozza, fascicolo)
         documento = come_documento(citazioni, note)
         voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
         if voti[citazioni] >= DI_SICURO:
+            sicure = fonti_di([*citazioni, *fascicolo.trovato.sulla_data])
             break
 
     trovate = list(fascicolo.trovato.sulla_data)
@@ -61,7 +63,7 @@ def secondo_sguardo(
     # mai.
     if trovate and fascicolo.schede:
         trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
-    return tuple(dict.fromkeys(trovate))
+    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
 
 
 def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:

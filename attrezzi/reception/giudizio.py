@@ -35,12 +35,11 @@ def giudica(
     if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
-        risposta = ""
-        citazioni = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
+        giudizio = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
     else:
-        risposta = con_la_regola(bozza, fascicolo)
-        citazioni = bozza.citazioni
-    return Giudizio(risposta, citazioni, motivo, aggiunte, tuple(parte.testo for parte in aperte))
+        giudizio = Giudizio(con_la_regola(bozza, fascicolo), bozza.citazioni)
+    senza_risposta = tuple(parte.testo for parte in aperte)
+    return giudizio._replace(motivo=motivo, aggiunte=aggiunte, aperte=senza_risposta)
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:

@@ -143,7 +143,9 @@ class Lezione:
         for richiesta, lettura in letture.items():
             quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
             self.scrivi(f"Seconda lettura, {quote}: {richiesta.splitlines()[-1]}", "cyan")
-        if pratica.motivo and pratica.esito == "risposta":
+        if pratica.riscritta:
+            self.secondo_tentativo(pratica)
+        elif pratica.motivo and pratica.esito == "risposta":
             self.scrivi(
                 "Controllo: regge solo il «No», che va al socio con le parole della regola.\n",
                 "bold yellow",
@@ -156,3 +158,12 @@ class Lezione:
             )
         else:
             self.scrivi("Controllo: non c'è una risposta del modello da mostrare.\n", "bold yellow")
+
+    def secondo_tentativo(self, pratica: Pratica) -> None:
+        motivo = pratica.motivo or "il modello si è arreso troppo presto"
+        self.scrivi(f"Controllo: respinta, {motivo}.", "bold red")
+        self.scrivi(f"Con davanti solo ciò che risponde, il modello riscrive: {pratica.riscritta}")
+        if pratica.esito == "risposta":
+            self.scrivi("Controllo: al secondo tentativo la risposta regge.\n", "bold green")
+        else:
+            self.scrivi("Controllo: resta la regola com'è scritta.\n", "bold yellow")

@@ -13,6 +13,7 @@ from attrezzi.reception.giudizio import giudica
 from attrezzi.reception.quesito import capisci
 from attrezzi.reception.ricerca import Ricerca
 from attrezzi.reception.rilettura import Rilettore
+from attrezzi.reception.riscrittura import Scrittore, riprova
 from attrezzi.reception.scelta import prepara_fascicolo
 from attrezzi.reception.trova import trova
 from attrezzi.reception.valori import Esito, Fascicolo, Impostazioni, Premesse
@@ -23,7 +24,8 @@ class Percorso(NamedTuple):
 
     fascicolo: Fascicolo  # ciò che deve leggere
     estratto: Esito  # la risposta, se il modello non c'è
-    concludi: Callable[[str, list[Scheda], Rilettore], Esito]  # il resto del percorso
+    # Il resto del percorso.
+    concludi: Callable[[str, list[Scheda], Rilettore, Scrittore | None], Esito]
 
 
 def percorri(
@@ -35,9 +37,13 @@ def percorri(
     fascicolo = prepara_fascicolo(quesito, trovato, impostazioni)
 
     # Qui scrive il modello, nel kickoff della crew. Poi il guardrail passa il suo testo a concludi.
-    def concludi(scritto: str, strumenti: list[Scheda], rilettore: Rilettore) -> Esito:
+    def concludi(
+        scritto: str, strumenti: list[Scheda], rilettore: Rilettore, scrittore: Scrittore | None
+    ) -> Esito:
         bozza = leggi_bozza(scritto, fascicolo, strumenti)
         giudizio = giudica(bozza, fascicolo, rilettore, impostazioni)
+        if scrittore:
+            giudizio = riprova(giudizio, fascicolo, scrittore, rilettore, impostazioni)
         return componi_esito(giudizio, fascicolo, impostazioni.non_trovato)
 
     estratto = componi_esito(senza_il_modello(fascicolo), fascicolo, impostazioni.non_trovato)

@@ -10,6 +10,7 @@ from attrezzi.memoria.archivio import Ricordo
 from attrezzi.reception.esito import componi_esito
 from attrezzi.reception.estratti import estratto_da
 from attrezzi.reception.percorso import Percorso
+from attrezzi.reception.riscrittura import Scrittore
 from attrezzi.reception.valori import Esito, Fascicolo, Giudizio, Quesito, Trovato, fonti_di
 
 
@@ -40,6 +41,7 @@ class Pratica:
         self.non_salvato = ""  # se il messaggio non è stato salvato, il perché
         self.respinte = 0
         self.a_parole_sue = False  # vero se il compito non chiede al modello un JSON
+        self.scrittore: Scrittore | None = None  # l'agente, se può fare un secondo tentativo
         if percorso:
             self.fascicolo = percorso.fascicolo
             self.registra(percorso.estratto)
@@ -56,6 +58,7 @@ class Pratica:
         self.motivo = esito.motivo
         self.aperte = esito.aperte
         self.forse = esito.forse
+        self.riscritta = esito.riscritta
         self.respinte += bool(esito.motivo)
 
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:

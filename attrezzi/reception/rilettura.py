@@ -34,9 +34,9 @@ Is the customer comparing two prices? Reply Yes or No."""
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
+DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
-RISPONDE_SENZA_ACCORDO = 0.5
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
 FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
 
@@ -95,7 +95,7 @@ def dubbio_del_rilettore(
 ) -> str:
     """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
     per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
-    per_rispondere = RISPONDE_DA if concorde else RISPONDE_SENZA_ACCORDO
+    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
     if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
         return NON_CONFERMATA
     if not quanto_risponde(documento, domanda, rilettore, per_rispondere):

@@ -100,6 +100,8 @@ class Giudizio(NamedTuple):
     motivo: str = ""  # perché è stata respinta; ne può restare il «No»
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
+    sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede che di sicuro la contengono
+    riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
 
 
 class Esito(NamedTuple):
@@ -112,6 +114,7 @@ class Esito(NamedTuple):
     motivo: str = ""
     aperte: tuple[str, ...] = ()
     forse: Scheda | None = None  # con «non_trovato», la scheda più vicina
+    riscritta: str = ""
 
 
 def fonti_di(citazioni: Collection[Citazione]) -> list[Scheda]:

@@ -58,16 +58,9 @@ def dubbio_sul_verdetto(
     concorda = lettura.si if dice_si(bozza) else lettura.no
     if concorda < VERDETTO_CONFERMATO:
         return NON_E_IL_VERDETTO
-    if si_smentito(bozza, quesito, rilettore):
+    if dice_si(bozza) and frase_che_nega(bozza, quesito, rilettore):
         return "comincia con un sì, ma una delle frasi citate dice di no"
     return ""
-
-
-def si_smentito(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
-    """Vero se la risposta comincia con un sì, e una delle sue frasi dice di no."""
-    if not dice_si(bozza):
-        return False
-    return frase_che_nega(bozza, quesito, rilettore) is not None
 
 
 def ragione_del_no(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:

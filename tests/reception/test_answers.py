@@ -73,14 +73,14 @@ def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, ser
         (('{"frase": "Chi ha", "risposta": "Paga 15', "length"), "JSON"),
     ],
 )
-def test_an_invention_gives_way_to_the_passage_with_no_retry(here, server, invented, reason):
+def test_an_invention_that_is_repeated_gives_way_to_the_passage(here, server, invented, reason):
     server.replies, server.reader = [invented], reads(confirms=0.6)
     crew = crea_crew()
     result = crew.kickoff(inputs={"domanda": DOMANDA})
     answer = result.json_dict
     assert answer["esito"] == "estratto" and answer["fonti"][0]["articolo"] == "3"
     assert result.raw == answer["risposta"] == answer["fonti"][0]["testo"]
-    assert reason in crew.banco.pratica.motivo and len(server.chats) == 1
+    assert reason in crew.banco.pratica.motivo and len(server.chats) == 2
 
 
 def test_a_rejected_reply_does_not_hide_the_best_passage(here, server):
@@ -205,7 +205,8 @@ def test_the_largest_prompt_fits_ollamas_window(here, server):
     crew = crea_crew(socio="Anna", schede=50)
     for n in range(3):
         ask(crew, f"Ho {n} tariffe " + "molto lunghe " * 40)
-    server.replies = [cite("12,50", "Costa 99 euro. " + "9" * (MAX_RISPOSTA - 50))]
+    too_long = cite("12,50", "Costa 99 euro. " + "9" * (MAX_RISPOSTA - 50))
+    server.replies = [too_long, "{}"]
     assert ask(crew, "Quali tariffe " + "x" * 1980 + "?")["esito"] == "estratto"
     assert max(map(conta_token, server.prompts)) + MAX_RISPOSTA <= 4096
 
