@@ -159,7 +159,16 @@ from datetime import date, datetime, timedelta, timezone
 from decimal import ROUND_HALF_UP, Decimal
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache, partial
-from itertools import accumulate, combinations, groupby, islice, pairwise, permutations, product
+from itertools import (
+    accumulate,
+    combinations,
+    groupby,
+    islice,
+    pairwise,
+    permutations,
+    product,
+    takewhile,
+)
 from pathlib import Path
 from statistics import median
 from string import ascii_lowercase
@@ -2688,6 +2697,7 @@ DUE_CIFRE = re.compile(r"\d\d(?!\d)")
 APICI = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 AREA_DI_UN_LOGO = 24_000  # in punti quadrati, cioè circa 30 cm²
 LATO_DI_UN_FREGIO = 50
+TITOLI_DI_UNA_SCHEDA = 2
 
 
 class Riga(NamedTuple):
@@ -2716,7 +2726,9 @@ class Scheda(NamedTuple):
     @property
     def titoli(self) -> list[str]:
         """I due titoli più vicini. Un articolo si spiega da sé, e non ne ha bisogno."""
-        return self.titolo.split(" › ")[-2:] if self.titolo and not self.articolo else []
+        if self.articolo or not self.titolo:
+            return []
+        return self.titolo.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]
 
     @property
     def fonte(self) -> str:
@@ -3450,6 +3462,7 @@ def e_coperta(parola: Pezzo, coperte: list[Pezzo]) -> bool:
 # Le tabelle e le colonne di una pagina PDF. Ciò che non lo è chiaramente resta testo.
 
 STACCO = 3  # in altezze del carattere: tanto spazio chiude una tabella, o due colonne
+STACCO_TRA_RIGHE_ARIOSE = 6
 PAROLE_DI_UN_VALORE = 3  # al più; una linea di prosa ne ha di più
 LARGHEZZE_SIMILI = 0.6
 
@@ -3457,6 +3470,7 @@ LARGHEZZE_SIMILI = 0.6
 class TabellaPdf(NamedTuple):
     area: Pezzo
     celle: list[list[str]]
+    titolo: str = ""
 
 
 def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
@@ -3528,8 +3542,30 @@ def in_colonne(linee: list[Linea]) -> list[list[Pezzo]]:
     return colonne
 
 
-def staccate(sopra: Linea, sotto: Linea) -> bool:
-    return sotto[0].alto - sopra[0].basso > STACCO * sopra[0].altezza
+def passo_tra(sopra: Linea, sotto: Linea) -> float:
+    return sotto[0].centro[1] - sopra[0].centro[1]
+
+
+def spazio_tra(sopra: Linea, sotto: Linea) -> float:
+    """In altezze del carattere."""
+    return (sotto[0].alto - sopra[0].basso) / (sopra[0].altezza or 1)
+
+
+def una_sotto_l_altra(linee: list[Linea]) -> list[Linea]:
+    """Le linee fino al primo stacco. In un listino arioso lo spazio è tanto, ma sempre uguale."""
+    passi = [passo_tra(sopra, sotto) for sopra, sotto in pairwise(linee)]
+    for n, passo in enumerate(passi):
+        solito = min(passi[max(0, n - 1) : n + 2])
+        massimo = STACCO if passo > PASSO_DI_UN_PARAGRAFO * solito else STACCO_TRA_RIGHE_ARIOSE
+        if spazio_tra(linee[n], linee[n + 1]) > massimo:
+            return linee[: n + 1]
+    return linee
+
+
+def ha_piu_valori(linea: Linea) -> bool:
+    """«Sauna   30 min   9 €» è la riga di un listino anche da sola."""
+    _, *valori = linea
+    return len(valori) > 1 and all(map(ha_cifre, valori)) and fatta_di_valori(valori)
 
 
 def fatta_di_valori(colonna: list[Pezzo]) -> bool:
@@ -3538,16 +3574,14 @@ def fatta_di_valori(colonna: list[Pezzo]) -> bool:
 
 def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
     """Quante linee, dalla prima, formano una tabella senza bordi; e le sue celle."""
-    righe: list[Linea] = []
-    for linea in linee:
-        if len(linea) < 2 or (righe and staccate(righe[-1], linea)):
-            break
-        righe.append(linea)
+    righe = una_sotto_l_altra(list(takewhile(lambda linea: len(linea) > 1, linee)))
     colonne = in_colonne(righe)
     di_valori = [colonna for colonna in colonne[1:] if fatta_di_valori(colonna)]
     con_cifre = any(sum(map(ha_cifre, colonna)) >= len(colonna) / 2 for colonna in di_valori)
     in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
-    if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
+    if not (con_cifre or in_fila) or len(colonne) < max(map(len, righe)):
+        return 0, []
+    if len(righe) == 1 and not ha_piu_valori(righe[0]):
         return 0, []
     inizi = [colonna[0].sinistra for colonna in colonne[1:]]
     # Una cella andata a capo resterebbe senza riga.
@@ -3629,7 +3663,7 @@ PAGINE_DI_SCARTO = 2  # la copertina spesso non è contata
 class Pagine:
     def __init__(self) -> None:
         self.margini: set[tuple[str, int]] = set()
-        self.colonne: dict[int, list[str]] = {}  # della tabella che arriva in fondo a una pagina
+        self.in_fondo: dict[int, TabellaPdf] = {}  # la tabella che arriva in fondo a una pagina
         self.immagini: dict[int, list[Riga]] = defaultdict(list)
         self.senza_testo: list[int] = []
 
@@ -3649,16 +3683,18 @@ class Pagine:
                 self.margini.add(posto)
         return pezzi
 
-    def con_le_colonne(self, tabella: TabellaPdf, pagina: Page) -> list[list[str]]:
-        """Una tabella che prosegue dalla pagina prima riceve i nomi delle sue colonne."""
-        celle = tabella.celle
-        di_prima = self.colonne.get(pagina.page_number - 1, [])
+    def con_il_seguito(self, tabella: TabellaPdf, pagina: Page) -> TabellaPdf:
+        """Una tabella che prosegue dalla pagina prima ne riceve titolo e nomi delle colonne."""
+        di_prima = self.in_fondo.get(pagina.page_number - 1)
         in_cima = tabella.area.alto < pagina.height * MARGINE
-        if in_cima and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
-            celle = [di_prima, *celle]
+        if di_prima and in_cima and len(di_prima.celle[0]) == len(tabella.celle[0]):
+            tabella = tabella._replace(titolo=tabella.titolo or di_prima.titolo)
+            ha_i_nomi = any(riga.colonne for riga in da_tabella(di_prima.celle))
+            if ha_i_nomi and di_prima.celle[0] != tabella.celle[0]:
+                tabella = tabella._replace(celle=[di_prima.celle[0], *tabella.celle])
         if tabella.area.basso > pagina.height * (1 - MARGINE):
-            self.colonne[pagina.page_number] = celle[0]
-        return celle
+            self.in_fondo[pagina.page_number] = tabella
+        return tabella
 
     def annota_immagini(self, pagina: Page, pezzi: list[Pezzo]) -> None:
         if not pezzi and (pagina.images or pagina.curves):
@@ -3704,6 +3740,39 @@ def senza_sommario(righe: list[Riga]) -> list[Riga]:
         if len(titoli) >= max(MIN_VOCI, candidate[pagina] / 2):
             voci.update(sue)
     return [riga for riga in righe if riga not in voci]
+
+
+# ── attrezzi/documenti/pdf_titoli.py ──
+# Le linee corte sopra una tabella di un PDF, che dicono di chi o di che cosa sono i prezzi.
+
+# «Adulti», «Tariffe 2026»; non una frase, né il seguito di una.
+FORMA_DI_UN_TITOLO = re.compile(r"[A-ZÀ-Ù].{0,59}(?<![.,;])")
+
+
+def titolo_della_tabella(tabella: TabellaPdf, pagina: list[Pezzo]) -> str:
+    """Dal titolo più lontano al più vicino: «ADULTI › Mattina». Niente, se non ne ha."""
+    sopra = in_linee(pezzo for pezzo in pagina if pezzo.centro[1] < tabella.area.alto)
+    dentro = in_linee(pezzo for pezzo in pagina if pezzo.centro[1] >= tabella.area.alto)
+    linee = dentro[:1]  # la prima riga della tabella, a cui si mettono davanti i titoli
+    while sopra and len(linee) <= TITOLI_DI_UNA_SCHEDA and fa_da_titolo(sopra[-1], linee[0]):
+        linee.insert(0, sopra.pop())
+    while sopra and len(linee) > 1 and sta_con_quella_sopra(sopra[-1], linee[0], linee[1]):
+        sopra.append(linee.pop(0))
+    return " › ".join(linea[0].testo for linea in linee[:-1])
+
+
+def fa_da_titolo(linea: Linea, sotto: Linea) -> bool:
+    """Una linea con un prezzo è un'altra voce: come titolo, lo presterebbe a quelle sotto."""
+    testo = linea[0].testo
+    if len(linea) > 1 or spazio_tra(linea, sotto) > STACCO:
+        return False
+    ha_un_prezzo = any(tipo == "prezzo" or "," in numero for numero, tipo in numeri(testo))
+    return bool(FORMA_DI_UN_TITOLO.fullmatch(testo)) and not ha_un_prezzo
+
+
+def sta_con_quella_sopra(sopra: Linea, linea: Linea, sotto: Linea) -> bool:
+    """Come la descrizione di una voce. Un titolo sta invece con ciò che lo segue."""
+    return PASSO_DI_UN_PARAGRAFO * passo_tra(sopra, linea) < passo_tra(linea, sotto)
 
 
 # ── attrezzi/documenti/pdf.py ──
@@ -3781,27 +3850,30 @@ def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> l
 
 
 def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Riga]:
-    """Le tabelle con i bordi dividono la pagina in fasce, che si leggono dall'alto."""
-    tabelle = sorted(tabelle_con_bordi(pagina, pezzi), key=lambda tabella: tabella.area.alto)
-    pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
-    blocchi: list[TabellaPdf | list[Pezzo]] = []
-    for tabella in tabelle:
-        blocchi += blocchi_di([pezzo for pezzo in pezzi if pezzo.alto < tabella.area.alto])
-        blocchi.append(tabella)
-        pezzi = [pezzo for pezzo in pezzi if pezzo.alto >= tabella.area.alto]
-    blocchi += blocchi_di(pezzi)
-    for blocco in blocchi:
+    for blocco in blocchi_della_pagina(pagina, pezzi):
         if isinstance(blocco, TabellaPdf):
-            yield from come_tabella(pagine.con_le_colonne(blocco, pagina), pagina.page_number)
+            tabella = blocco._replace(titolo=titolo_della_tabella(blocco, pezzi))
+            yield from come_tabella(pagine.con_il_seguito(tabella, pagina), pagina.page_number)
         elif blocco:
             yield from come_testo(blocco, pagina.page_number)
 
 
-def come_tabella(celle: list[list[str]], pagina: int) -> Iterator[Riga]:
+def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
+    """Le tabelle con i bordi dividono la pagina in fasce, che si leggono dall'alto."""
+    tabelle = sorted(tabelle_con_bordi(pagina, pezzi), key=lambda tabella: tabella.area.alto)
+    pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
+    for tabella in tabelle:
+        yield from blocchi_di([pezzo for pezzo in pezzi if pezzo.alto < tabella.area.alto])
+        yield tabella
+        pezzi = [pezzo for pezzo in pezzi if pezzo.alto >= tabella.area.alto]
+    yield from blocchi_di(pezzi)
+
+
+def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:
     """Più valori su una riga, senza i nomi delle colonne, non si sa più che cosa siano."""
-    righe = list(da_tabella(celle, pagina=pagina))
+    righe = list(da_tabella(tabella.celle, tabella.titolo, pagina))
     yield from righe
-    if len(celle[0]) > COLONNE_SENZA_NOME and not any(riga.colonne for riga in righe):
+    if len(tabella.celle[0]) > COLONNE_SENZA_NOME and not any(riga.colonne for riga in righe):
         yield Riga("", pagina, avviso=TABELLA_DUBBIA)
 
 
@@ -4284,6 +4356,8 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
         articolo = sezione[0].articolo
         testa = intestazione(sezione[0])
         prosa = [riga for riga in sezione if not riga.riga]
+        if not articolo:
+            prosa = senza_i_titoli_delle_tabelle(prosa, sezione)
         tabella = [[riga] for riga in sezione if riga.riga]
         blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
         for blocco in blocchi + tabella:
@@ -4295,6 +4369,16 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
                 suo_titolo = riga.tabella or titolo
                 schede.append(Scheda(file, articolo, testo, suo_titolo, riga.pagina, riga.riga))
     return schede
+
+
+def senza_i_titoli_delle_tabelle(prosa: list[Riga], sezione: list[Riga]) -> list[Riga]:
+    """Sono già su ogni riga della loro tabella: lasciati qui, finirebbero sopra un altro testo."""
+    titoli = set()
+    for riga in sezione:
+        for titolo in riga.tabella.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]:
+            if TITOLETTO.fullmatch(titolo):
+                titoli.add((riga.pagina, titolo))
+    return [riga for riga in prosa if (riga.pagina, riga.testo) not in titoli]
 
 
 def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
@@ -7759,7 +7843,7 @@ def nel_prompt(sigla: str, scheda: Scheda) -> str:
     titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
     inizio = f"- [{sigla}] " if sigla else "- "
     if titoli:
-        inizio += f"({titoli[-1]}) "
+        inizio += f"({' › '.join(titoli)}) "
     return f"{inizio}{scheda.testo}\n"
 
 

@@ -20,6 +20,7 @@ from attrezzi.documenti.pdf_tabelle import (
     sembra_una_tabella,
     tabelle_con_bordi,
 )
+from attrezzi.documenti.pdf_titoli import titolo_della_tabella
 from attrezzi.documenti.pdf_vista import parole_pdf, raddrizza, testo_nel_file
 from attrezzi.documenti.schede import Riga
 from attrezzi.documenti.tabelle import da_tabella
@@ -100,27 +101,30 @@ def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> l
 
 
 def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Riga]:
-    """Le tabelle con i bordi dividono la pagina in fasce, che si leggono dall'alto."""
-    tabelle = sorted(tabelle_con_bordi(pagina, pezzi), key=lambda tabella: tabella.area.alto)
-    pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
-    blocchi: list[TabellaPdf | list[Pezzo]] = []
-    for tabella in tabelle:
-        blocchi += blocchi_di([pezzo for pezzo in pezzi if pezzo.alto < tabella.area.alto])
-        blocchi.append(tabella)
-        pezzi = [pezzo for pezzo in pezzi if pezzo.alto >= tabella.area.alto]
-    blocchi += blocchi_di(pezzi)
-    for blocco in blocchi:
+    for blocco in blocchi_della_pagina(pagina, pezzi):
         if isinstance(blocco, TabellaPdf):
-            yield from come_tabella(pagine.con_le_colonne(blocco, pagina), pagina.page_number)
+            tabella = blocco._replace(titolo=titolo_della_tabella(blocco, pezzi))
+            yield from come_tabella(pagine.con_il_seguito(tabella, pagina), pagina.page_number)
         elif blocco:
             yield from come_testo(blocco, pagina.page_number)
 
 
-def come_tabella(celle: list[list[str]], pagina: int) -> Iterator[Riga]:
+def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
+    """Le tabelle con i bordi dividono la pagina in fasce, che si leggono dall'alto."""
+    tabelle = sorted(tabelle_con_bordi(pagina, pezzi), key=lambda tabella: tabella.area.alto)
+    pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
+    for tabella in tabelle:
+        yield from blocchi_di([pezzo for pezzo in pezzi if pezzo.alto < tabella.area.alto])
+        yield tabella
+        pezzi = [pezzo for pezzo in pezzi if pezzo.alto >= tabella.area.alto]
+    yield from blocchi_di(pezzi)
+
+
+def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:
     """Più valori su una riga, senza i nomi delle colonne, non si sa più che cosa siano."""
-    righe = list(da_tabella(celle, pagina=pagina))
+    righe = list(da_tabella(tabella.celle, tabella.titolo, pagina))
     yield from righe
-    if len(celle[0]) > COLONNE_SENZA_NOME and not any(riga.colonne for riga in righe):
+    if len(tabella.celle[0]) > COLONNE_SENZA_NOME and not any(riga.colonne for riga in righe):
         yield Riga("", pagina, avviso=TABELLA_DUBBIA)
 
 

@@ -14,6 +14,7 @@ from attrezzi.documenti.pdf_parole import Pezzo, in_linee
 from attrezzi.documenti.pdf_tabelle import TabellaPdf
 from attrezzi.documenti.pdf_vista import riquadri
 from attrezzi.documenti.schede import NUMERO_DI_PAGINA, Riga, figura
+from attrezzi.documenti.tabelle import da_tabella
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
@@ -32,7 +33,7 @@ PAGINE_DI_SCARTO = 2  # la copertina spesso non è contata
 class Pagine:
     def __init__(self) -> None:
         self.margini: set[tuple[str, int]] = set()
-        self.colonne: dict[int, list[str]] = {}  # della tabella che arriva in fondo a una pagina
+        self.in_fondo: dict[int, TabellaPdf] = {}  # la tabella che arriva in fondo a una pagina
         self.immagini: dict[int, list[Riga]] = defaultdict(list)
         self.senza_testo: list[int] = []
 
@@ -52,16 +53,18 @@ class Pagine:
                 self.margini.add(posto)
         return pezzi
 
-    def con_le_colonne(self, tabella: TabellaPdf, pagina: Page) -> list[list[str]]:
-        """Una tabella che prosegue dalla pagina prima riceve i nomi delle sue colonne."""
-        celle = tabella.celle
-        di_prima = self.colonne.get(pagina.page_number - 1, [])
+    def con_il_seguito(self, tabella: TabellaPdf, pagina: Page) -> TabellaPdf:
+        """Una tabella che prosegue dalla pagina prima ne riceve titolo e nomi delle colonne."""
+        di_prima = self.in_fondo.get(pagina.page_number - 1)
         in_cima = tabella.area.alto < pagina.height * MARGINE
-        if in_cima and len(di_prima) == len(celle[0]) and di_prima != celle[0]:
-            celle = [di_prima, *celle]
+        if di_prima and in_cima and len(di_prima.celle[0]) == len(tabella.celle[0]):
+            tabella = tabella._replace(titolo=tabella.titolo or di_prima.titolo)
+            ha_i_nomi = any(riga.colonne for riga in da_tabella(di_prima.celle))
+            if ha_i_nomi and di_prima.celle[0] != tabella.celle[0]:
+                tabella = tabella._replace(celle=[di_prima.celle[0], *tabella.celle])
         if tabella.area.basso > pagina.height * (1 - MARGINE):
-            self.colonne[pagina.page_number] = celle[0]
-        return celle
+            self.in_fondo[pagina.page_number] = tabella
+        return tabella
 
     def annota_immagini(self, pagina: Page, pezzi: list[Pezzo]) -> None:
         if not pezzi and (pagina.images or pagina.curves):

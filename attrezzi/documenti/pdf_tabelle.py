@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
-from attrezzi.documenti.pdf_parole import Linea, Pezzo, in_linee, testo_pdf
+from attrezzi.documenti.pdf_parole import PASSO_DI_UN_PARAGRAFO, Linea, Pezzo, in_linee, testo_pdf
 from attrezzi.documenti.pdf_vista import SPESSORE_DI_UN_TRATTO, riquadri, riquadro
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
 
 STACCO = 3  # in altezze del carattere: tanto spazio chiude una tabella, o due colonne
+STACCO_TRA_RIGHE_ARIOSE = 6
 PAROLE_DI_UN_VALORE = 3  # al più; una linea di prosa ne ha di più
 LARGHEZZE_SIMILI = 0.6
 
@@ -21,6 +23,7 @@ LARGHEZZE_SIMILI = 0.6
 class TabellaPdf(NamedTuple):
     area: Pezzo
     celle: list[list[str]]
+    titolo: str = ""
 
 
 def tabelle_con_bordi(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf]:
@@ -92,8 +95,30 @@ def in_colonne(linee: list[Linea]) -> list[list[Pezzo]]:
     return colonne
 
 
-def staccate(sopra: Linea, sotto: Linea) -> bool:
-    return sotto[0].alto - sopra[0].basso > STACCO * sopra[0].altezza
+def passo_tra(sopra: Linea, sotto: Linea) -> float:
+    return sotto[0].centro[1] - sopra[0].centro[1]
+
+
+def spazio_tra(sopra: Linea, sotto: Linea) -> float:
+    """In altezze del carattere."""
+    return (sotto[0].alto - sopra[0].basso) / (sopra[0].altezza or 1)
+
+
+def una_sotto_l_altra(linee: list[Linea]) -> list[Linea]:
+    """Le linee fino al primo stacco. In un listino arioso lo spazio è tanto, ma sempre uguale."""
+    passi = [passo_tra(sopra, sotto) for sopra, sotto in pairwise(linee)]
+    for n, passo in enumerate(passi):
+        solito = min(passi[max(0, n - 1) : n + 2])
+        massimo = STACCO if passo > PASSO_DI_UN_PARAGRAFO * solito else STACCO_TRA_RIGHE_ARIOSE
+        if spazio_tra(linee[n], linee[n + 1]) > massimo:
+            return linee[: n + 1]
+    return linee
+
+
+def ha_piu_valori(linea: Linea) -> bool:
+    """«Sauna   30 min   9 €» è la riga di un listino anche da sola."""
+    _, *valori = linea
+    return len(valori) > 1 and all(map(ha_cifre, valori)) and fatta_di_valori(valori)
 
 
 def fatta_di_valori(colonna: list[Pezzo]) -> bool:
@@ -102,16 +127,14 @@ def fatta_di_valori(colonna: list[Pezzo]) -> bool:
 
 def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
     """Quante linee, dalla prima, formano una tabella senza bordi; e le sue celle."""
-    righe: list[Linea] = []
-    for linea in linee:
-        if len(linea) < 2 or (righe and staccate(righe[-1], linea)):
-            break
-        righe.append(linea)
+    righe = una_sotto_l_altra(list(takewhile(lambda linea: len(linea) > 1, linee)))
     colonne = in_colonne(righe)
     di_valori = [colonna for colonna in colonne[1:] if fatta_di_valori(colonna)]
     con_cifre = any(sum(map(ha_cifre, colonna)) >= len(colonna) / 2 for colonna in di_valori)
     in_fila = len(righe) > 2 and all(allineata(c) and fatta_di_valori(c) for c in colonne)
-    if len(righe) < 2 or len(colonne) < max(map(len, righe)) or not (con_cifre or in_fila):
+    if not (con_cifre or in_fila) or len(colonne) < max(map(len, righe)):
+        return 0, []
+    if len(righe) == 1 and not ha_piu_valori(righe[0]):
         return 0, []
     inizi = [colonna[0].sinistra for colonna in colonne[1:]]
     # Una cella andata a capo resterebbe senza riga.

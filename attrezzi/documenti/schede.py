@@ -16,6 +16,7 @@ DUE_CIFRE = re.compile(r"\d\d(?!\d)")
 APICI = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 AREA_DI_UN_LOGO = 24_000  # in punti quadrati, cioè circa 30 cm²
 LATO_DI_UN_FREGIO = 50
+TITOLI_DI_UNA_SCHEDA = 2
 
 
 class Riga(NamedTuple):
@@ -44,7 +45,9 @@ class Scheda(NamedTuple):
     @property
     def titoli(self) -> list[str]:
         """I due titoli più vicini. Un articolo si spiega da sé, e non ne ha bisogno."""
-        return self.titolo.split(" › ")[-2:] if self.titolo and not self.articolo else []
+        if self.articolo or not self.titolo:
+            return []
+        return self.titolo.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]
 
     @property
     def fonte(self) -> str:

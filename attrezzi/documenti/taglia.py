@@ -9,8 +9,15 @@ from itertools import accumulate
 
 from attrezzi.documenti.articoli import ricongiungi, segna_articoli
 from attrezzi.documenti.punti import segna_punti
-from attrezzi.documenti.schede import Riga, Scheda
-from attrezzi.documenti.struttura import intestazione, livello, paragrafi, senza_segni, sezioni
+from attrezzi.documenti.schede import TITOLI_DI_UNA_SCHEDA, Riga, Scheda
+from attrezzi.documenti.struttura import (
+    TITOLETTO,
+    intestazione,
+    livello,
+    paragrafi,
+    senza_segni,
+    sezioni,
+)
 
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
 FINE_FRASE = r"(?<![Aa]rt)(?<!\n\d)[.!?;]{spazio}(?=[^a-z\d]|\w[.)] )"  # non «art. 4», né «1. »
@@ -37,6 +44,8 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
         articolo = sezione[0].articolo
         testa = intestazione(sezione[0])
         prosa = [riga for riga in sezione if not riga.riga]
+        if not articolo:
+            prosa = senza_i_titoli_delle_tabelle(prosa, sezione)
         tabella = [[riga] for riga in sezione if riga.riga]
         blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
         for blocco in blocchi + tabella:
@@ -48,6 +57,16 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
                 suo_titolo = riga.tabella or titolo
                 schede.append(Scheda(file, articolo, testo, suo_titolo, riga.pagina, riga.riga))
     return schede
+
+
+def senza_i_titoli_delle_tabelle(prosa: list[Riga], sezione: list[Riga]) -> list[Riga]:
+    """Sono già su ogni riga della loro tabella: lasciati qui, finirebbero sopra un altro testo."""
+    titoli = set()
+    for riga in sezione:
+        for titolo in riga.tabella.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]:
+            if TITOLETTO.fullmatch(titolo):
+                titoli.add((riga.pagina, titolo))
+    return [riga for riga in prosa if (riga.pagina, riga.testo) not in titoli]
 
 
 def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:

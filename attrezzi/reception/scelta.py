@@ -70,5 +70,5 @@ def nel_prompt(sigla: str, scheda: Scheda) -> str:
     titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
     inizio = f"- [{sigla}] " if sigla else "- "
     if titoli:
-        inizio += f"({titoli[-1]}) "
+        inizio += f"({' › '.join(titoli)}) "
     return f"{inizio}{scheda.testo}\n"

@@ -104,7 +104,7 @@ def test_a_page_whose_layout_loses_a_word_is_read_as_plain_lines(sheet, monkeypa
     file = save()
     assert texts(file) == ["Telo; 2,00", "Sauna; 9,50"]
     monkeypatch.setattr(
-        pdf, "da_tabella", lambda cells, pagina: [pdf.Riga("Telo; 2,00", pagina, 1)]
+        pdf, "da_tabella", lambda cells, title, pagina: [pdf.Riga("Telo; 2,00", pagina, 1)]
     )
     assert texts(file) == ["Telo 2,00 Sauna 9,50"]
 

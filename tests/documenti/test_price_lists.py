@@ -1,0 +1,107 @@
+"""A PDF price list in sections: each row knows the headings above it."""
+
+import random
+
+import pymupdf
+import pytest
+from support import office
+
+from attrezzi.documenti.lettura import leggi_documento
+from attrezzi.reception.scelta import nel_prompt
+
+ITEMS = ["Sauna", "Piscina", "Yoga", "Pilates", "Scherma", "Nuoto libero"]
+HEIGHT = 9
+LAST_LINE = 800
+
+
+def price_list(file, lines, pitch=14):
+    """A line is a text, a tuple of cells, or None for a gap. A full page runs on to the next."""
+    document = pymupdf.open()
+    y = LAST_LINE
+    for line in lines:
+        y += pitch
+        if y > LAST_LINE:
+            page = document.new_page()
+            y = 50
+        cells = [line] if isinstance(line, str) else line or []
+        for x, cell in zip((50, 300, 420), cells, strict=False):
+            page.insert_text((x, y), cell, fontsize=HEIGHT)
+    document.save(file)
+    return file
+
+
+def read(file):
+    return [(passage.titoli, passage.testo) for passage in office.passages(file)]
+
+
+def test_every_row_gets_its_own_headings_at_any_spacing_and_section_length(tmp_path):
+    rng = random.Random(5)
+    for _ in range(10):
+        lines, expected = [], []
+        for heading in (["ADULTI", "Mattina"], ["Ragazzi under 14"], ["SOCI", "Sera"]):
+            lines += heading
+            for item in rng.sample(ITEMS, rng.randint(1, 4)):
+                row = item, f"{rng.randint(20, 90)} min", f"{rng.randint(5, 200)} euro"
+                lines.append(row)
+                expected.append((heading, "; ".join(row)))
+        file = price_list(tmp_path / "a.pdf", lines, pitch=rng.randint(13, 45))
+        # A heading with a figure also stays in the text.
+        assert read(file) == [([], "Ragazzi under 14"), *expected]
+        assert leggi_documento(file, file.name).avvisi == []
+
+
+def test_rows_far_apart_but_evenly_spaced_keep_their_column_names(tmp_path):
+    lines = [("Corso", "Soci", "Ospiti"), ("Yoga", "8", "12"), ("Sauna", "6", "9")]
+    assert [text for _, text in read(price_list(tmp_path / "a.pdf", lines, pitch=60))] == [
+        "Corso: Yoga; Soci: 8; Ospiti: 12",
+        "Corso: Sauna; Soci: 6; Ospiti: 9",
+    ]
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["Il telo non si noleggia.", "e il telo si paga a parte", "Telo 2 euro", "Telo 2,50"],
+)
+def test_a_sentence_or_another_price_is_no_heading(tmp_path, above):
+    lines = [above, ("Yoga", "8 euro"), ("Sauna", "6 euro")]
+    assert read(price_list(tmp_path / "a.pdf", lines)) == [
+        ([], above),
+        ([], "Yoga; 8 euro"),
+        ([], "Sauna; 6 euro"),
+    ]
+
+
+def test_an_items_description_is_no_heading_for_the_next_items(tmp_path):
+    lines = [("Scherma", "9 euro"), "Con la maschera in prestito", None]
+    lines += [("Yoga", "8 euro"), ("Sauna", "6 euro")]
+    assert [headings for headings, _ in read(price_list(tmp_path / "a.pdf", lines))] == [[]] * 3
+
+
+def test_a_heading_holds_across_a_page_and_no_row_is_repeated(tmp_path):
+    rows = [(f"Corso {n}", f"{n} euro") for n in range(1, 61)]
+    lines = ["Adulti", *rows]
+    assert read(price_list(tmp_path / "a.pdf", lines)) == [
+        (["Adulti"], "; ".join(row)) for row in rows
+    ]
+
+
+def test_a_heading_does_not_cross_a_gap_where_a_picture_may_name_another_list(tmp_path):
+    rows = [("Yoga", "8 euro"), ("Sauna", "6 euro")]
+    found = read(price_list(tmp_path / "a.pdf", ["Adulti", *rows, *[None] * 4, *rows]))
+    assert [headings for headings, _ in found] == [["Adulti"], ["Adulti"], [], []]
+
+
+def test_a_heading_at_the_top_of_a_page_starts_a_new_list(tmp_path):
+    rows = [(f"Corso {n}", f"{n} euro") for n in range(1, 54)]
+    lines = ["Adulti", *rows, "Ragazzi", ("Yoga", "8 euro"), ("Sauna", "6 euro")]
+    last = office.passages(price_list(tmp_path / "a.pdf", lines))[len(rows) :]
+    assert [(row.pagina, row.titoli, row.testo) for row in last] == [
+        (2, ["Ragazzi"], "Yoga; 8 euro"),
+        (2, ["Ragazzi"], "Sauna; 6 euro"),
+    ]
+
+
+def test_the_model_reads_both_headings(tmp_path):
+    lines = ["RAGAZZI", "Corsi", ("Yoga", "8 euro"), ("Sauna", "6 euro")]
+    first = office.passages(price_list(tmp_path / "a.pdf", lines))[0]
+    assert nel_prompt("", first) == "- (RAGAZZI › Corsi) Yoga; 8 euro\n"
