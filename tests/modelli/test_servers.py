@@ -87,10 +87,11 @@ def test_a_server_that_rejects_the_schema_gets_plain_json_and_the_check_applies(
     server.rejected_formats, server.replies = rejected, [GOOD, written(RULE, "No, paga 15 euro.")]
     crew = reception.crea_crew()
     assert [crew.kickoff().json_dict["esito"] for _ in range(2)] == ["risposta", "estratto"]
-    assert [body.get("response_format") for body in server.chats] == [
-        used
-    ] * 2 and "JSON" in server.prompts[0]
-    assert server.paths.count("/v1/chat/completions") == 2 + len(rejected) + len(server.readings)
+    first_question, second_question, second_try = server.chats
+    for body in (first_question, second_question, second_try):
+        assert body.get("response_format") == used
+    assert "JSON" in server.prompts[0]
+    assert server.paths.count("/v1/chat/completions") == 3 + len(rejected) + len(server.readings)
 
 
 @pytest.mark.parametrize(
