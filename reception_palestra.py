@@ -2712,6 +2712,11 @@ class Riga(NamedTuple):
     avviso: str = ""  # al posto del testo: ciò che qui non si è potuto leggere
 
 
+def ultimi_titoli(titolo: str) -> list[str]:
+    """Di «Listino › Adulti › Mattina», quelli che accompagnano una scheda: Adulti e Mattina."""
+    return titolo.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]
+
+
 class Scheda(NamedTuple):
     """Un brano che ha senso da solo, e il posto da cui viene."""
 
@@ -2728,7 +2733,7 @@ class Scheda(NamedTuple):
         """I due titoli più vicini. Un articolo si spiega da sé, e non ne ha bisogno."""
         if self.articolo or not self.titolo:
             return []
-        return self.titolo.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]
+        return ultimi_titoli(self.titolo)
 
     @property
     def fonte(self) -> str:
@@ -3910,12 +3915,14 @@ def ha_numeri_spezzati(riscontro: str, righe: list[Riga]) -> bool:
 def ha_linee_mescolate(letta: liteparse.ParsedPage, righe: list[Riga]) -> bool:
     """Vero se le parole che nel file stanno in fila, nelle righe ci sono ma in un altro ordine."""
     tenute = parole(" ".join(f"{riga.tabella} {riga.testo}" for riga in righe))
+    presenti = set(tenute)
     in_ordine = "".join(tenute)
     mescolate = 0
     for voce in letta.text_items:
         interne = parole(voce.text)[1:-1]  # la prima e l'ultima possono essere spezzate
-        ci_sono = len(interne) >= PAROLE_IN_FILA and set(interne) <= set(tenute)
-        mescolate += ci_sono and "".join(interne) not in in_ordine
+        ci_sono = len(interne) >= PAROLE_IN_FILA and set(interne) <= presenti
+        if ci_sono and "".join(interne) not in in_ordine:
+            mescolate += 1
     return mescolate >= MIN_MESCOLATE
 
 
@@ -4375,7 +4382,7 @@ def senza_i_titoli_delle_tabelle(prosa: list[Riga], sezione: list[Riga]) -> list
     """Sono già su ogni riga della loro tabella: lasciati qui, finirebbero sopra un altro testo."""
     titoli = set()
     for riga in sezione:
-        for titolo in riga.tabella.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]:
+        for titolo in ultimi_titoli(riga.tabella):
             if TITOLETTO.fullmatch(titolo):
                 titoli.add((riga.pagina, titolo))
     return [riga for riga in prosa if (riga.pagina, riga.testo) not in titoli]

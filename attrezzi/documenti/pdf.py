@@ -161,12 +161,14 @@ def ha_numeri_spezzati(riscontro: str, righe: list[Riga]) -> bool:
 def ha_linee_mescolate(letta: liteparse.ParsedPage, righe: list[Riga]) -> bool:
     """Vero se le parole che nel file stanno in fila, nelle righe ci sono ma in un altro ordine."""
     tenute = parole(" ".join(f"{riga.tabella} {riga.testo}" for riga in righe))
+    presenti = set(tenute)
     in_ordine = "".join(tenute)
     mescolate = 0
     for voce in letta.text_items:
         interne = parole(voce.text)[1:-1]  # la prima e l'ultima possono essere spezzate
-        ci_sono = len(interne) >= PAROLE_IN_FILA and set(interne) <= set(tenute)
-        mescolate += ci_sono and "".join(interne) not in in_ordine
+        ci_sono = len(interne) >= PAROLE_IN_FILA and set(interne) <= presenti
+        if ci_sono and "".join(interne) not in in_ordine:
+            mescolate += 1
     return mescolate >= MIN_MESCOLATE
 
 

@@ -31,6 +31,11 @@ class Riga(NamedTuple):
     avviso: str = ""  # al posto del testo: ciò che qui non si è potuto leggere
 
 
+def ultimi_titoli(titolo: str) -> list[str]:
+    """Di «Listino › Adulti › Mattina», quelli che accompagnano una scheda: Adulti e Mattina."""
+    return titolo.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]
+
+
 class Scheda(NamedTuple):
     """Un brano che ha senso da solo, e il posto da cui viene."""
 
@@ -47,7 +52,7 @@ class Scheda(NamedTuple):
         """I due titoli più vicini. Un articolo si spiega da sé, e non ne ha bisogno."""
         if self.articolo or not self.titolo:
             return []
-        return self.titolo.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]
+        return ultimi_titoli(self.titolo)
 
     @property
     def fonte(self) -> str:

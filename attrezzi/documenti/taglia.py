@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from attrezzi.documenti.articoli import ricongiungi, segna_articoli
 from attrezzi.documenti.punti import segna_punti
-from attrezzi.documenti.schede import TITOLI_DI_UNA_SCHEDA, Riga, Scheda
+from attrezzi.documenti.schede import Riga, Scheda, ultimi_titoli
 from attrezzi.documenti.struttura import (
     TITOLETTO,
     intestazione,
@@ -63,7 +63,7 @@ def senza_i_titoli_delle_tabelle(prosa: list[Riga], sezione: list[Riga]) -> list
     """Sono già su ogni riga della loro tabella: lasciati qui, finirebbero sopra un altro testo."""
     titoli = set()
     for riga in sezione:
-        for titolo in riga.tabella.split(" › ")[-TITOLI_DI_UNA_SCHEDA:]:
+        for titolo in ultimi_titoli(riga.tabella):
             if TITOLETTO.fullmatch(titolo):
                 titoli.add((riga.pagina, titolo))
     return [riga for riga in prosa if (riga.pagina, riga.testo) not in titoli]
