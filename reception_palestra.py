@@ -977,6 +977,7 @@ MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": lambda ora: (
         f"{int(ora[1]) + 12}{ora[2] or ':00'}"
     ),
+    r"\b(\d\d?/(?:0?[1-9]|1[0-2])/)(\d\d)\b": r"\g<1>20\2",  # l'anno di «25/12/26»
     r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
     r"(\d) ?gg\b": r"\1 giorni",
     r"(\d) ?min\b": r"\1 minuti",
@@ -2736,6 +2737,11 @@ class Scheda(NamedTuple):
         return ultimi_titoli(self.titolo)
 
     @property
+    def con_i_titoli(self) -> str:
+        """Il periodo in cui vale un prezzo è scritto spesso sopra la sua tabella."""
+        return "; ".join([*self.titoli, self.testo])
+
+    @property
     def fonte(self) -> str:
         posti = {"art.": self.articolo, "pag.": self.pagina, "riga": self.riga}
         noti = [f"{nome} {posto}" for nome, posto in posti.items() if posto]
@@ -4088,8 +4094,10 @@ def celle_di_una_riga(riga: str, separatore: str) -> list[str]:
 # La struttura di un documento: titoli, sezioni e paragrafi.
 
 TITOLETTO = re.compile(r"#.*|[^\d.!?;]{1,50}")  # «Orari estivi»
-PUNTO = re.compile(  # «3. », «3) », «Regola 3»
-    r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))"
+DOPO_IL_NUMERO = r"(?:[.)]| ?[•·▪●])"  # ciò che segue il numero di una voce
+PUNTO = re.compile(  # «3. », «3) », «3 • », «Regola 3»
+    r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b"
+    rf"|(\d{{1,3}})(?:{DOPO_IL_NUMERO}| [-–—])(?=[*_]* +\D))"
 )
 TITOLO_DI_MARKDOWN = re.compile(r"#{1,6}(?= +\S.{0,119}$)")  # «## Orari»
 SEGNI_DEL_TITOLO = re.compile(r"^#{1,6} +")
@@ -4340,6 +4348,8 @@ def reggono(righe: list[Riga], punti: dict[int, int]) -> bool:
 
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
 FINE_FRASE = r"(?<![Aa]rt)(?<!\n\d)[.!?;]{spazio}(?=[^a-z\d]|\w[.)] )"  # non «art. 4», né «1. »
+# «Art. 2.5», «2.5. Gli ospiti»; non «2.50 euro».
+APRE_UN_COMMA = re.compile(r"[#*_ ]*(?i:art\w*\.? *)?(\d+) ?\.\d+[\W_]*(?:[A-ZÀ-Ù]|$)")
 PAUSE = [
     re.compile(FINE_FRASE.format(spazio=r"\n\s*")),  # una frase che finisce con la sua riga
     re.compile(FINE_FRASE.format(spazio=r"\s+")),
@@ -4366,7 +4376,10 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
         if not articolo:
             prosa = senza_i_titoli_delle_tabelle(prosa, sezione)
         tabella = [[riga] for riga in sezione if riga.riga]
-        blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
+        if articolo:
+            blocchi = commi(prosa, articolo, testa)
+        else:
+            blocchi = [prosa] if testa and ha_sezioni else paragrafi(prosa)
         for blocco in blocchi + tabella:
             for testo, riga in spezza(blocco):
                 if testo == testa and tabella:
@@ -4376,6 +4389,26 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
                 suo_titolo = riga.tabella or titolo
                 schede.append(Scheda(file, articolo, testo, suo_titolo, riga.pagina, riga.riga))
     return schede
+
+
+def commi(righe: list[Riga], articolo: str, testa: str) -> list[list[Riga]]:
+    """Un articolo troppo lungo si divide dove lo divide il suo autore: a 2.1, a 2.2 e così via.
+
+    Non se i commi sono le voci di un elenco: senza «È vietato:» direbbero il contrario.
+    """
+    if sum(len(riga.testo) for riga in righe) <= LUNGHEZZA_SCHEDA:
+        return [righe]
+    blocchi: list[list[Riga]] = [[]]
+    for riga in righe:
+        comma = APRE_UN_COMMA.match(riga.testo)
+        if comma and comma[1] == articolo:
+            sopra = "\n".join(senza_segni(altra.testo) for altra in blocchi[-1]).strip()
+            if sopra.endswith(":"):
+                return [righe]
+            if sopra not in ("", testa):
+                blocchi.append([])
+        blocchi[-1].append(riga)
+    return blocchi
 
 
 def senza_i_titoli_delle_tabelle(prosa: list[Riga], sezione: list[Riga]) -> list[Riga]:
@@ -5039,13 +5072,15 @@ def causa_di(file: Path, errore: Exception) -> str:
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
 RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
 PALLINO = r"(?:^|\n)\s*[-*•] "
-NUMERO_DI_ELENCO = r"\d{1,3}(?:\.\d{1,2})*[.)]\s+(?=\D)"  # «4. », «2.1) »
+NUMERO_DI_VOCE = rf"\d{{1,3}}(?:\.\d{{1,2}})*{DOPO_IL_NUMERO}\s+(?=\D)"  # «4. », «2.1) »
+NUMERO_DI_COMMA = r"(?i:art(?:icolo)?)\.? *\d+(?: ?\.\d+)+[\s.:)–-]*(?=[A-ZÀ-Ù]|$)"  # «Art. 2.1»
+NUMERO_DI_ELENCO = f"(?:{NUMERO_DI_VOCE}|{NUMERO_DI_COMMA})"
 VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
 FINE_DI_UN_BLOCCO = re.compile(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}")
 NUMERO_IN_TESTA = re.compile(f"^{NUMERO_DI_ELENCO}")
 UNA_PAROLA = re.compile(r"[^\W\d_]{2}")
 COMINCIA_CON_ART = re.compile(r"(?i)\W*art")  # «**Art. 3»
-TITOLO_IN_MAIUSCOLO = re.compile(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+")  # «2. ORARI»
+TITOLO_IN_MAIUSCOLO = re.compile(rf"{NUMERO_DI_ELENCO}?[^\d.!]+")  # «2. ORARI»
 FINE_DI_UNA_PROPOSIZIONE = re.compile(  # «, », « ma », « e 8 euro»
     r"(?i)[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s"
     r"|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
@@ -5067,6 +5102,8 @@ def frasi_della_scheda(scheda: Scheda) -> list[str]:
 def senza_titolo(scheda: Scheda) -> str:
     """Il testo di una scheda, tolti «Art. 3 - Ospiti.» e il titolo che la apre."""
     testo = scheda.testo
+    if re.match(NUMERO_DI_COMMA, testo):  # è il numero di una voce, e lo toglie frasi_come_scritte
+        return testo
     prima_riga = testo.split("\n")[0]
     titolo = "".join(scheda.titoli[-1:])
     if scheda.articolo and COMINCIA_CON_ART.match(prima_riga):
@@ -7691,12 +7728,13 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
     note = [f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in nomi.items()]
     for chiesto in quesito.periodi:
         if chiesto.inizio != chiesto.fine:
+            note += stagioni_che_contengono(chiesto, schede, oggi)
             continue
         giorno = prossima_volta(chiesto.inizio, oggi)
         if giorno not in nomi.values():
             note.append(f"Il {chiesto} è {data_a_parole(giorno)}.")
         for scheda in schede:
-            for periodo in che_coprono(scheda.testo, (chiesto,), oggi)[:1]:
+            for periodo in che_coprono(scheda.con_i_titoli, (chiesto,), oggi)[:1]:
                 if periodo.inizio != periodo.fine:
                     note.append(f"Il {chiesto} è nel periodo {periodo}.")
                     continue
@@ -7704,6 +7742,16 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
                     if quando == giorno:
                         note.append(f"Il {chiesto} è {festa.capitalize()}.")
     return "".join(f"{nota}\n" for nota in dict.fromkeys(note))
+
+
+def stagioni_che_contengono(chiesto: Periodo, schede: Sequence[Scheda], oggi: date) -> list[str]:
+    """Un modello piccolo non vede che febbraio sta in «dall'8/01 al 30/04»."""
+    note = []
+    for scheda in schede:
+        for periodo in periodi_in(scheda.con_i_titoli, oggi):
+            if chiesto.giorni < periodo.giorni:
+                note.append(f"I giorni {chiesto} sono nel periodo {periodo}.")
+    return note
 
 
 def domanda_intera(quesito: Quesito) -> str:
@@ -8354,7 +8402,7 @@ def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:
 # I numeri di una risposta, confrontati con quelli delle sue fonti.
 
 TIPI = ("prezzo", "orario", "numero", "")
-APRE_UNA_RIGA = r"(?m)^ *\d+[.)] "  # «2.» in un elenco non è una quantità
+APRE_UNA_RIGA = rf"(?m)^ *\d+{DOPO_IL_NUMERO} "  # «2.» in un elenco non è una quantità
 APRE_UNA_VOCE = r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) "
 PREZZO_A_PAROLE = r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)"  # «una ventina di euro»
 VOCE_DI_ELENCO = re.compile(r"(?m)(^|: )(\d[.)]|[-•]) ")  # «- », «1) »
@@ -9362,7 +9410,8 @@ class Ricerca:
         oggi = date.today()
         periodi = []
         for i, scheda in enumerate(self.schede):
-            periodi += [(i, periodo.giorni) for periodo in periodi_in(scheda.testo, oggi)]
+            for periodo in periodi_in(scheda.con_i_titoli, oggi):
+                periodi.append((i, periodo.giorni))
         return periodi
 
     def del_socio(
@@ -9560,6 +9609,36 @@ def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
     return [scheda._replace(punteggio=1.0) for scheda in gruppo[:MAX_ELENCO]]
 
 
+# ── attrezzi/reception/stagioni.py ──
+# Un listino ripete le sue voci per ogni stagione: per una data ne vale una sola.
+
+
+def di_stagione(
+    schede: Sequence[Scheda], chiesti: tuple[Periodo, ...], oggi: date
+) -> tuple[Scheda, ...]:
+    """Toglie una scheda che parla di altre date, ma solo se ne ha una gemella per quelle chieste.
+
+    Così una data che non è una stagione, come «aggiornato a marzo», non fa sparire niente.
+    """
+    if not chiesti:
+        return tuple(schede)
+    voci_coperte = set()
+    per_altre_date = set()
+    for scheda in schede:
+        if che_coprono(scheda.con_i_titoli, chiesti, oggi):
+            voci_coperte.add(voce_senza_date(scheda))
+        elif periodi_in(scheda.con_i_titoli, oggi):
+            per_altre_date.add(scheda)
+    superate = {scheda for scheda in per_altre_date if voce_senza_date(scheda) in voci_coperte}
+    return tuple(scheda for scheda in schede if scheda not in superate)
+
+
+def voce_senza_date(scheda: Scheda) -> tuple[str, frozenset[str]]:
+    """Ciò che due gemelle hanno uguale: il file, e le parole che non sono cifre né mesi."""
+    mesi = radici(" ".join(MESI))
+    return scheda.file, frozenset(piene(scheda.testo).difference(mesi))
+
+
 # ── attrezzi/reception/trova.py ──
 # Cerca: la domanda intera, ogni sua parte, e ciò che è scritto per le sue date.
 
@@ -9577,7 +9656,7 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
     )
     da_cercare = quesito.parti if intera else ()
     parti = tuple(cerca_parte(parte, ricerca, impostazioni) for parte in da_cercare)
-    classifica = riunite(intera, parti)
+    classifica = di_stagione(riunite(intera, parti), quesito.periodi, impostazioni.oggi)
     sulla_data = frasi_sulla_data(quesito, classifica, impostazioni)
     elenco = [] if impostazioni.schede else tutte_quelle_di(quesito.capita, ricerca.schede)
     incompleti = tuple(ricerca.schedario.incompleti)
@@ -9616,11 +9695,16 @@ def frasi_sulla_data(
     quesito: Quesito, classifica: tuple[Scheda, ...], impostazioni: Impostazioni
 ) -> tuple[Citazione, ...]:
     """Le frasi che danno una regola per pochi giorni, tra cui uno di quelli chiesti."""
+    if not quesito.periodi:
+        return ()
+    # Il titolo di una tabella non è una regola: vale già per ognuna delle sue righe.
+    titoli = {titolo for scheda in classifica if scheda.riga for titolo in scheda.titoli}
     trovate = []
-    for scheda in classifica if quesito.periodi else ():
+    for scheda in classifica:
         for frase in frasi_della_scheda(scheda):
             periodi = che_coprono(frase, quesito.periodi, impostazioni.oggi)
-            if periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE:
+            per_pochi_giorni = periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE
+            if per_pochi_giorni and frase not in titoli:
                 trovate.append(Citazione(scheda, frase))
     return tuple(trovate[:MAX_SULLA_DATA])
 

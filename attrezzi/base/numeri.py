@@ -50,6 +50,7 @@ MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": lambda ora: (
         f"{int(ora[1]) + 12}{ora[2] or ':00'}"
     ),
+    r"\b(\d\d?/(?:0?[1-9]|1[0-2])/)(\d\d)\b": r"\g<1>20\2",  # l'anno di «25/12/26»
     r"\b(\d\d?)/(0?[1-9]|1[0-2])\b(?: ?/ ?)?": lambda data: f"{data[1]} {MESI[int(data[2]) - 1]} ",
     r"(\d) ?gg\b": r"\1 giorni",
     r"(\d) ?min\b": r"\1 minuti",

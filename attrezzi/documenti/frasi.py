@@ -9,20 +9,22 @@ from attrezzi.base.numeri import ARTICOLO
 from attrezzi.base.parole import frasi_di
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.schede import Riga, Scheda
-from attrezzi.documenti.struttura import intestazione
+from attrezzi.documenti.struttura import DOPO_IL_NUMERO, intestazione
 
 # In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45
 # euro».
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
 RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
 PALLINO = r"(?:^|\n)\s*[-*•] "
-NUMERO_DI_ELENCO = r"\d{1,3}(?:\.\d{1,2})*[.)]\s+(?=\D)"  # «4. », «2.1) »
+NUMERO_DI_VOCE = rf"\d{{1,3}}(?:\.\d{{1,2}})*{DOPO_IL_NUMERO}\s+(?=\D)"  # «4. », «2.1) »
+NUMERO_DI_COMMA = r"(?i:art(?:icolo)?)\.? *\d+(?: ?\.\d+)+[\s.:)–-]*(?=[A-ZÀ-Ù]|$)"  # «Art. 2.1»
+NUMERO_DI_ELENCO = f"(?:{NUMERO_DI_VOCE}|{NUMERO_DI_COMMA})"
 VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
 FINE_DI_UN_BLOCCO = re.compile(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}")
 NUMERO_IN_TESTA = re.compile(f"^{NUMERO_DI_ELENCO}")
 UNA_PAROLA = re.compile(r"[^\W\d_]{2}")
 COMINCIA_CON_ART = re.compile(r"(?i)\W*art")  # «**Art. 3»
-TITOLO_IN_MAIUSCOLO = re.compile(rf"(?:{NUMERO_DI_ELENCO})?[^\d.!]+")  # «2. ORARI»
+TITOLO_IN_MAIUSCOLO = re.compile(rf"{NUMERO_DI_ELENCO}?[^\d.!]+")  # «2. ORARI»
 FINE_DI_UNA_PROPOSIZIONE = re.compile(  # «, », « ma », « e 8 euro»
     r"(?i)[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s"
     r"|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
@@ -44,6 +46,8 @@ def frasi_della_scheda(scheda: Scheda) -> list[str]:
 def senza_titolo(scheda: Scheda) -> str:
     """Il testo di una scheda, tolti «Art. 3 - Ospiti.» e il titolo che la apre."""
     testo = scheda.testo
+    if re.match(NUMERO_DI_COMMA, testo):  # è il numero di una voce, e lo toglie frasi_come_scritte
+        return testo
     prima_riga = testo.split("\n")[0]
     titolo = "".join(scheda.titoli[-1:])
     if scheda.articolo and COMINCIA_CON_ART.match(prima_riga):

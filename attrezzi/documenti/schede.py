@@ -55,6 +55,11 @@ class Scheda(NamedTuple):
         return ultimi_titoli(self.titolo)
 
     @property
+    def con_i_titoli(self) -> str:
+        """Il periodo in cui vale un prezzo è scritto spesso sopra la sua tabella."""
+        return "; ".join([*self.titoli, self.testo])
+
+    @property
     def fonte(self) -> str:
         posti = {"art.": self.articolo, "pag.": self.pagina, "riga": self.riga}
         noti = [f"{nome} {posto}" for nome, posto in posti.items() if posto]

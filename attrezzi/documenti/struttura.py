@@ -10,8 +10,10 @@ from attrezzi.base.numeri import ARTICOLO
 from attrezzi.documenti.schede import Riga
 
 TITOLETTO = re.compile(r"#.*|[^\d.!?;]{1,50}")  # «Orari estivi»
-PUNTO = re.compile(  # «3. », «3) », «Regola 3»
-    r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b|(\d{1,3})(?:[.)]| [-–—])(?=[*_]* +\D))"
+DOPO_IL_NUMERO = r"(?:[.)]| ?[•·▪●])"  # ciò che segue il numero di una voce
+PUNTO = re.compile(  # «3. », «3) », «3 • », «Regola 3»
+    r"(?i)[#*_ ]*(?:(?:punto|regola|norma|§) *(\d+)\b"
+    rf"|(\d{{1,3}})(?:{DOPO_IL_NUMERO}| [-–—])(?=[*_]* +\D))"
 )
 TITOLO_DI_MARKDOWN = re.compile(r"#{1,6}(?= +\S.{0,119}$)")  # «## Orari»
 SEGNI_DEL_TITOLO = re.compile(r"^#{1,6} +")

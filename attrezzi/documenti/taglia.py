@@ -21,6 +21,8 @@ from attrezzi.documenti.struttura import (
 
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
 FINE_FRASE = r"(?<![Aa]rt)(?<!\n\d)[.!?;]{spazio}(?=[^a-z\d]|\w[.)] )"  # non «art. 4», né «1. »
+# «Art. 2.5», «2.5. Gli ospiti»; non «2.50 euro».
+APRE_UN_COMMA = re.compile(r"[#*_ ]*(?i:art\w*\.? *)?(\d+) ?\.\d+[\W_]*(?:[A-ZÀ-Ù]|$)")
 PAUSE = [
     re.compile(FINE_FRASE.format(spazio=r"\n\s*")),  # una frase che finisce con la sua riga
     re.compile(FINE_FRASE.format(spazio=r"\s+")),
@@ -47,7 +49,10 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
         if not articolo:
             prosa = senza_i_titoli_delle_tabelle(prosa, sezione)
         tabella = [[riga] for riga in sezione if riga.riga]
-        blocchi = [prosa] if articolo or (testa and ha_sezioni) else paragrafi(prosa)
+        if articolo:
+            blocchi = commi(prosa, articolo, testa)
+        else:
+            blocchi = [prosa] if testa and ha_sezioni else paragrafi(prosa)
         for blocco in blocchi + tabella:
             for testo, riga in spezza(blocco):
                 if testo == testa and tabella:
@@ -57,6 +62,26 @@ def taglia(file: str, righe: list[Riga]) -> list[Scheda]:
                 suo_titolo = riga.tabella or titolo
                 schede.append(Scheda(file, articolo, testo, suo_titolo, riga.pagina, riga.riga))
     return schede
+
+
+def commi(righe: list[Riga], articolo: str, testa: str) -> list[list[Riga]]:
+    """Un articolo troppo lungo si divide dove lo divide il suo autore: a 2.1, a 2.2 e così via.
+
+    Non se i commi sono le voci di un elenco: senza «È vietato:» direbbero il contrario.
+    """
+    if sum(len(riga.testo) for riga in righe) <= LUNGHEZZA_SCHEDA:
+        return [righe]
+    blocchi: list[list[Riga]] = [[]]
+    for riga in righe:
+        comma = APRE_UN_COMMA.match(riga.testo)
+        if comma and comma[1] == articolo:
+            sopra = "\n".join(senza_segni(altra.testo) for altra in blocchi[-1]).strip()
+            if sopra.endswith(":"):
+                return [righe]
+            if sopra not in ("", testa):
+                blocchi.append([])
+        blocchi[-1].append(riga)
+    return blocchi
 
 
 def senza_i_titoli_delle_tabelle(prosa: list[Riga], sezione: list[Riga]) -> list[Riga]:

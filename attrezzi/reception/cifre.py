@@ -8,9 +8,10 @@ from attrezzi.base.giorni import GIORNI, con_i_giorni, per_esteso
 from attrezzi.base.numeri import DURATA, NON_NUMERI, RINVIO, in_cifre, in_minuti, numeri
 from attrezzi.base.parole import PAROLE_VUOTE, parole, piene, radici
 from attrezzi.documenti.frasi import FINE_VOCE, proposizioni
+from attrezzi.documenti.struttura import DOPO_IL_NUMERO
 
 TIPI = ("prezzo", "orario", "numero", "")
-APRE_UNA_RIGA = r"(?m)^ *\d+[.)] "  # «2.» in un elenco non è una quantità
+APRE_UNA_RIGA = rf"(?m)^ *\d+{DOPO_IL_NUMERO} "  # «2.» in un elenco non è una quantità
 APRE_UNA_VOCE = r"(?m)(?:^ *\d\.|(?:^ *|(?<= ))\d\)|(?<=: )1\.|(?<=[,;] )\d\.) "
 PREZZO_A_PAROLE = r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)"  # «una ventina di euro»
 VOCE_DI_ELENCO = re.compile(r"(?m)(^|: )(\d[.)]|[-•]) ")  # «- », «1) »

@@ -8,7 +8,13 @@ from datetime import date
 from attrezzi.base.giorni import data_a_parole, date_nominate
 from attrezzi.base.parole import piene
 from attrezzi.documenti.schede import Scheda
-from attrezzi.reception.calendario import che_coprono, feste_nominate, prossima_volta
+from attrezzi.reception.calendario import (
+    Periodo,
+    che_coprono,
+    feste_nominate,
+    periodi_in,
+    prossima_volta,
+)
 from attrezzi.reception.valori import PESO_DI_UN_SEGUITO, Quesito
 
 
@@ -18,12 +24,13 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
     note = [f"{nome.capitalize()} è {data_a_parole(giorno)}." for nome, giorno in nomi.items()]
     for chiesto in quesito.periodi:
         if chiesto.inizio != chiesto.fine:
+            note += stagioni_che_contengono(chiesto, schede, oggi)
             continue
         giorno = prossima_volta(chiesto.inizio, oggi)
         if giorno not in nomi.values():
             note.append(f"Il {chiesto} è {data_a_parole(giorno)}.")
         for scheda in schede:
-            for periodo in che_coprono(scheda.testo, (chiesto,), oggi)[:1]:
+            for periodo in che_coprono(scheda.con_i_titoli, (chiesto,), oggi)[:1]:
                 if periodo.inizio != periodo.fine:
                     note.append(f"Il {chiesto} è nel periodo {periodo}.")
                     continue
@@ -31,6 +38,16 @@ def note_sulle_date(quesito: Quesito, schede: Sequence[Scheda], oggi: date) -> s
                     if quando == giorno:
                         note.append(f"Il {chiesto} è {festa.capitalize()}.")
     return "".join(f"{nota}\n" for nota in dict.fromkeys(note))
+
+
+def stagioni_che_contengono(chiesto: Periodo, schede: Sequence[Scheda], oggi: date) -> list[str]:
+    """Un modello piccolo non vede che febbraio sta in «dall'8/01 al 30/04»."""
+    note = []
+    for scheda in schede:
+        for periodo in periodi_in(scheda.con_i_titoli, oggi):
+            if chiesto.giorni < periodo.giorni:
+                note.append(f"I giorni {chiesto} sono nel periodo {periodo}.")
+    return note
 
 
 def domanda_intera(quesito: Quesito) -> str:

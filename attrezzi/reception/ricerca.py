@@ -145,7 +145,8 @@ class Ricerca:
         oggi = date.today()
         periodi = []
         for i, scheda in enumerate(self.schede):
-            periodi += [(i, periodo.giorni) for periodo in periodi_in(scheda.testo, oggi)]
+            for periodo in periodi_in(scheda.con_i_titoli, oggi):
+                periodi.append((i, periodo.giorni))
         return periodi
 
     def del_socio(

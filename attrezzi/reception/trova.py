@@ -9,6 +9,7 @@ from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.calendario import GIORNI_DI_UNA_ECCEZIONE, che_coprono
 from attrezzi.reception.elenchi import tutte_quelle_di
 from attrezzi.reception.ricerca import Ricerca
+from attrezzi.reception.stagioni import di_stagione
 from attrezzi.reception.valori import Citazione, Impostazioni, Parte, Quesito, Trovato
 
 QUOTA_DI_UNA_PARTE = 0.99  # al più, rispetto alla migliore scheda della domanda intera
@@ -25,7 +26,7 @@ def trova(quesito: Quesito, ricerca: Ricerca, impostazioni: Impostazioni) -> Tro
     )
     da_cercare = quesito.parti if intera else ()
     parti = tuple(cerca_parte(parte, ricerca, impostazioni) for parte in da_cercare)
-    classifica = riunite(intera, parti)
+    classifica = di_stagione(riunite(intera, parti), quesito.periodi, impostazioni.oggi)
     sulla_data = frasi_sulla_data(quesito, classifica, impostazioni)
     elenco = [] if impostazioni.schede else tutte_quelle_di(quesito.capita, ricerca.schede)
     incompleti = tuple(ricerca.schedario.incompleti)
@@ -64,10 +65,15 @@ def frasi_sulla_data(
     quesito: Quesito, classifica: tuple[Scheda, ...], impostazioni: Impostazioni
 ) -> tuple[Citazione, ...]:
     """Le frasi che danno una regola per pochi giorni, tra cui uno di quelli chiesti."""
+    if not quesito.periodi:
+        return ()
+    # Il titolo di una tabella non è una regola: vale già per ognuna delle sue righe.
+    titoli = {titolo for scheda in classifica if scheda.riga for titolo in scheda.titoli}
     trovate = []
-    for scheda in classifica if quesito.periodi else ():
+    for scheda in classifica:
         for frase in frasi_della_scheda(scheda):
             periodi = che_coprono(frase, quesito.periodi, impostazioni.oggi)
-            if periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE:
+            per_pochi_giorni = periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE
+            if per_pochi_giorni and frase not in titoli:
                 trovate.append(Citazione(scheda, frase))
     return tuple(trovate[:MAX_SULLA_DATA])

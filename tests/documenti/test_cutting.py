@@ -7,7 +7,7 @@ import pytest
 from support.home import DATA
 from support.office import passages
 
-from reception_palestra import LUNGHEZZA_SCHEDA
+from reception_palestra import LUNGHEZZA_SCHEDA, frasi_della_scheda
 
 
 @pytest.fixture
@@ -46,6 +46,7 @@ def test_the_towel_rule_is_found_alone_under_its_number(bare, file):
         "Articolo {word}\n",
         "{n}. ",
         "{n}) ",
+        "{n} • ",
         "{n} - Tema\n",
         "## {n}. Tema\n",
         "Regola {n}: ",
@@ -149,6 +150,40 @@ def test_a_long_article_is_split_at_sentences_and_keeps_its_heading(cut):
         p.articolo == "7-bis" and p.testo.startswith("Art. 7-bis - Attrezzi.") for p in found
     )
     assert all(sum(sentence in p.testo for p in found) == 1 for sentence in sentences)
+
+
+CLAUSES = [f"La norma {'abcdefghijkl'[n]}x {'vale per i soci ' * 5}del circolo." for n in range(12)]
+
+
+@pytest.mark.parametrize("heading", ["", "Art. 2 - Gioco\n"])
+@pytest.mark.parametrize("number", ["Art. 2.{n} ", "Art. 2 .{n}\n", "ART. 2.{n} - ", "2.{n}. "])
+def test_a_long_article_is_split_at_its_numbered_clauses(cut, heading, number):
+    clauses = [number.format(n=n) + clause for n, clause in enumerate(CLAUSES, start=1)]
+    if not number.lower().startswith("art"):
+        heading = "Art. 2 - Gioco\n"
+    found = cut("Art. 1 - Orari. Sempre.\n" + heading + "\n".join(clauses))[1:]
+    assert numbers(found) == ["2"] * len(CLAUSES)
+    assert all(passage.testo.startswith(heading) for passage in found)
+    assert [frasi_della_scheda(passage) for passage in found] == [[clause] for clause in CLAUSES]
+
+
+def test_clauses_that_complete_an_opening_sentence_stay_with_it(cut):
+    clauses = [f"2.{n}. {clause}" for n, clause in enumerate(CLAUSES, start=1)]
+    first, *_ = cut("Art. 2 - Gioco\nÈ vietato:\n" + "\n".join(clauses))
+    assert all(words in first.testo for words in ["È vietato:", *CLAUSES[:4]])
+
+
+def test_a_price_at_the_start_of_a_line_is_not_a_clause(cut):
+    found = cut("Art. 2 - Bar\nIl caffè costa\n2.50 euro al banco.\n" + "\n".join(CLAUSES))
+    assert "costa\n2.50 euro" in found[0].testo
+
+
+@pytest.mark.parametrize("sign", [".", ")", " •", "•", " ·"])
+def test_a_list_number_is_in_no_quote(cut, sign):
+    items = ["La sala apre presto.", "Il bar chiude tardi.", "Il telo costa 2 euro."]
+    lines = [f"{n}{sign} {item}" for n, item in enumerate(items, start=1)]
+    [passage] = cut("Art. 1 - Norme\n" + "\n".join(lines))
+    assert frasi_della_scheda(passage) == items
 
 
 def test_no_word_is_ever_lost_and_no_passage_is_huge(cut):

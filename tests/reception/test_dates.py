@@ -30,6 +30,7 @@ CLUB = "\n\n".join(
         ("tra il 5 e il 18 agosto", ["dal 5 agosto al 18 agosto"]),
         ("dal 24 dicembre al 6 gennaio", ["dal 24 dicembre al 6 gennaio"]),
         ("dal 8/6 all'11/9/2026", ["dal 8 giugno al 11 settembre"]),
+        ("dal 25/11/26 al 20/12/26", ["dal 25 novembre al 20 dicembre"]),
         ("il 7 e l'8 dicembre", ["7 dicembre", "8 dicembre"]),
         ("il 1° maggio, il 25 dic. e il 12.08.2027", ["1 maggio", "25 dicembre", "12 agosto"]),
         ("da giugno a settembre", ["dal 1 giugno al 30 settembre"]),
@@ -42,14 +43,18 @@ def test_the_periods_in_a_text(text, periods):
     assert list(map(str, periodi_in(text, TODAY))) == periods
 
 
+def ways_to_write(day):
+    in_words = f"{day.day} {MESI[day.month - 1]}"
+    forms = ["%d/%m", "%d/%m/%y", "%d/%m/%Y", "%d.%m.%y", f"{in_words} %Y"]
+    return [in_words, f"{day.day}/{day.month}", *map(day.strftime, forms)]
+
+
 def test_any_range_covers_its_days_and_no_others():
     rng = random.Random(4)
     for _ in range(100):
         start = TODAY + timedelta(rng.randrange(365))
         end = start + timedelta(rng.randrange(1, 60))
-        first, last = (
-            rng.choice([f"{d.day} {MESI[d.month - 1]}", f"{d.day}/{d.month}"]) for d in (start, end)
-        )
+        first, last = (rng.choice(ways_to_write(day)) for day in (start, end))
         for day, covered in [
             (start, True),
             (end, True),
@@ -91,3 +96,62 @@ def test_another_day_passes_and_the_model_is_told_which_period_holds_a_date(here
 def test_without_a_model_the_closure_comes_first(bare):
     bare.write("knowledge/regole.txt", CLUB)
     assert bare.ask("Siete aperti a Ferragosto?")["fonti"][0]["articolo"] == "40"
+
+
+def test_a_year_in_two_digits_supports_the_same_in_four():
+    source = [reception.Scheda("f.txt", None, "Chiuso dal 26/12/26 all'8/01/27.")]
+    assert not reception.invenzioni("Dal 26 dicembre 2026 all'8 gennaio 2027.", source, "Quando?")
+    assert reception.invenzioni("Dal 26 dicembre 2025 all'8 gennaio 2027.", source, "Quando?")
+
+
+def table(heading, single, double):
+    rows = f"| Camera | Prezzo |\n|---|---|\n| Singola | {single} € |\n| Doppia | {double} € |"
+    return f"## {heading}\n\n{rows}\n\n"
+
+
+UNDER_HEADINGS = table("Dal 7/01/27 al 30/04/27", 40, 60) + table("Dal 20/12/26 al 6/01/27", 55, 75)
+IN_CELLS = """| Camera | Periodo | Prezzo |
+|---|---|---|
+| Doppia | dal 7 gennaio al 30 aprile | 60 € |
+| Doppia | dal 20 dicembre al 6 gennaio | 75 € |
+"""
+
+
+@pytest.mark.parametrize("prices", [UNDER_HEADINGS, IN_CELLS], ids=["headings", "cells"])
+@pytest.mark.parametrize(
+    ("when", "given"),
+    [
+        ("a Capodanno", {"75"}),
+        ("a febbraio", {"60"}),
+        ("a gennaio", {"60", "75"}),
+        ("a luglio", {"60", "75"}),
+        ("", {"60", "75"}),
+    ],
+)
+def test_a_date_keeps_only_its_own_seasons_row(bare, prices, when, given):
+    bare.write("albergo/listino.md", prices)
+    answer = bare.ask(f"Quanto costa la doppia {when}?", "--cartella", "albergo", "--schede", "9")
+    rows = " ".join(passage["testo"] for passage in answer["schede"])
+    assert {price for price in ("60", "75") if price in rows} == given
+
+
+def test_a_dated_passage_with_no_twin_stays_for_any_date(bare):
+    extras = "## Aggiornato a giugno\n\nLa colazione costa 9 euro."
+    bare.write("albergo/listino.md", UNDER_HEADINGS + extras)
+    answer = bare.ask("Quanto costa la colazione a febbraio?", "--cartella", "albergo")
+    assert "9 euro" in answer["risposta"]
+
+
+@pytest.mark.parametrize(
+    ("when", "price", "note"),
+    [
+        ("a Capodanno", 75, "Il 1 gennaio è nel periodo dal 20 dicembre al 6 gennaio."),
+        ("a marzo", 60, "al 31 marzo sono nel periodo dal 7 gennaio al 30 aprile."),
+    ],
+)
+def test_the_model_is_told_the_season_of_a_heading(here, server, when, price, note):
+    here.write("albergo/listino.md", UNDER_HEADINGS)
+    server.replies = [cite("Doppia", f"La doppia costa {price} euro.")]
+    crew = reception.crea_crew(cartella=here.path / "albergo")
+    answer = crew.kickoff(inputs={"domanda": f"Quanto costa la doppia {when}?"}).json_dict
+    assert answer["esito"] == "risposta" and note in server.prompts[0]
