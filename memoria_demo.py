@@ -2267,12 +2267,47 @@ class SiONo(NamedTuple):
     no: float
 
 
-def chiedi_si_o_no(modello: Modello, richiesta: str) -> SiONo:
+class ConEsempi(NamedTuple):
+    """Una scelta tra due etichette, che fanno da sì e da no, spiegata con degli esempi."""
+
+    consegna: str
+    esempi: tuple[tuple[str, str], ...]
+    testo: str
+    si: str
+    no: str
+
+    def __str__(self) -> str:
+        return f"{self.consegna.strip()} (il sì è «{self.si}»)"
+
+
+def chiedi_si_o_no(modello: Modello, richiesta: str | ConEsempi) -> SiONo:
     """Un server tuo dice quanto il modello è sicuro. Dagli altri si ha solo 0 oppure 1."""
-    quote = quote_in(prime_parole(modello, richiesta))
+    if isinstance(richiesta, str):
+        return scelta_tra(modello, richiesta, PAROLE_DEL_SI, PAROLE_DEL_NO)
+    dialogo = dopo_gli_esempi(richiesta.consegna, richiesta.esempi, richiesta.testo)
+    return scelta_tra(modello, dialogo, [richiesta.si], [richiesta.no])
+
+
+def scelta_tra(
+    modello: Modello, richiesta: str | list[LLMMessage], si: Sequence[str], no: Sequence[str]
+) -> SiONo:
+    quote = quote_in(prime_parole(modello, richiesta), si, no)
     if quote is None:
-        quote = quote_in(risposta_intera(modello, richiesta))
+        quote = quote_in(risposta_intera(modello, richiesta), si, no)
     return quote or SiONo(NON_SI_CAPISCE, NON_SI_CAPISCE)
+
+
+def dopo_gli_esempi(
+    consegna: str, esempi: Iterable[tuple[str, str]], testo: str
+) -> list[LLMMessage]:
+    """Un modello piccolo segue gli esempi molto meglio se sono turni di un dialogo."""
+    dialogo: list[LLMMessage] = []
+    for esempio, etichetta in esempi:
+        dialogo.append({"role": "user", "content": f'"{esempio}"'})
+        dialogo.append({"role": "assistant", "content": etichetta})
+    dialogo.append({"role": "user", "content": f'"{testo}"'})
+    dialogo[0]["content"] = f"{consegna}{dialogo[0]['content']}"
+    return dialogo
 
 
 def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:
@@ -2324,11 +2359,11 @@ def per_prima_parola(inizi: dict[str, float]) -> dict[str, float]:
     return pesi
 
 
-def quote_in(inizi: dict[str, float]) -> SiONo | None:
+def quote_in(inizi: dict[str, float], del_si: Sequence[str], del_no: Sequence[str]) -> SiONo | None:
     """Quanto pesano il sì e il no. Niente, se il modello sta per dire altro."""
     pesi = per_prima_parola(inizi)
-    si = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SI)
-    no = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_NO)
+    si = sum(pesi.get(parola, 0) for parola in del_si)
+    no = sum(pesi.get(parola, 0) for parola in del_no)
     tace = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SILENZIO)
     totale = si + no + tace
     return SiONo(si / totale, no / totale) if totale > 0.5 else None
@@ -4082,20 +4117,9 @@ def sa_dire_un_genere(modello: Modello) -> bool:
 
 
 def leggi_il_genere(modello: Modello, testo: str) -> Genere | None:
-    dialogo = dopo_gli_esempi(testo)
+    dialogo = dopo_gli_esempi(COME_ETICHETTARE, ESEMPI_DI_GENERE.items(), testo)
     genere = genere_da(prime_parole(modello, dialogo))
     return genere or genere_da(risposta_intera(modello, dialogo))
-
-
-def dopo_gli_esempi(testo: str) -> list[LLMMessage]:
-    """Un modello piccolo segue gli esempi molto meglio se sono turni di un dialogo."""
-    dialogo: list[LLMMessage] = []
-    for esempio, etichetta in ESEMPI_DI_GENERE.items():
-        dialogo.append({"role": "user", "content": f'"{esempio}"'})
-        dialogo.append({"role": "assistant", "content": etichetta})
-    dialogo.append({"role": "user", "content": f'"{testo}"'})
-    dialogo[0]["content"] = f"{COME_ETICHETTARE}{dialogo[0]['content']}"
-    return dialogo
 
 
 def genere_da(inizi: dict[str, float]) -> Genere | None:

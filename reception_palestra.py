@@ -2496,12 +2496,47 @@ class SiONo(NamedTuple):
     no: float
 
 
-def chiedi_si_o_no(modello: Modello, richiesta: str) -> SiONo:
+class ConEsempi(NamedTuple):
+    """Una scelta tra due etichette, che fanno da sì e da no, spiegata con degli esempi."""
+
+    consegna: str
+    esempi: tuple[tuple[str, str], ...]
+    testo: str
+    si: str
+    no: str
+
+    def __str__(self) -> str:
+        return f"{self.consegna.strip()} (il sì è «{self.si}»)"
+
+
+def chiedi_si_o_no(modello: Modello, richiesta: str | ConEsempi) -> SiONo:
     """Un server tuo dice quanto il modello è sicuro. Dagli altri si ha solo 0 oppure 1."""
-    quote = quote_in(prime_parole(modello, richiesta))
+    if isinstance(richiesta, str):
+        return scelta_tra(modello, richiesta, PAROLE_DEL_SI, PAROLE_DEL_NO)
+    dialogo = dopo_gli_esempi(richiesta.consegna, richiesta.esempi, richiesta.testo)
+    return scelta_tra(modello, dialogo, [richiesta.si], [richiesta.no])
+
+
+def scelta_tra(
+    modello: Modello, richiesta: str | list[LLMMessage], si: Sequence[str], no: Sequence[str]
+) -> SiONo:
+    quote = quote_in(prime_parole(modello, richiesta), si, no)
     if quote is None:
-        quote = quote_in(risposta_intera(modello, richiesta))
+        quote = quote_in(risposta_intera(modello, richiesta), si, no)
     return quote or SiONo(NON_SI_CAPISCE, NON_SI_CAPISCE)
+
+
+def dopo_gli_esempi(
+    consegna: str, esempi: Iterable[tuple[str, str]], testo: str
+) -> list[LLMMessage]:
+    """Un modello piccolo segue gli esempi molto meglio se sono turni di un dialogo."""
+    dialogo: list[LLMMessage] = []
+    for esempio, etichetta in esempi:
+        dialogo.append({"role": "user", "content": f'"{esempio}"'})
+        dialogo.append({"role": "assistant", "content": etichetta})
+    dialogo.append({"role": "user", "content": f'"{testo}"'})
+    dialogo[0]["content"] = f"{consegna}{dialogo[0]['content']}"
+    return dialogo
 
 
 def risposta_intera(modello: Modello, richiesta: str | list[LLMMessage]) -> dict[str, float]:
@@ -2553,11 +2588,11 @@ def per_prima_parola(inizi: dict[str, float]) -> dict[str, float]:
     return pesi
 
 
-def quote_in(inizi: dict[str, float]) -> SiONo | None:
+def quote_in(inizi: dict[str, float], del_si: Sequence[str], del_no: Sequence[str]) -> SiONo | None:
     """Quanto pesano il sì e il no. Niente, se il modello sta per dire altro."""
     pesi = per_prima_parola(inizi)
-    si = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SI)
-    no = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_NO)
+    si = sum(pesi.get(parola, 0) for parola in del_si)
+    no = sum(pesi.get(parola, 0) for parola in del_no)
     tace = sum(pesi.get(parola, 0) for parola in PAROLE_DEL_SILENZIO)
     totale = si + no + tace
     return SiONo(si / totale, no / totale) if totale > 0.5 else None
@@ -7063,20 +7098,9 @@ def sa_dire_un_genere(modello: Modello) -> bool:
 
 
 def leggi_il_genere(modello: Modello, testo: str) -> Genere | None:
-    dialogo = dopo_gli_esempi(testo)
+    dialogo = dopo_gli_esempi(COME_ETICHETTARE, ESEMPI_DI_GENERE.items(), testo)
     genere = genere_da(prime_parole(modello, dialogo))
     return genere or genere_da(risposta_intera(modello, dialogo))
-
-
-def dopo_gli_esempi(testo: str) -> list[LLMMessage]:
-    """Un modello piccolo segue gli esempi molto meglio se sono turni di un dialogo."""
-    dialogo: list[LLMMessage] = []
-    for esempio, etichetta in ESEMPI_DI_GENERE.items():
-        dialogo.append({"role": "user", "content": f'"{esempio}"'})
-        dialogo.append({"role": "assistant", "content": etichetta})
-    dialogo.append({"role": "user", "content": f'"{testo}"'})
-    dialogo[0]["content"] = f"{COME_ETICHETTARE}{dialogo[0]['content']}"
-    return dialogo
 
 
 def genere_da(inizi: dict[str, float]) -> Genere | None:
@@ -7905,7 +7929,7 @@ def nel_prompt(sigla: str, scheda: Scheda) -> str:
 # ── attrezzi/reception/rilettura.py ──
 # La seconda lettura: il modello, a mente fresca, dice con una parola che cosa c'è in un testo.
 
-Rilettore = Callable[[str], SiONo]  # legge una richiesta, e risponde con una parola
+Rilettore = Callable[[str | ConEsempi], SiONo]  # legge una richiesta, e risponde con una parola
 
 # Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
 # Cominciano allo stesso modo, e il server legge il documento una volta sola.
@@ -8616,6 +8640,30 @@ def date_inventate(risposta: str, testi: list[str], domanda: str) -> str:
 # Una domanda che chiede più cose: ognuna ha la sua risposta, oppure si dice che manca.
 
 SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
+# Con «sì o no» al posto di queste etichette, un modello piccolo non distingue i due casi.
+QUANTE_DOMANDE = "Say how many separate questions a message asks, with one word: one or two.\n"
+ESEMPI_DI_DOMANDE = (
+    ("Pane e coperto si pagano a parte?", "one"),
+    ("Dove siete e come ci arrivo in treno?", "two"),
+    ("Avete il seggiolone? e il menu senza glutine?", "two"),
+    ("Se ordino e non ritiro devo pagare lo stesso?", "one"),
+    ("Consegnate a casa? sono senza macchina", "one"),
+    ("Chi è il titolare, e posso parlarci?", "two"),
+)
+UNA_SOLA_DA = 0.5
+
+
+def con_le_parti_vere(fascicolo: Fascicolo, rilettore: Rilettore) -> Fascicolo:
+    """Per cercare, il codice taglia a ogni «e». Se le domande sono davvero più d'una, lo dice il
+    modello: «se prenoto e non vengo?» è una sola.
+    """
+    quesito = fascicolo.quesito
+    if not quesito.parti:
+        return fascicolo
+    richiesta = ConEsempi(QUANTE_DOMANDE, ESEMPI_DI_DOMANDE, quesito.testo, si="one", no="two")
+    if rilettore(richiesta).si < UNA_SOLA_DA:
+        return fascicolo
+    return fascicolo._replace(quesito=quesito._replace(parti=()))
 
 
 def parti_trascurate(
@@ -8624,6 +8672,8 @@ def parti_trascurate(
     """Per le parti di cui le frasi citate non parlano: le frasi che
     rispondono, e le parti che restano aperte.
     """
+    if not fascicolo.quesito.parti:
+        return (), []
     aggiunte = []
     aperte = []
     for parte in fascicolo.trovato.parti:
@@ -8712,11 +8762,16 @@ def dubbio_sul_verdetto(
     bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
 ) -> str:
     """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
-    if quesito.parti or not (dice_si(bozza) or dice_no(bozza)):
+    if not (dice_si(bozza) or dice_no(bozza)):
         return ""
-    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda_intera(quesito)))
-    concorda = lettura.si if dice_si(bozza) else lettura.no
-    if concorda < VERDETTO_CONFERMATO:
+    # Non si sa a quale parte vada: basta che lo dia una.
+    for parte in quesito.parti or [quesito.testo]:
+        domanda = domanda_intera(quesito._replace(testo=parte))
+        lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
+        concorda = lettura.si if dice_si(bozza) else lettura.no
+        if concorda >= VERDETTO_CONFERMATO:
+            break
+    else:
         return NON_E_IL_VERDETTO
     if dice_si(bozza) and frase_che_nega(bozza, quesito, rilettore):
         return "comincia con un sì, ma una delle frasi citate dice di no"
@@ -8764,6 +8819,7 @@ def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
 def giudica(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> Giudizio:
+    fascicolo = con_le_parti_vere(fascicolo, rilettore)
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)
@@ -9996,7 +10052,7 @@ class Lezione:
     def controllo(
         self,
         uscita: crewai.TaskOutput | LiteAgentOutput,
-        letture: dict[str, SiONo],
+        letture: dict[str | ConEsempi, SiONo],
         pratica: Pratica,
     ) -> None:
         prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
@@ -10008,7 +10064,7 @@ class Lezione:
         self.scrivi(f"Il modello scrive: {uscita.raw}")
         for richiesta, lettura in letture.items():
             quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
-            self.scrivi(f"Seconda lettura, {quote}: {richiesta.splitlines()[-1]}", "cyan")
+            self.scrivi(f"Seconda lettura, {quote}: {str(richiesta).splitlines()[-1]}", "cyan")
         if pratica.riscritta:
             self.secondo_tentativo(pratica)
         elif pratica.motivo and pratica.esito == "risposta":
@@ -10382,9 +10438,9 @@ class Banco(Raccolta):
             if messaggio["role"] == "tool":
                 risultato = pulisci(str(messaggio["content"]))
                 strumenti.append(Scheda(f"strumento {messaggio.get('name')}", None, risultato))
-        letture: dict[str, SiONo] = {}
+        letture: dict[str | ConEsempi, SiONo] = {}
 
-        def rileggi(richiesta: str) -> SiONo:
+        def rileggi(richiesta: str | ConEsempi) -> SiONo:
             if richiesta not in letture:
                 with nullcontext() if self.verbose else attesa("Il modello rilegge"):
                     letture[richiesta] = chiedi_si_o_no(self.modello, richiesta)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from attrezzi.modelli.modello import Modello
-from attrezzi.modelli.si_o_no import per_prima_parola, prime_parole, risposta_intera
-
-if TYPE_CHECKING:
-    from crewai.utilities.types import LLMMessage
+from attrezzi.modelli.si_o_no import (
+    dopo_gli_esempi,
+    per_prima_parola,
+    prime_parole,
+    risposta_intera,
+)
 
 ETICHETTE = ("fact", "question", "chat", "forget")
 COME_ETICHETTARE = """Label a message to a help desk with one word.
@@ -67,20 +69,9 @@ def sa_dire_un_genere(modello: Modello) -> bool:
 
 
 def leggi_il_genere(modello: Modello, testo: str) -> Genere | None:
-    dialogo = dopo_gli_esempi(testo)
+    dialogo = dopo_gli_esempi(COME_ETICHETTARE, ESEMPI_DI_GENERE.items(), testo)
     genere = genere_da(prime_parole(modello, dialogo))
     return genere or genere_da(risposta_intera(modello, dialogo))
-
-
-def dopo_gli_esempi(testo: str) -> list[LLMMessage]:
-    """Un modello piccolo segue gli esempi molto meglio se sono turni di un dialogo."""
-    dialogo: list[LLMMessage] = []
-    for esempio, etichetta in ESEMPI_DI_GENERE.items():
-        dialogo.append({"role": "user", "content": f'"{esempio}"'})
-        dialogo.append({"role": "assistant", "content": etichetta})
-    dialogo.append({"role": "user", "content": f'"{testo}"'})
-    dialogo[0]["content"] = f"{COME_ETICHETTARE}{dialogo[0]['content']}"
-    return dialogo
 
 
 def genere_da(inizi: dict[str, float]) -> Genere | None:

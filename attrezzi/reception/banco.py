@@ -23,7 +23,7 @@ from attrezzi.memoria.persona import RICORDI_NEL_PROMPT, Persona
 from attrezzi.memoria.segreti import senza_numeri_segreti
 from attrezzi.memoria.vaglio import Vaglio, vaglia, vaglia_in_sola_lettura, vaglia_senza_nome
 from attrezzi.modelli.modello import Modello
-from attrezzi.modelli.si_o_no import SiONo, chiedi_si_o_no
+from attrezzi.modelli.si_o_no import ConEsempi, SiONo, chiedi_si_o_no
 from attrezzi.reception.lezione import Lezione
 from attrezzi.reception.percorso import percorri
 from attrezzi.reception.pratica import Pratica
@@ -239,9 +239,9 @@ class Banco(Raccolta):
             if messaggio["role"] == "tool":
                 risultato = pulisci(str(messaggio["content"]))
                 strumenti.append(Scheda(f"strumento {messaggio.get('name')}", None, risultato))
-        letture: dict[str, SiONo] = {}
+        letture: dict[str | ConEsempi, SiONo] = {}
 
-        def rileggi(richiesta: str) -> SiONo:
+        def rileggi(richiesta: str | ConEsempi) -> SiONo:
             if richiesta not in letture:
                 with nullcontext() if self.verbose else attesa("Il modello rilegge"):
                     letture[richiesta] = chiedi_si_o_no(self.modello, richiesta)

@@ -8,7 +8,12 @@ from attrezzi.reception.bozza import ripete_una_frase_inventata
 from attrezzi.reception.controllo import invenzioni
 from attrezzi.reception.estratti import secondo_sguardo
 from attrezzi.reception.note import domanda_intera, note_sulle_date
-from attrezzi.reception.parti import parti_trascurate, senza_le_domande, senza_le_parti
+from attrezzi.reception.parti import (
+    con_le_parti_vere,
+    parti_trascurate,
+    senza_le_domande,
+    senza_le_parti,
+)
 from attrezzi.reception.regola import con_la_regola, tra_virgolette
 from attrezzi.reception.rilettura import (
     FUORI_TEMA,
@@ -27,6 +32,7 @@ from attrezzi.reception.verdetto import NON_E_IL_VERDETTO, dubbio_sul_verdetto, 
 def giudica(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> Giudizio:
+    fascicolo = con_le_parti_vere(fascicolo, rilettore)
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)

@@ -13,7 +13,7 @@ from attrezzi.base.impostazioni import dati, impostazione
 from attrezzi.base.punteggi import unitario
 from attrezzi.base.terminale import innocuo
 from attrezzi.documenti.schede import Scheda
-from attrezzi.modelli.si_o_no import SiONo
+from attrezzi.modelli.si_o_no import ConEsempi, SiONo
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.ricerca import Ricerca
 
@@ -130,7 +130,7 @@ class Lezione:
     def controllo(
         self,
         uscita: crewai.TaskOutput | LiteAgentOutput,
-        letture: dict[str, SiONo],
+        letture: dict[str | ConEsempi, SiONo],
         pratica: Pratica,
     ) -> None:
         prompt = "\n".join(str(m["content"]) for m in uscita.messages if m["role"] != "assistant")
@@ -142,7 +142,7 @@ class Lezione:
         self.scrivi(f"Il modello scrive: {uscita.raw}")
         for richiesta, lettura in letture.items():
             quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
-            self.scrivi(f"Seconda lettura, {quote}: {richiesta.splitlines()[-1]}", "cyan")
+            self.scrivi(f"Seconda lettura, {quote}: {str(richiesta).splitlines()[-1]}", "cyan")
         if pratica.riscritta:
             self.secondo_tentativo(pratica)
         elif pratica.motivo and pratica.esito == "risposta":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from attrezzi.base.parole import frasi_di, piene
 from attrezzi.memoria.confidenze import affermazioni
+from attrezzi.modelli.si_o_no import ConEsempi
 from attrezzi.reception.estratti import estratto_da, schede_della_parte
 from attrezzi.reception.rilettura import (
     RISPONDE_DA_SOLA,
@@ -14,6 +15,30 @@ from attrezzi.reception.rilettura import (
 from attrezzi.reception.valori import Citazione, Fascicolo, Parte
 
 SCHEDE_PER_PARTE = 2  # quelle che si rileggono, prima di dire che resta aperta
+# Con «sì o no» al posto di queste etichette, un modello piccolo non distingue i due casi.
+QUANTE_DOMANDE = "Say how many separate questions a message asks, with one word: one or two.\n"
+ESEMPI_DI_DOMANDE = (
+    ("Pane e coperto si pagano a parte?", "one"),
+    ("Dove siete e come ci arrivo in treno?", "two"),
+    ("Avete il seggiolone? e il menu senza glutine?", "two"),
+    ("Se ordino e non ritiro devo pagare lo stesso?", "one"),
+    ("Consegnate a casa? sono senza macchina", "one"),
+    ("Chi è il titolare, e posso parlarci?", "two"),
+)
+UNA_SOLA_DA = 0.5
+
+
+def con_le_parti_vere(fascicolo: Fascicolo, rilettore: Rilettore) -> Fascicolo:
+    """Per cercare, il codice taglia a ogni «e». Se le domande sono davvero più d'una, lo dice il
+    modello: «se prenoto e non vengo?» è una sola.
+    """
+    quesito = fascicolo.quesito
+    if not quesito.parti:
+        return fascicolo
+    richiesta = ConEsempi(QUANTE_DOMANDE, ESEMPI_DI_DOMANDE, quesito.testo, si="one", no="two")
+    if rilettore(richiesta).si < UNA_SOLA_DA:
+        return fascicolo
+    return fascicolo._replace(quesito=quesito._replace(parti=()))
 
 
 def parti_trascurate(
@@ -22,6 +47,8 @@ def parti_trascurate(
     """Per le parti di cui le frasi citate non parlano: le frasi che
     rispondono, e le parti che restano aperte.
     """
+    if not fascicolo.quesito.parti:
+        return (), []
     aggiunte = []
     aperte = []
     for parte in fascicolo.trovato.parti:

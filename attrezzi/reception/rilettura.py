@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from attrezzi.documenti.frasi import titolo_in_testa
-from attrezzi.modelli.si_o_no import SiONo
+from attrezzi.modelli.si_o_no import ConEsempi, SiONo
 from attrezzi.reception.scelta import nel_prompt
 from attrezzi.reception.valori import Citazione, Fascicolo, fonti_di
 
-Rilettore = Callable[[str], SiONo]  # legge una richiesta, e risponde con una parola
+Rilettore = Callable[[str | ConEsempi], SiONo]  # legge una richiesta, e risponde con una parola
 
 # Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
 # Cominciano allo stesso modo, e il server legge il documento una volta sola.

@@ -52,11 +52,16 @@ def dubbio_sul_verdetto(
     bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
 ) -> str:
     """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
-    if quesito.parti or not (dice_si(bozza) or dice_no(bozza)):
+    if not (dice_si(bozza) or dice_no(bozza)):
         return ""
-    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda_intera(quesito)))
-    concorda = lettura.si if dice_si(bozza) else lettura.no
-    if concorda < VERDETTO_CONFERMATO:
+    # Non si sa a quale parte vada: basta che lo dia una.
+    for parte in quesito.parti or [quesito.testo]:
+        domanda = domanda_intera(quesito._replace(testo=parte))
+        lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
+        concorda = lettura.si if dice_si(bozza) else lettura.no
+        if concorda >= VERDETTO_CONFERMATO:
+            break
+    else:
         return NON_E_IL_VERDETTO
     if dice_si(bozza) and frase_che_nega(bozza, quesito, rilettore):
         return "comincia con un sì, ma una delle frasi citate dice di no"

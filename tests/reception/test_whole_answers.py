@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from benchmark.answers import with_wrong_totals
 from support.home import DATA, RECEPTION
-from support.server import cite, prompt_of, reads, written
+from support.server import ON_THE_PARTS, cite, prompt_of, reads, written
 from support.terminal import on_terminal
 
 import reception_palestra as reception
@@ -62,6 +62,7 @@ def test_the_exact_checks_let_every_right_compound_reply_through(desk, server):
         compares=compares,
     )
     for reply in COMPOUND:
+        server.said_no = reception.parole(reply["risposta"])[0] == "no"
         case = replied(desk, reply)
         assert case.esito == "risposta", (reply["q"], case.motivo)
         assert all(reception.lo_dice(case.risposta, wanted) for wanted in reply["holds"]), (
@@ -155,6 +156,42 @@ def test_the_reply_is_not_reread_against_an_open_part_but_its_premise_stays(here
     [reading] = [text for text in map(prompt_of, server.readings) if "Answer: " in text]
     assert answer["esito"] == "risposta" and len(answer["senza_risposta"]) == 1
     assert "Question: Ho l'annuale quanto paga un ospite?" in reading
+
+
+ONE_QUESTION = "Se porto un ospite e piove quanto paga?"
+
+
+@pytest.mark.parametrize(
+    ("how_many", "left_open"),
+    [({"one": 0.7, "two": 0.3}, 0), ({"one": 0.3, "two": 0.7}, 1), ({"Dipende": 1.0}, 1)],
+)
+def test_a_part_is_left_open_only_if_the_model_does_not_read_one_question(
+    here, server, how_many, left_open
+):
+    server.replies, server.how_many = [cite("paga 8", "L'ospite paga 8 euro.")], how_many
+    server.reader = reads(answers=shares_a_word)
+    answer = ask(ONE_QUESTION)
+    assert answer["esito"] == "risposta" and len(answer.get("senza_risposta", [])) == left_open
+
+
+@pytest.mark.parametrize(("question", "calls"), [("Quanto paga un ospite?", 0), (ONE_QUESTION, 1)])
+def test_the_questions_are_counted_once_and_only_after_a_split(here, server, question, calls):
+    server.replies = [cite("paga 8", "L'ospite paga 99 euro.")]
+    ask(question)
+    assert sum(prompt_of(body).startswith(ON_THE_PARTS) for body in server.readings) == calls
+
+
+def test_the_count_of_the_questions_is_explained(home, server):
+    server.replies, server.how_many = [cite("paga 8", "L'ospite paga 8 euro.")], {"one": 1.0}
+    screen = home.run(RECEPTION, "--spiega", ONE_QUESTION).stdout
+    assert f"sì al 100% e no al 0%: {ON_THE_PARTS}" in screen
+
+
+@pytest.mark.parametrize(("says_yes_to", "outcome"), [("Serve", "risposta"), ("?!", "estratto")])
+def test_a_yes_to_two_questions_must_be_the_answer_to_one(here, server, says_yes_to, outcome):
+    server.replies = [cite(["paga 8", "lucchetto"], "Sì, il proprio lucchetto. Paga 8 euro.")]
+    server.reader = reads(allows=lambda prompt: 0.9 if says_yes_to in prompt else SILENT)
+    assert ask(TWO_PARTS)["esito"] == outcome
 
 
 def test_without_a_model_each_part_gets_its_passage(bare):

@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 HANG, DROP = "hang", "drop"
 # How these readings begin.
 ON_A_MESSAGE, ON_A_TOPIC = "Label a message", "Say in one English word"
+ON_THE_PARTS = "Say how many separate questions"
 ON_A_MEMBER = ON_A_MESSAGE, ON_A_TOPIC
 IN_ONE_WORD = "Yes or No.", "True or False.", "if it does not say."  # how the others end
 OBVIOUS_MESSAGES = {
@@ -131,6 +132,7 @@ class ModelServer(ThreadingHTTPServer):
         # With no reader, a second reading agrees with the last reply.
         self.reader, self.gave_up, self.said_no = None, False, False
         self.listener = {}  # the label of each message of a member, or its labels' probabilities
+        self.how_many = {"two": 1.0}  # the questions in a message that code has split
         self.topics = {}  # for a text, the word that says what it is about
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
@@ -196,6 +198,8 @@ class ModelServer(ThreadingHTTPServer):
             odds = self.topic(text_to_label(prompt))
         elif prompt.startswith(ON_A_MESSAGE):
             odds = self.listen(body["messages"][-1]["content"][1:-1])
+        elif prompt.startswith(ON_THE_PARTS):
+            odds = self.how_many
         else:
             odds = self.yes_or_no(prompt)
         choice = {"index": 0, "finish_reason": "stop"}
@@ -213,7 +217,7 @@ class ModelServer(ThreadingHTTPServer):
 
     def chat(self, body):
         prompt = prompt_of(body)
-        if prompt.startswith(ON_A_MEMBER) or prompt.endswith(IN_ONE_WORD):
+        if prompt.startswith((*ON_A_MEMBER, ON_THE_PARTS)) or prompt.endswith(IN_ONE_WORD):
             return self.read_again(body)
         self.chats.append(body)
         reply = (
