@@ -8039,32 +8039,62 @@ def secondo_sguardo(
 
     Nessuna citazione, se non risponde niente.
     """
+    voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+    promosse = []
+    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni]):
+        if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo):
+            promosse.append(citazioni)
+
+    domanda = fascicolo.quesito.capita
+    sulla_data = fascicolo.trovato.sulla_data
+    trovate = list(sulla_data)
+    for citazioni in promosse[:DA_MOSTRARE]:
+        if citazioni == bozza.citazioni:
+            trovate += citazioni
+        else:
+            trovate = con_la_scheda(trovate, citazioni[0].scheda, domanda)
+    # Il rilettore sbaglia, soprattutto sui divieti. Se c'è qualcosa da mostrare, non mancano le
+    # frasi scelte dal modello, né la scheda migliore per la ricerca.
+    if trovate and voti.get(bozza.citazioni, 0) >= RISPONDE_DA:
+        trovate += bozza.citazioni
+    if trovate and fascicolo.schede:
+        trovate = con_la_scheda(trovate, fascicolo.schede[0], domanda)
+
+    sicure = []
+    if promosse and voti[promosse[0]] >= DI_SICURO:
+        sicure = fonti_di([*promosse[0], *sulla_data])
+    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
+
+
+def voti_del_rilettore(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> dict[tuple[Citazione, ...], float]:
+    """Quanto risponde ogni testo, fino al primo che risponde di sicuro."""
     quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
         candidati.append((Citazione(scheda, scheda.testo),))
     voti = {}
-    sicure = []
     for citazioni in candidati:
         note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        soglia = soglia_per(citazioni, bozza, fascicolo)
         documento = come_documento(citazioni, note)
-        voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore, soglia)
+        voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore)
         if voti[citazioni] >= DI_SICURO:
-            sicure = fonti_di([*citazioni, *fascicolo.trovato.sulla_data])
             break
+    return voti
 
-    trovate = list(fascicolo.trovato.sulla_data)
-    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni])[:DA_MOSTRARE]:
-        if voti[citazioni] and citazioni == bozza.citazioni:
-            trovate += citazioni
-        elif voti[citazioni]:
-            trovate = con_la_scheda(trovate, citazioni[0].scheda, quesito.capita)
-    # Chi ha sbagliato la risposta può aver sbagliato anche la frase: la scheda migliore non manca
-    # mai.
-    if trovate and fascicolo.schede:
-        trovate = con_la_scheda(trovate, fascicolo.schede[0], quesito.capita)
-    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
+
+def nessuna_risponde_meglio(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> bool:
+    """Vero se le frasi citate rispondono, e più di ogni altra scheda riletta."""
+    voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+    loro_voto = voti[bozza.citazioni]
+    for citazioni, voto in voti.items():
+        e_un_altra = citazioni[0].scheda not in fonti_di(bozza.citazioni)
+        if e_un_altra and voto >= loro_voto:
+            return False
+    return loro_voto >= RISPONDE_DA_SOLA
 
 
 def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
@@ -8824,6 +8854,8 @@ def giudica(
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
+    if motivo == FUORI_TEMA and nessuna_risponde_meglio(bozza, fascicolo, rilettore, impostazioni):
+        motivo = difetto(bozza, con_in_testa(bozza, fascicolo), rilettore, impostazioni)
     in_dubbio = motivo in (NON_CONFERMATA, FUORI_TEMA, NON_E_IL_VERDETTO)
     if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
@@ -8833,6 +8865,12 @@ def giudica(
         giudizio = Giudizio(con_la_regola(bozza, fascicolo), bozza.citazioni)
     senza_risposta = tuple(parte.testo for parte in aperte)
     return giudizio._replace(motivo=motivo, aggiunte=aggiunte, aperte=senza_risposta)
+
+
+def con_in_testa(bozza: Bozza, fascicolo: Fascicolo) -> Fascicolo:
+    """La ricerca aveva messo per prima un'altra scheda, ma la lettura la corregge."""
+    schede = dict.fromkeys([*fonti_di(bozza.citazioni), *fascicolo.schede])
+    return fascicolo._replace(schede=tuple(schede))
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:

@@ -6,7 +6,7 @@ from attrezzi.base.parole import parole
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.bozza import ripete_una_frase_inventata
 from attrezzi.reception.controllo import invenzioni
-from attrezzi.reception.estratti import secondo_sguardo
+from attrezzi.reception.estratti import nessuna_risponde_meglio, secondo_sguardo
 from attrezzi.reception.note import domanda_intera, note_sulle_date
 from attrezzi.reception.parti import (
     con_le_parti_vere,
@@ -37,6 +37,8 @@ def giudica(
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)
     motivo = "" if bozza.si_astiene else difetto(bozza, fascicolo, rilettore, impostazioni)
+    if motivo == FUORI_TEMA and nessuna_risponde_meglio(bozza, fascicolo, rilettore, impostazioni):
+        motivo = difetto(bozza, con_in_testa(bozza, fascicolo), rilettore, impostazioni)
     in_dubbio = motivo in (NON_CONFERMATA, FUORI_TEMA, NON_E_IL_VERDETTO)
     if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
@@ -46,6 +48,12 @@ def giudica(
         giudizio = Giudizio(con_la_regola(bozza, fascicolo), bozza.citazioni)
     senza_risposta = tuple(parte.testo for parte in aperte)
     return giudizio._replace(motivo=motivo, aggiunte=aggiunte, aperte=senza_risposta)
+
+
+def con_in_testa(bozza: Bozza, fascicolo: Fascicolo) -> Fascicolo:
+    """La ricerca aveva messo per prima un'altra scheda, ma la lettura la corregge."""
+    schede = dict.fromkeys([*fonti_di(bozza.citazioni), *fascicolo.schede])
+    return fascicolo._replace(schede=tuple(schede))
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:

@@ -366,6 +366,14 @@ def test_a_model_that_gives_up_too_soon_is_asked_again_passage_by_passage(here, 
     assert answer["esito"] == "estratto" and answer["fonti"][0]["articolo"] == "5"
 
 
+@pytest.mark.parametrize(("settles", "articles"), [(0.1, {"3", "5"}), (0.01, {"3"})])
+def test_an_extract_keeps_the_sentence_that_the_model_copied(here, server, settles, articles):
+    server.replies = [cite("lucchetto", "non trovato")]
+    server.reader = reads(answers=lambda prompt: 0.3 if "8 euro" in prompt else settles)
+    answer = ask("Posso portare un ospite?")
+    assert {source["articolo"] for source in answer["fonti"]} == articles
+
+
 def test_non_trovato_shows_the_nearest_passage_apart_from_the_sources(home, server):
     server.replies = [cite("", "non trovato")]
     answer = home.ask("Quanto costa un lucchetto nuovo?")
@@ -416,6 +424,27 @@ def test_a_reply_from_a_passage_that_was_not_found_first_needs_a_sure_reading(
 ):
     server.replies, server.reader = [cite(quote, "Sì.")], reads(confirms, answers)
     assert ask("Posso portare un ospite?")["esito"] == outcome
+
+
+@pytest.mark.parametrize(
+    ("confirms", "its_own", "the_others", "afresh", "passes"),
+    [
+        (0.95, 0.3, 0.1, 0.9, True),
+        (0.8, 0.3, 0.1, 0.9, False),
+        (0.95, 0.15, 0.1, 0.9, False),
+        (0.95, 0.3, 0.4, 0.9, False),
+        (0.95, 0.3, 0.1, 0.1, False),
+    ],
+)
+def test_a_passage_that_wins_the_second_look_need_not_have_been_found_first(
+    here, server, confirms, its_own, the_others, afresh, passes
+):
+    server.replies = [cite("lucchetto", "Sì.")]
+    server.reader = reads(
+        confirms, lambda prompt: its_own if "lucchetto" in prompt else the_others, allows=afresh
+    )
+    assert (ask("Posso portare un ospite?")["esito"] == "risposta") == passes
+    assert len(server.chats) == 1
 
 
 @pytest.mark.parametrize(("options", "outcome"), [({}, "estratto"), ({"schede": 3}, "non_trovato")])
