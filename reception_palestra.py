@@ -8881,6 +8881,12 @@ def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Ci
     return None
 
 
+def ne_tiene_conto(bozza: Bozza, citazione: Citazione) -> bool:
+    """Vero se la cita, o se cita una riga che la porta come titolo: chi rilegge la vede."""
+    fa_da_titolo = any(citazione.frase in fonte.titoli for fonte in fonti_di(bozza.citazioni))
+    return citazione in bozza.citazioni or fa_da_titolo
+
+
 def difetto(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> str:
@@ -8893,7 +8899,7 @@ def difetto(
         return "ripete una frase che nei documenti non c'è"
 
     sulla_data = fascicolo.trovato.sulla_data
-    if sulla_data and not set(sulla_data) & set(bozza.citazioni):
+    if sulla_data and not any(ne_tiene_conto(bozza, frase) for frase in sulla_data):
         return (
             f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
         )
@@ -9791,14 +9797,11 @@ def frasi_sulla_data(
     """Le frasi che danno una regola per pochi giorni, tra cui uno di quelli chiesti."""
     if not quesito.periodi:
         return ()
-    # Il titolo di una tabella non è una regola: vale già per ognuna delle sue righe.
-    titoli = {titolo for scheda in classifica if scheda.riga for titolo in scheda.titoli}
     trovate = []
     for scheda in classifica:
         for frase in frasi_della_scheda(scheda):
             periodi = che_coprono(frase, quesito.periodi, impostazioni.oggi)
-            per_pochi_giorni = periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE
-            if per_pochi_giorni and frase not in titoli:
+            if periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE:
                 trovate.append(Citazione(scheda, frase))
     return tuple(trovate[:MAX_SULLA_DATA])
 

@@ -64,6 +64,12 @@ def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Ci
     return None
 
 
+def ne_tiene_conto(bozza: Bozza, citazione: Citazione) -> bool:
+    """Vero se la cita, o se cita una riga che la porta come titolo: chi rilegge la vede."""
+    fa_da_titolo = any(citazione.frase in fonte.titoli for fonte in fonti_di(bozza.citazioni))
+    return citazione in bozza.citazioni or fa_da_titolo
+
+
 def difetto(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> str:
@@ -76,7 +82,7 @@ def difetto(
         return "ripete una frase che nei documenti non c'è"
 
     sulla_data = fascicolo.trovato.sulla_data
-    if sulla_data and not set(sulla_data) & set(bozza.citazioni):
+    if sulla_data and not any(ne_tiene_conto(bozza, frase) for frase in sulla_data):
         return (
             f"non tiene conto di ciò che è scritto per quella data in {sulla_data[0].scheda.fonte}"
         )

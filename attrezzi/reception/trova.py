@@ -67,13 +67,10 @@ def frasi_sulla_data(
     """Le frasi che danno una regola per pochi giorni, tra cui uno di quelli chiesti."""
     if not quesito.periodi:
         return ()
-    # Il titolo di una tabella non è una regola: vale già per ognuna delle sue righe.
-    titoli = {titolo for scheda in classifica if scheda.riga for titolo in scheda.titoli}
     trovate = []
     for scheda in classifica:
         for frase in frasi_della_scheda(scheda):
             periodi = che_coprono(frase, quesito.periodi, impostazioni.oggi)
-            per_pochi_giorni = periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE
-            if per_pochi_giorni and frase not in titoli:
+            if periodi and len(periodi[0].giorni) <= GIORNI_DI_UNA_ECCEZIONE:
                 trovate.append(Citazione(scheda, frase))
     return tuple(trovate[:MAX_SULLA_DATA])

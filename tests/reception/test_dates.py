@@ -3,6 +3,7 @@
 import random
 from datetime import date, timedelta
 
+import pymupdf
 import pytest
 from support.server import cite
 
@@ -155,3 +156,39 @@ def test_the_model_is_told_the_season_of_a_heading(here, server, when, price, no
     crew = reception.crea_crew(cartella=here.path / "albergo")
     answer = crew.kickoff(inputs={"domanda": f"Quanto costa la doppia {when}?"}).json_dict
     assert answer["esito"] == "risposta" and note in server.prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("quote", "reply", "passes"),
+    [
+        ("Il circolo è aperto tutti i giorni.", "Sì, il circolo è aperto tutti i giorni.", False),
+        ("Chiuso dal 5 al 18 agosto", "No, è chiuso dal 5 al 18 agosto.", True),
+    ],
+)
+def test_a_closure_just_above_a_table_still_binds_the_reply(here, server, quote, reply, passes):
+    pdf_with_table(here, "Chiuso dal 5 al 18 agosto")
+    here.write("circolo/regole.txt", "Il circolo è aperto tutti i giorni.")
+    server.replies = [cite(quote, reply)] * 2
+    crew = reception.crea_crew(cartella=here.path / "circolo")
+    answer = crew.kickoff(inputs={"domanda": "Il circolo è aperto il 12 agosto?"}).json_dict
+    assert (answer["esito"] == "risposta") == passes
+    assert "dal 5 al 18 agosto" in answer["risposta"]
+
+
+def test_a_row_under_a_short_season_need_not_cite_its_heading_too(here, server):
+    pdf_with_table(here, "Tariffe dal 5 al 18 agosto")
+    server.replies = ['{"frasi": ["Tennis; 14 euro"], "risposta": "Il tennis costa 14 euro."}']
+    crew = reception.crea_crew(cartella=here.path / "circolo")
+    answer = crew.kickoff(inputs={"domanda": "Quanto costa il tennis il 12 agosto?"}).json_dict
+    assert (answer["esito"], answer["risposta"]) == ("risposta", "Il tennis costa 14 euro.")
+
+
+def pdf_with_table(here, heading):
+    document = pymupdf.open()
+    page = document.new_page()
+    page.insert_text((50, 50), heading)
+    for y, item, price in [(66, "Tennis", "14 euro"), (82, "Padel", "20 euro")]:
+        page.insert_text((50, y), item)
+        page.insert_text((300, y), price)
+    (here.path / "circolo").mkdir()
+    document.save(here.path / "circolo" / "listino.pdf")
