@@ -3248,17 +3248,38 @@ def accostati(parole: list[Pezzo]) -> Linea:
     return linea
 
 
+def in_paragrafi(linee: list[Linea]) -> list[list[Linea]]:
+    """I passi tra le linee si misurano come se avessero tutte lo stesso corpo.
+
+    L'occhio guarda il bianco: sopra una nota in piccolo il passo è corto, a parità di bianco.
+    """
+    if not linee:
+        return []
+    corpo = median(linea[0].altezza for linea in linee)
+    passi = [sotto[0].alto - sopra[0].basso + corpo for sopra, sotto in pairwise(linee)]
+    paragrafi = [[linee[0]]]
+    for n, linea in enumerate(linee[1:]):
+        if passi[n] > LINEA_SALTATA * corpo or e_uno_stacco(passi, n):
+            paragrafi.append([])
+        paragrafi[-1].append(linea)
+    return paragrafi
+
+
+def e_uno_stacco(passi: list[float], n: int) -> bool:
+    """Un passo più lungo del solito, se non è quello corto tra due lunghi."""
+    solito = min(passi[max(0, n - 2) : n + 3])
+    accanto = passi[max(0, n - 1) : n] + passi[n + 1 : n + 2]
+    tra_due_lunghi = PASSO_DI_UN_PARAGRAFO * passi[n] < min(accanto, default=0)
+    return passi[n] > PASSO_DI_UN_PARAGRAFO * solito and not tra_due_lunghi
+
+
 def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
-    """Il testo, una linea per riga. Un passo più lungo di quelli vicini apre un paragrafo."""
-    linee = in_linee(pezzi)
-    passi = [sotto[0].basso - sopra[0].basso for sopra, sotto in pairwise(linee)]
+    """Il testo: una linea per riga, e una riga vuota tra i paragrafi."""
     testo = ""
-    for n, linea in enumerate(linee):
-        testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
-        if n < len(passi):
-            solito = min(passi[max(0, n - 2) : n + 3])
-            if passi[n] > min(PASSO_DI_UN_PARAGRAFO * solito, LINEA_SALTATA * linea[0].altezza):
-                testo += "\n"
+    for paragrafo in in_paragrafi(in_linee(pezzi)):
+        for linea in paragrafo:
+            testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
+        testo += "\n"
     return ricomposto(testo.strip())
 
 
@@ -3618,9 +3639,27 @@ def fatta_di_valori(colonna: list[Pezzo]) -> bool:
     return median(len(pezzo.testo.split()) for pezzo in colonna) <= PAROLE_DI_UN_VALORE
 
 
-def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
+def e_una_voce_sola(paragrafo: list[Linea]) -> bool:
+    """Più linee con un valore solo: una voce con la sua descrizione, o con il nome andato a capo.
+
+    Non se sopra il valore ci sono i nomi delle colonne.
+    """
+    con_un_valore = [n for n, linea in enumerate(paragrafo) if ha_un_valore(linea)]
+    if len(paragrafo) == 1 or len(con_un_valore) != 1:
+        return False
+    n = con_un_valore[0]
+    return n == 0 or len(paragrafo[n - 1]) == 1
+
+
+def ha_un_valore(linea: Linea) -> bool:
+    return len(linea) > 1 and ha_cifre(linea[-1])
+
+
+def tabella_da(linee: list[Linea], indivisibili: list[Linea]) -> tuple[int, list[list[str]]]:
     """Quante linee, dalla prima, formano una tabella senza bordi; e le sue celle."""
     righe = una_sotto_l_altra(list(takewhile(lambda linea: len(linea) > 1, linee)))
+    if any(riga in indivisibili for riga in righe):
+        return 0, []
     colonne = in_colonne(righe)
     di_valori = [colonna for colonna in colonne[1:] if fatta_di_valori(colonna)]
     con_cifre = any(sum(map(ha_cifre, colonna)) >= len(colonna) / 2 for colonna in di_valori)
@@ -3665,10 +3704,13 @@ def prosa_in_colonne(linee: list[Linea]) -> tuple[int, list[list[Pezzo]]]:
 def blocchi_di(pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
     """Le tabelle senza bordi e i brani di testo, nell'ordine in cui si leggono."""
     linee = in_linee(pezzi)
+    indivisibili = []  # una tabella ne prenderebbe una linea, e lascerebbe le altre a un'altra voce
+    for paragrafo in filter(e_una_voce_sola, in_paragrafi(linee)):
+        indivisibili += paragrafo
     testo: list[Pezzo] = []
     while linee:
         blocchi: list[TabellaPdf | list[Pezzo]] = []
-        quante, griglia = tabella_da(linee)
+        quante, griglia = tabella_da(linee, indivisibili)
         if quante:
             blocchi.append(
                 TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia)
@@ -3899,6 +3941,7 @@ def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Rig
     for blocco in blocchi_della_pagina(pagina, pezzi):
         if isinstance(blocco, TabellaPdf):
             tabella = blocco._replace(titolo=titolo_della_tabella(blocco, pezzi))
+            yield Riga("", pagina.page_number)  # il testo sopra non continua in quello sotto
             yield from come_tabella(pagine.con_il_seguito(tabella, pagina), pagina.page_number)
         elif blocco:
             yield from come_testo(blocco, pagina.page_number)

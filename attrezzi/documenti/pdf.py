@@ -104,6 +104,7 @@ def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Rig
     for blocco in blocchi_della_pagina(pagina, pezzi):
         if isinstance(blocco, TabellaPdf):
             tabella = blocco._replace(titolo=titolo_della_tabella(blocco, pezzi))
+            yield Riga("", pagina.page_number)  # il testo sopra non continua in quello sotto
             yield from come_tabella(pagine.con_il_seguito(tabella, pagina), pagina.page_number)
         elif blocco:
             yield from come_testo(blocco, pagina.page_number)

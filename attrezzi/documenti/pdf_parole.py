@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
+from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -140,17 +141,38 @@ def accostati(parole: list[Pezzo]) -> Linea:
     return linea
 
 
+def in_paragrafi(linee: list[Linea]) -> list[list[Linea]]:
+    """I passi tra le linee si misurano come se avessero tutte lo stesso corpo.
+
+    L'occhio guarda il bianco: sopra una nota in piccolo il passo è corto, a parità di bianco.
+    """
+    if not linee:
+        return []
+    corpo = median(linea[0].altezza for linea in linee)
+    passi = [sotto[0].alto - sopra[0].basso + corpo for sopra, sotto in pairwise(linee)]
+    paragrafi = [[linee[0]]]
+    for n, linea in enumerate(linee[1:]):
+        if passi[n] > LINEA_SALTATA * corpo or e_uno_stacco(passi, n):
+            paragrafi.append([])
+        paragrafi[-1].append(linea)
+    return paragrafi
+
+
+def e_uno_stacco(passi: list[float], n: int) -> bool:
+    """Un passo più lungo del solito, se non è quello corto tra due lunghi."""
+    solito = min(passi[max(0, n - 2) : n + 3])
+    accanto = passi[max(0, n - 1) : n] + passi[n + 1 : n + 2]
+    tra_due_lunghi = PASSO_DI_UN_PARAGRAFO * passi[n] < min(accanto, default=0)
+    return passi[n] > PASSO_DI_UN_PARAGRAFO * solito and not tra_due_lunghi
+
+
 def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
-    """Il testo, una linea per riga. Un passo più lungo di quelli vicini apre un paragrafo."""
-    linee = in_linee(pezzi)
-    passi = [sotto[0].basso - sopra[0].basso for sopra, sotto in pairwise(linee)]
+    """Il testo: una linea per riga, e una riga vuota tra i paragrafi."""
     testo = ""
-    for n, linea in enumerate(linee):
-        testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
-        if n < len(passi):
-            solito = min(passi[max(0, n - 2) : n + 3])
-            if passi[n] > min(PASSO_DI_UN_PARAGRAFO * solito, LINEA_SALTATA * linea[0].altezza):
-                testo += "\n"
+    for paragrafo in in_paragrafi(in_linee(pezzi)):
+        for linea in paragrafo:
+            testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
+        testo += "\n"
     return ricomposto(testo.strip())
 
 

@@ -8,7 +8,14 @@ from itertools import pairwise, takewhile
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
-from attrezzi.documenti.pdf_parole import PASSO_DI_UN_PARAGRAFO, Linea, Pezzo, in_linee, testo_pdf
+from attrezzi.documenti.pdf_parole import (
+    PASSO_DI_UN_PARAGRAFO,
+    Linea,
+    Pezzo,
+    in_linee,
+    in_paragrafi,
+    testo_pdf,
+)
 from attrezzi.documenti.pdf_vista import SPESSORE_DI_UN_TRATTO, riquadri, riquadro
 
 if TYPE_CHECKING:
@@ -125,9 +132,27 @@ def fatta_di_valori(colonna: list[Pezzo]) -> bool:
     return median(len(pezzo.testo.split()) for pezzo in colonna) <= PAROLE_DI_UN_VALORE
 
 
-def tabella_da(linee: list[Linea]) -> tuple[int, list[list[str]]]:
+def e_una_voce_sola(paragrafo: list[Linea]) -> bool:
+    """Più linee con un valore solo: una voce con la sua descrizione, o con il nome andato a capo.
+
+    Non se sopra il valore ci sono i nomi delle colonne.
+    """
+    con_un_valore = [n for n, linea in enumerate(paragrafo) if ha_un_valore(linea)]
+    if len(paragrafo) == 1 or len(con_un_valore) != 1:
+        return False
+    n = con_un_valore[0]
+    return n == 0 or len(paragrafo[n - 1]) == 1
+
+
+def ha_un_valore(linea: Linea) -> bool:
+    return len(linea) > 1 and ha_cifre(linea[-1])
+
+
+def tabella_da(linee: list[Linea], indivisibili: list[Linea]) -> tuple[int, list[list[str]]]:
     """Quante linee, dalla prima, formano una tabella senza bordi; e le sue celle."""
     righe = una_sotto_l_altra(list(takewhile(lambda linea: len(linea) > 1, linee)))
+    if any(riga in indivisibili for riga in righe):
+        return 0, []
     colonne = in_colonne(righe)
     di_valori = [colonna for colonna in colonne[1:] if fatta_di_valori(colonna)]
     con_cifre = any(sum(map(ha_cifre, colonna)) >= len(colonna) / 2 for colonna in di_valori)
@@ -172,10 +197,13 @@ def prosa_in_colonne(linee: list[Linea]) -> tuple[int, list[list[Pezzo]]]:
 def blocchi_di(pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
     """Le tabelle senza bordi e i brani di testo, nell'ordine in cui si leggono."""
     linee = in_linee(pezzi)
+    indivisibili = []  # una tabella ne prenderebbe una linea, e lascerebbe le altre a un'altra voce
+    for paragrafo in filter(e_una_voce_sola, in_paragrafi(linee)):
+        indivisibili += paragrafo
     testo: list[Pezzo] = []
     while linee:
         blocchi: list[TabellaPdf | list[Pezzo]] = []
-        quante, griglia = tabella_da(linee)
+        quante, griglia = tabella_da(linee, indivisibili)
         if quante:
             blocchi.append(
                 TabellaPdf(Pezzo("", 0, linee[0][0].alto, 0, linee[quante - 1][0].basso), griglia)

@@ -105,3 +105,50 @@ def test_the_model_reads_both_headings(tmp_path):
     lines = ["RAGAZZI", "Corsi", ("Yoga", "8 euro"), ("Sauna", "6 euro")]
     first = office.passages(price_list(tmp_path / "a.pdf", lines))[0]
     assert nel_prompt("", first) == "- (RAGAZZI › Corsi) Yoga; 8 euro\n"
+
+
+def menu(file, items, size, gap):
+    """An item is lines of (text, price, scale of its type). Items stand `gap` points apart."""
+    document = pymupdf.open()
+    page = document.new_page(height=2000)
+    y = 30
+    for item in items:
+        for text, price, scale in item:
+            y += 1.2 * size * scale
+            page.insert_text((50, y), text, fontsize=size * scale)
+            page.insert_text((450, y), price, fontsize=size * scale)
+        y += gap
+    document.save(file)
+    return file
+
+
+def random_item(rng, n):
+    """Every line holds the item's own code, such as «voceb»."""
+    code = f"voce{chr(ord('a') + n)}"
+    lines = [(f"Piatto {code}", f"{rng.randint(2, 30)},50 euro", 1)]
+    kind = rng.choice(["plain", "plain", "wrapped", "described"])
+    if kind == "wrapped":
+        lines.insert(0, (f"Assaggio {code} di", "", 1))
+    if kind == "described":
+        lines += [(f"Contorno {code}", "", rng.choice([0.5, 0.7]))] * rng.randint(1, 2)
+    return code, lines
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_wrapped_name_or_a_small_description_stays_with_its_own_price(tmp_path, seed):
+    rng = random.Random(seed)
+    items = dict(random_item(rng, n) for n in range(12))
+    size = rng.randint(10, 24)
+    file = menu(tmp_path / "a.pdf", items.values(), size, gap=size * rng.uniform(0.6, 1.2))
+    passages = [passage.con_i_titoli for passage in office.passages(file)]
+    for code, lines in items.items():
+        (own,) = [passage for passage in passages if code in passage]
+        assert all(text in own and price in own for text, price, _ in lines)
+
+
+def test_the_text_above_a_table_does_not_run_into_the_text_below(tmp_path):
+    lines = ["Telo 2 euro", ("Yoga", "8 euro"), ("Sauna", "6 euro"), "Cuffia 3 euro"]
+    assert read(price_list(tmp_path / "a.pdf", lines))[:2] == [
+        ([], "Telo 2 euro"),
+        ([], "Cuffia 3 euro"),
+    ]
