@@ -11227,6 +11227,8 @@ def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
 
 SULLA_FONTE = {"evidence", "file", "article"}
 DICE_NO = r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|chius[oaie]|not)\b"
+TRA_LE_CIFRE = re.compile(r"(?<=\d)[ ./-](?=\d)")  # ognuno raggruppa un telefono a modo suo
+TELEFONO = re.compile(r"\d{8,}")
 
 
 def come_lista(valore: str | list[str]) -> list[str]:
@@ -11263,6 +11265,9 @@ def valori_in(testo: str) -> set[str]:
 
 def lo_dice(risposta: str, attesa: str) -> bool:
     """Se `attesa` ha dei numeri contano quelli, comunque siano scritti; se no, le sue parole."""
+    telefono = TRA_LE_CIFRE.sub("", attesa)
+    if TELEFONO.fullmatch(telefono) and telefono in TRA_LE_CIFRE.sub("", risposta):
+        return True
     if attesi := valori_in(attesa):
         return attesi <= valori_in(risposta)
     return set(radici(attesa)) <= set(radici(risposta))

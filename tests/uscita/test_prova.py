@@ -6,6 +6,8 @@ import pytest
 from support.home import RECEPTION, ROOT
 from support.server import choices, cite, written
 
+import reception_palestra as reception
+
 QUESTIONS = [
     {"q": "Quanto paga l'ospite?", "article": 3},
     {"q": "Serve il lucchetto?", "evidence": "il proprio  LUCCHETTO", "file": "regolamento.txt"},
@@ -99,3 +101,17 @@ def test_lists_of_evidence_and_holds_and_a_false_non_trovato(home, server):
         1,
     ]
     assert scores["non_trovato_falso"] == 1 and len(report["sbagliate"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "holds"),
+    [
+        ("Chiama il +39.02.55.50.10.07.", True),
+        ("Il numero è 02 5550 1007", True),
+        ("02/55501007", True),
+        ("Il numero è 02 5550 1008", False),
+    ],
+)
+def test_a_telephone_number_matches_however_it_is_grouped(reply, holds):
+    assert reception.lo_dice(reply, "0255501007") == holds
+    assert reception.lo_dice(reply, "02 555 010 07") == holds
