@@ -2925,11 +2925,106 @@ def tipi_di_dato(righe: list[Celle]) -> set[str]:
     return {"orari" if "#:#" in cella else "numeri" for cella in forme if "#" in cella}
 
 
+# ── attrezzi/documenti/affiancate.py ──
+# Più tabelle una accanto all'altra, come in un listino che deve stare in una pagina.
+
+RIGHE_DI_TITOLI = 5  # al più, sopra i nomi delle colonne
+
+
+def separa_affiancate(tabella: dict[int, Celle]) -> Iterator[dict[int, Celle]]:
+    """Dove i nomi delle colonne ricominciano da capo, comincia un'altra tabella."""
+    righe = list(tabella.values())
+    intestazione, inizi = intestazione_ripetuta(righe)
+    if not inizi:
+        yield tabella
+        return
+    ultima_colonna = max(max(celle) for celle in righe)
+    for inizio, fine in pairwise([*inizi, ultima_colonna + 1]):
+        parte = {}
+        for n, (posto, celle) in enumerate(tabella.items()):
+            sue = {colonna: testo for colonna, testo in celle.items() if inizio <= colonna < fine}
+            titolo_di_tutte = n < intestazione and len(distinte(celle)) == 1
+            if titolo_di_tutte:
+                parte[posto] = {inizio: distinte(celle)[0]}
+            elif sue:
+                parte[posto] = sue
+        yield parte
+
+
+def intestazione_ripetuta(righe: list[Celle]) -> tuple[int, list[int]]:
+    """La riga con i nomi, e la colonna da cui comincia ogni tabella. Nessuna, se è una sola."""
+    for n, (riga, sotto) in enumerate(pairwise(righe[: RIGHE_DI_TITOLI + 2])):
+        inizi = dove_ricomincia(riga)
+        if not inizi or e_gia_un_dato(riga, sotto):
+            continue
+        sopra_solo_titoli = all(len(distinte(celle)) <= len(inizi) for celle in righe[:n])
+        # Una colonna più a sinistra, con o senza nome, dice di che cosa parla l'intera riga.
+        niente_a_sinistra = all(min(celle) >= inizi[0] for celle in righe)
+        if sopra_solo_titoli and niente_a_sinistra:
+            return n, inizi
+    return 0, []
+
+
+def dove_ricomincia(riga: Celle) -> list[int]:
+    """In «Corso, Prezzo, Corso, Prezzo», le due colonne di «Corso»."""
+    nomi = list(riga.values())
+    volte = nomi.count(nomi[0])
+    primi_nomi = nomi[: len(nomi) // volte]
+    if volte == 1 or len(primi_nomi) == 1 or nomi != primi_nomi * volte:
+        return []
+    return list(riga)[:: len(primi_nomi)]
+
+
+# ── attrezzi/documenti/gruppi.py ──
+# Le righe di una tabella che non sono dati, ma dicono di che cosa parlano quelle sotto.
+
+LUNGHEZZA_DI_UN_GRUPPO = 60
+LUNGHEZZA_DEI_TITOLI = 150  # se non finiscono come una frase
+
+
+def trova_gruppi(tabella: dict[int, Celle], inizio: int, colonne: Celle) -> dict[int, str]:
+    """Per ognuna di quelle righe, il nome del gruppo che apre. Vale fino al prossimo."""
+    gruppi = {}
+    for i, (posto, celle) in enumerate(tabella.items()):
+        if not apre_un_gruppo(celle, tabella.get(posto + 1, {}), tra_i_dati=i >= inizio):
+            continue
+        gruppi[posto] = distinte(celle)[0]
+        sopra = tabella.get(posto - 1, {})
+        if i <= inizio or not fa_da_nome(sopra):
+            continue
+        # Il nome prende due righe. Ma attaccata ai dati di prima, quella sopra è una loro nota.
+        staccata = tabella.get(posto - 2, colonne) == colonne
+        if staccata or sopra == celle:
+            nome = " ".join(dict.fromkeys([*sopra.values(), *celle.values()]))
+            gruppi[posto - 1] = nome
+            gruppi[posto] = nome
+    return gruppi
+
+
+def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
+    """Un giorno, o una riga tutta unita, subito sopra dei dati."""
+    testo, *altri = distinte(celle)
+    if altri or len(distinte(sotto)) < 2:
+        return False
+    e_un_giorno = testo.lower().startswith(GIORNI) and len(testo) <= LUNGHEZZA_DI_UN_GRUPPO
+    return e_un_giorno or (tra_i_dati and fa_da_nome(celle))
+
+
+def fa_da_nome(celle: Celle) -> bool:
+    if not e_tutta_unita(celle):
+        return False
+    testo = distinte(celle)[0]
+    massimo = LUNGHEZZA_DI_UN_GRUPPO if testo.endswith((".", "!", "?")) else LUNGHEZZA_DEI_TITOLI
+    return len(testo) <= massimo
+
+
+def e_tutta_unita(celle: Celle) -> bool:
+    return len(celle) > 1 and len(distinte(celle)) == 1
+
+
 # ── attrezzi/documenti/tabelle.py ──
 # Le tabelle di ogni formato: a ogni valore il nome della sua colonna.
 
-LUNGHEZZA_DI_UN_GRUPPO = 60
-LUNGHEZZA_DEI_TITOLI = 150
 RIGHE_DA_CONFRONTARE = 50
 
 
@@ -2954,8 +3049,9 @@ def da_tabella(
                 piene[len(numeri)] = celle
             numeri.append(numero)
     for una in separa_tabelle(piene):
-        for posto, letta in righe_della_tabella(una, titolo, intestata):
-            yield letta._replace(pagina=pagina, riga=numeri[posto])
+        for parte in separa_affiancate(una):
+            for posto, letta in righe_della_tabella(parte, titolo, intestata):
+                yield letta._replace(pagina=pagina, riga=numeri[posto])
 
 
 def righe_della_tabella(
@@ -2963,11 +3059,12 @@ def righe_della_tabella(
 ) -> Iterator[tuple[int, Riga]]:
     inizio, colonne = trova_colonne(list(tabella.values())) if intestata else (0, {})
     titoli = [titolo] if titolo else []
+    gruppi = trova_gruppi(tabella, inizio, colonne)
     gruppo = ""
     for i, (posto, celle) in enumerate(tabella.items()):
         valori = distinte(celle)
-        if apre_un_gruppo(celle, tabella.get(posto + 1, {}), tra_i_dati=i >= inizio):
-            gruppo = valori[0]
+        if posto in gruppi:
+            gruppo = gruppi[posto]
         elif i < inizio and len(" ".join(titoli + valori)) <= LUNGHEZZA_DEI_TITOLI:
             titoli.append(" ".join(valori))
         elif i < inizio:
@@ -2987,14 +3084,6 @@ def con_i_nomi(celle: Celle, colonne: Celle) -> str:
         e_un_valore = not colonne and len(voce.split()) == 1  # «Telo; 2; 2» sono due prezzi
         scritte += ripetute if e_un_valore else [voce]
     return "; ".join(scritte)
-
-
-def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
-    """Un giorno, o una riga tutta unita, vale per le righe che seguono, fino al prossimo."""
-    testo, *altri = distinte(celle)
-    if altri or len(testo) > LUNGHEZZA_DI_UN_GRUPPO or len(distinte(sotto)) < 2:
-        return False
-    return testo.lower().startswith(GIORNI) or (len(celle) > 1 and tra_i_dati)
 
 
 def separa_tabelle(righe: dict[int, Celle]) -> Iterator[dict[int, Celle]]:
@@ -3305,6 +3394,9 @@ ALTEZZA_DI_UN_APICE = 0.8  # rispetto alla cifra che lo precede
 PRIMA_DEI_CENTESIMI = re.compile(r"(?<=\d)(?=\d\d\b)")  # in «1250», dopo il 12
 BIANCHI = ((1,), (1, 1, 1), (0, 0, 0, 0))  # in grigi, RGB e CMYK
 LINEE_SOTTO_UNA_TOPPA = 4
+LATO_DEL_DISEGNO = 1600  # in pixel
+PUNTI_PER_POLLICE = 72
+CARTA = 255  # un pixel senza inchiostro
 # In altezze del carattere.
 RIBATTUTA = 0.15  # meno della lettera più stretta
 SPAZIO_NON_SCRITTO = 0.15
@@ -3391,7 +3483,7 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
     tratti = riquadri(pagina, pagina.lines + pagina.rects)
     tratti = [tratto for tratto in tratti if tratto.altezza < SPESSORE_DI_UN_TRATTO]
     apici = cifre_in_apice(pagina)
-    coperte = lettere_coperte(pagina)
+    coperte = lettere_coperte(pagina) + lettere_bianche_su_bianco(pagina)
     ribattute = lettere_ribattute(pagina)
     lettere = lettere_sulla_riga(pagina)
     tutte = []
@@ -3514,9 +3606,32 @@ def lettere_coperte(pagina: Page) -> list[Pezzo]:
 
 
 def e_una_toppa(disegno: LTCurve) -> bool:
-    colore = disegno.non_stroking_color
-    bianco = (tuple(colore) if isinstance(colore, list | tuple) else (colore,)) in BIANCHI
-    return disegno.fill and bianco and len(set(disegno.pts)) == 4
+    return disegno.fill and e_bianco(disegno.non_stroking_color) and len(set(disegno.pts)) == 4
+
+
+def e_bianco(colore: object) -> bool:
+    return (tuple(colore) if isinstance(colore, list | tuple) else (colore,)) in BIANCHI
+
+
+def lettere_bianche_su_bianco(pagina: Page) -> list[Pezzo]:
+    """Così si nasconde uno «0,00». Lo sfondo può essere di ogni genere: lo dice solo il disegno."""
+    bianche = [lettera for lettera in pagina.chars if e_bianco(lettera["non_stroking_color"])]
+    if not bianche:
+        return []
+    scala = LATO_DEL_DISEGNO / max(pagina.width, pagina.height)
+    disegno = pagina.to_image(resolution=scala * PUNTI_PER_POLLICE).original.convert("L")
+    invisibili = []
+    for lettera in riquadri(pagina, bianche):
+        _, y = lettera.centro
+        a_meta_altezza = (
+            lettera.sinistra * scala,
+            y * scala,
+            lettera.destra * scala,
+            y * scala + 1,
+        )
+        if disegno.crop(a_meta_altezza).getextrema() == (CARTA, CARTA):
+            invisibili.append(lettera)
+    return invisibili
 
 
 def e_coperta(parola: Pezzo, coperte: list[Pezzo]) -> bool:

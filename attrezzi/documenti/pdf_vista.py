@@ -27,6 +27,9 @@ ALTEZZA_DI_UN_APICE = 0.8  # rispetto alla cifra che lo precede
 PRIMA_DEI_CENTESIMI = re.compile(r"(?<=\d)(?=\d\d\b)")  # in «1250», dopo il 12
 BIANCHI = ((1,), (1, 1, 1), (0, 0, 0, 0))  # in grigi, RGB e CMYK
 LINEE_SOTTO_UNA_TOPPA = 4
+LATO_DEL_DISEGNO = 1600  # in pixel
+PUNTI_PER_POLLICE = 72
+CARTA = 255  # un pixel senza inchiostro
 # In altezze del carattere.
 RIBATTUTA = 0.15  # meno della lettera più stretta
 SPAZIO_NON_SCRITTO = 0.15
@@ -113,7 +116,7 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
     tratti = riquadri(pagina, pagina.lines + pagina.rects)
     tratti = [tratto for tratto in tratti if tratto.altezza < SPESSORE_DI_UN_TRATTO]
     apici = cifre_in_apice(pagina)
-    coperte = lettere_coperte(pagina)
+    coperte = lettere_coperte(pagina) + lettere_bianche_su_bianco(pagina)
     ribattute = lettere_ribattute(pagina)
     lettere = lettere_sulla_riga(pagina)
     tutte = []
@@ -236,9 +239,32 @@ def lettere_coperte(pagina: Page) -> list[Pezzo]:
 
 
 def e_una_toppa(disegno: LTCurve) -> bool:
-    colore = disegno.non_stroking_color
-    bianco = (tuple(colore) if isinstance(colore, list | tuple) else (colore,)) in BIANCHI
-    return disegno.fill and bianco and len(set(disegno.pts)) == 4
+    return disegno.fill and e_bianco(disegno.non_stroking_color) and len(set(disegno.pts)) == 4
+
+
+def e_bianco(colore: object) -> bool:
+    return (tuple(colore) if isinstance(colore, list | tuple) else (colore,)) in BIANCHI
+
+
+def lettere_bianche_su_bianco(pagina: Page) -> list[Pezzo]:
+    """Così si nasconde uno «0,00». Lo sfondo può essere di ogni genere: lo dice solo il disegno."""
+    bianche = [lettera for lettera in pagina.chars if e_bianco(lettera["non_stroking_color"])]
+    if not bianche:
+        return []
+    scala = LATO_DEL_DISEGNO / max(pagina.width, pagina.height)
+    disegno = pagina.to_image(resolution=scala * PUNTI_PER_POLLICE).original.convert("L")
+    invisibili = []
+    for lettera in riquadri(pagina, bianche):
+        _, y = lettera.centro
+        a_meta_altezza = (
+            lettera.sinistra * scala,
+            y * scala,
+            lettera.destra * scala,
+            y * scala + 1,
+        )
+        if disegno.crop(a_meta_altezza).getextrema() == (CARTA, CARTA):
+            invisibili.append(lettera)
+    return invisibili
 
 
 def e_coperta(parola: Pezzo, coperte: list[Pezzo]) -> bool:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
-from attrezzi.base.giorni import GIORNI
+from attrezzi.documenti.affiancate import separa_affiancate
 from attrezzi.documenti.colonne import Celle, distinte, nuove_colonne, trova_colonne
+from attrezzi.documenti.gruppi import LUNGHEZZA_DEI_TITOLI, trova_gruppi
 from attrezzi.documenti.schede import Riga
 
-LUNGHEZZA_DI_UN_GRUPPO = 60
-LUNGHEZZA_DEI_TITOLI = 150
 RIGHE_DA_CONFRONTARE = 50
 
 
@@ -35,8 +34,9 @@ def da_tabella(
                 piene[len(numeri)] = celle
             numeri.append(numero)
     for una in separa_tabelle(piene):
-        for posto, letta in righe_della_tabella(una, titolo, intestata):
-            yield letta._replace(pagina=pagina, riga=numeri[posto])
+        for parte in separa_affiancate(una):
+            for posto, letta in righe_della_tabella(parte, titolo, intestata):
+                yield letta._replace(pagina=pagina, riga=numeri[posto])
 
 
 def righe_della_tabella(
@@ -44,11 +44,12 @@ def righe_della_tabella(
 ) -> Iterator[tuple[int, Riga]]:
     inizio, colonne = trova_colonne(list(tabella.values())) if intestata else (0, {})
     titoli = [titolo] if titolo else []
+    gruppi = trova_gruppi(tabella, inizio, colonne)
     gruppo = ""
     for i, (posto, celle) in enumerate(tabella.items()):
         valori = distinte(celle)
-        if apre_un_gruppo(celle, tabella.get(posto + 1, {}), tra_i_dati=i >= inizio):
-            gruppo = valori[0]
+        if posto in gruppi:
+            gruppo = gruppi[posto]
         elif i < inizio and len(" ".join(titoli + valori)) <= LUNGHEZZA_DEI_TITOLI:
             titoli.append(" ".join(valori))
         elif i < inizio:
@@ -68,14 +69,6 @@ def con_i_nomi(celle: Celle, colonne: Celle) -> str:
         e_un_valore = not colonne and len(voce.split()) == 1  # «Telo; 2; 2» sono due prezzi
         scritte += ripetute if e_un_valore else [voce]
     return "; ".join(scritte)
-
-
-def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
-    """Un giorno, o una riga tutta unita, vale per le righe che seguono, fino al prossimo."""
-    testo, *altri = distinte(celle)
-    if altri or len(testo) > LUNGHEZZA_DI_UN_GRUPPO or len(distinte(sotto)) < 2:
-        return False
-    return testo.lower().startswith(GIORNI) or (len(celle) > 1 and tra_i_dati)
 
 
 def separa_tabelle(righe: dict[int, Celle]) -> Iterator[dict[int, Celle]]:

@@ -212,3 +212,24 @@ def test_a_bold_opening_splits_no_sentence_and_a_list_under_a_table_is_no_row(tm
     prose, row = office.passages(tmp_path / "a.pdf")
     assert " ".join(frasi_della_scheda(prose)[0].split()) == rule
     assert prose.testo.endswith("- Cuffia") and row.testo.endswith("Voce: Telo; Euro: 2,00")
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+@pytest.mark.parametrize("ground", ["fill", "picture"])
+def test_white_text_is_read_only_where_it_can_be_seen(tmp_path, ground, turn):
+    document = pymupdf.open()
+    page = document.new_page()
+    band = pymupdf.Rect(40, 85, 300, 110)
+    if ground == "fill":
+        page.draw_rect(band, color=None, fill=(0.5, 0, 0))
+    else:
+        picture = pymupdf.Pixmap(pymupdf.csGRAY, (0, 0, 20, 2), False)
+        picture.clear_with(200)
+        page.insert_image(band, pixmap=picture, keep_proportion=False)
+    page.insert_text((50, 100), "Sauna 12 euro.", color=(1, 1, 1))
+    page.insert_text((50, 200), "Yoga 0,00 euro.", color=(1, 1, 1))
+    page.insert_text((50, 300), "Telo 3 euro.")
+    page.set_cropbox(pymupdf.Rect(30, 60, 500, 700))
+    page.set_rotation(turn)
+    document.save(tmp_path / "a.pdf")
+    assert texts(tmp_path / "a.pdf") == ["Sauna 12 euro.", "Telo 3 euro."]

@@ -1,0 +1,105 @@
+"""Tables that stand side by side, and the merged rows that name their sections."""
+
+import random
+
+import pymupdf
+import pytest
+from support import office
+
+CELL_WIDTH, CELL_HEIGHT = 90, 16
+NAMES = ["Voce", "Soci", "Ospiti"]
+
+
+def sheet(file, rows):
+    office.workbook(file, Listino=rows)
+    return file
+
+
+def ruled_pdf(file, rows):
+    """Equal neighbours in a row are drawn as one merged cell."""
+    document = pymupdf.open()
+    page = document.new_page(width=1000)
+    for n, row in enumerate(rows):
+        top = 40 + n * CELL_HEIGHT
+        edges = [c for c in range(len(row)) if c == 0 or not row[c] or row[c] != row[c - 1]]
+        for start, end in zip(edges, [*edges[1:], len(row)], strict=True):
+            left, right = 40 + start * CELL_WIDTH, 40 + end * CELL_WIDTH
+            page.draw_rect((left, top, right, top + CELL_HEIGHT), width=0.5)
+            page.insert_text((left + 4, top + 11), row[start], fontsize=8)
+    document.save(file)
+    return file
+
+
+def texts(file):
+    return [passage.testo for passage in office.passages(file)]
+
+
+def random_table(rng, letter):
+    """Its rows, and the passages that they should give."""
+    rows, expected = [NAMES], []
+    for section in "ABC"[: rng.randint(1, 3)]:
+        name = f"SALA {letter}{section}"
+        rows += [[""] * 3] * rng.randint(0, 1) + [[name] * 3]
+        for item in rng.sample(["Yoga", "Boxe", "Sauna", "Nuoto"], rng.randint(1, 4)):
+            members, guests = rng.sample(range(2, 90), 2)
+            rows.append([item, f"{members},50", f"{guests},50"])
+            expected.append(f"{name}; Voce: {item}; Soci: {members},50; Ospiti: {guests},50")
+    return rows, expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(("save", "name"), [(sheet, "a.xlsx"), (ruled_pdf, "a.pdf")])
+def test_each_row_keeps_its_own_prices_and_section(tmp_path, seed, save, name):
+    rng = random.Random(seed)
+    gap = [""] * rng.randint(0, 1)
+    tables = [random_table(rng, letter) for letter in "XYZ"[: rng.randint(2, 3)]]
+    grid = [[] for _ in range(max(len(rows) for rows, _ in tables))]
+    expected = []
+    for rows, passages in tables:
+        expected += passages
+        for n, line in enumerate(grid):
+            line += (gap if line else []) + (rows[n] if n < len(rows) else [""] * 3)
+    assert texts(save(tmp_path / name, grid)) == expected
+
+
+def test_one_title_is_for_all_and_two_are_one_each(tmp_path):
+    rows = [["Estate"], ["Adulti", "", "Ragazzi"], ["Voce", "Euro"] * 2, ["Yoga", 8, "Judo", 5]]
+    found = office.passages(sheet(tmp_path / "a.xlsx", rows))
+    assert [(passage.titoli, passage.testo, passage.riga) for passage in found] == [
+        (["Estate", "Adulti"], "Voce: Yoga; Euro: 8", 4),
+        (["Estate", "Ragazzi"], "Voce: Judo; Euro: 5", 4),
+    ]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["", "Dalle", "Alle", "Dalle", "Alle"], ["Lunedì", "9:00", "12:00", "15:00", "19:00"]],
+        [["Partenza", "Ora", "Arrivo", "Ora"], ["Pisa", "9:00", "Lucca", "9:30"]],
+        [["5", "3", "5", "3"], ["6", "4", "7", "2"]],
+        [["Lun", "Mar", "Mer", "Gio"], ["Yoga", "Boxe"] * 2, ["Judo", "Step", "Nuoto", "Danza"]],
+    ],
+)
+def test_one_table_with_repeated_cells_keeps_its_rows_whole(tmp_path, rows):
+    last = texts(sheet(tmp_path / "a.xlsx", rows))[-1]
+    assert all(cell in last for cell in rows[-1])
+
+
+LONG_NAME = "Corsi del mattino per chi ha compiuto sessantacinque anni o ha un certificato"
+
+
+@pytest.mark.parametrize(
+    ("above", "section"),
+    [
+        ([LONG_NAME], LONG_NAME),
+        ([LONG_NAME, LONG_NAME], LONG_NAME),
+        (["", "RAGAZZI fino a", "quattordici anni"], "RAGAZZI fino a quattordici anni"),
+        (["Sconto per i fratelli", "RAGAZZI"], "RAGAZZI"),
+        (["I prezzi comprendono l'assicurazione e l'uso delle docce, ma non il telo."], "ADULTI"),
+    ],
+)
+def test_a_long_or_wrapped_name_opens_its_section_and_a_note_does_not(tmp_path, above, section):
+    rows = [NAMES, ["ADULTI"] * 3, ["Yoga", 8, 9], *([text] * 3 for text in above), ["Boxe", 5, 6]]
+    found = texts(sheet(tmp_path / "a.xlsx", rows))
+    assert found[-1] == f"{section}; Voce: Boxe; Soci: 5; Ospiti: 6"
+    assert all(text in " ".join(found) for text in above)
