@@ -3210,14 +3210,17 @@ def per_openpyxl(xml: bytes) -> bytes:
 
 # Le distanze si misurano in altezze del carattere.
 SPAZIO_TRA_COLONNE = 0.8
+RIENTRO = 10  # al più, tra un segno e ciò che lo segue
 STESSA_PAROLA = 0.05
 STESSO_POSTO = 0.2
 PASSO_DI_UN_PARAGRAFO = 1.3  # rispetto al passo tra le linee vicine
 LINEA_SALTATA = 2.2
 LETTERE_DI_UNA_BRICIOLA = 2  # in media
 MAX_BRICIOLE = 25
+LARGHEZZA_DI_UNA_LETTERA = 0.5  # in media
 
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
+PUNTINI_DI_GUIDA = re.compile(r"[.…]{4,}")  # «Caffè ........ 1,30»
 ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU]) ?([`´])(?!\w)")  # «citt`a»
 ACCENTI = {"`": "\u0300", "´": "\u0301"}
 PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
@@ -3273,6 +3276,18 @@ def parole_della_voce(voce: liteparse.TextItem, posto: Pezzo) -> list[Pezzo]:
     return trovate
 
 
+def senza_puntini(parola: Pezzo) -> list[Pezzo]:
+    """I puntini che portano l'occhio da una voce al suo prezzo valgono come spazio bianco."""
+    prima, *altre = PUNTINI_DI_GUIDA.split(parola.testo)
+    if not altre:
+        return [parola]
+    dopo = " ".join(altre).strip()
+    lettera = LARGHEZZA_DI_UNA_LETTERA * parola.altezza
+    voce = parola._replace(testo=prima.strip(), destra=parola.sinistra + lettera * len(prima))
+    valore = parola._replace(testo=dopo, sinistra=parola.destra - lettera * len(dopo))
+    return [pezzo for pezzo in (voce, valore) if pezzo.testo]
+
+
 def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
     """Con le lettere distanziate LiteParse legge «3,5 0».
 
@@ -3326,15 +3341,20 @@ def accostati(parole: list[Pezzo]) -> Linea:
             continue  # è stampata due volte, per sembrare in grassetto
         if abs(distanza) < STESSA_PAROLA:
             linea[-1] = linea[-1].con(parola, "")
-        elif (
-            distanza < SPAZIO_TRA_COLONNE
-            or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo)
-            and not linea[1:]
-        ):
+        elif distanza < SPAZIO_TRA_COLONNE or (distanza < RIENTRO and aspetta(linea, parola)):
             linea[-1] = linea[-1].con(parola, " ")
         else:
             linea.append(parola)
     return linea
+
+
+def aspetta(linea: Linea, parola: Pezzo) -> bool:
+    """Vero se la linea finisce con un segno che non sta da solo: «a)» in testa, o «€»."""
+    *prima, ultimo = linea
+    if not prima:
+        return bool(SEGNO_DI_ELENCO.fullmatch(ultimo.testo))
+    e_del_numero_prima = prima[-1].testo[0].isdigit() and prima[-1].testo[-1].isdigit()
+    return ultimo.testo == "€" and parola.testo[0].isdigit() and not e_del_numero_prima
 
 
 def in_paragrafi(linee: list[Linea]) -> list[list[Linea]]:
@@ -3383,6 +3403,101 @@ def ricomposto(testo: str) -> str:
 
     testo = PAROLA_SPEZZATA.sub("", testo).replace("\x02", "-")
     return ACCENTO_STACCATO.sub(accentata, testo)
+
+
+# ── attrezzi/documenti/pdf_elenchi.py ──
+# Gli elenchi di prezzi uno accanto all'altro, senza bordi, come in un menù o in un pieghevole.
+
+SOLO_UN_PREZZO = re.compile(r"(?i)(€|euro) ?\d[\d.,/]*|\d[\d.,/]* ?(€|euro)|\d[\d.]*,\d\d")
+PREZZI_DI_UN_ELENCO = 3  # almeno
+
+
+class Zona(NamedTuple):
+    """Una parte di pagina che si legge dall'alto in basso."""
+
+    pezzi: list[Pezzo]
+    attorno: list[Pezzo]  # dove può stare il suo titolo
+
+
+class Corridoio(NamedTuple):
+    """Una striscia bianca verticale, e le linee che divide."""
+
+    x: float
+    inizio: int
+    fine: int
+
+
+def separa_elenchi(zona: Zona) -> Iterator[Zona]:
+    """Ciò che precede gli elenchi, poi quello a sinistra, quello a destra e ciò che segue."""
+    linee = in_linee(zona.pezzi)
+    corridoi = list(corridoi_tra_elenchi(linee))
+    if not corridoi:
+        yield zona
+        return
+    x, inizio, fine = max(corridoi, key=lambda corridoio: corridoio.fine - corridoio.inizio)
+    prima = pezzi_di(linee[:inizio])
+    sinistra, destra = ai_due_lati(linee[inizio:fine], x)
+    dopo = pezzi_di(linee[fine:])
+    yield from separa_elenchi(Zona(prima, zona.attorno))
+    yield from separa_elenchi(Zona(sinistra, zona.attorno + prima))
+    yield from separa_elenchi(Zona(destra, zona.attorno + prima))
+    yield from separa_elenchi(Zona(dopo, zona.attorno + prima + sinistra + destra))
+
+
+def corridoi_tra_elenchi(linee: list[Linea]) -> Iterator[Corridoio]:
+    pezzi = pezzi_di(linee)
+    if len(prezzi_tra(pezzi)) < 2 * PREZZI_DI_UN_ELENCO:
+        return
+    for x in sorted({int(pezzo.sinistra) for pezzo in pezzi}):
+        inizio = 0
+        for attraversate, tratto in groupby(attraversa(linea, x) for linea in linee):
+            fine = inizio + len(list(tratto))
+            if not attraversate and sono_due_elenchi(*ai_due_lati(linee[inizio:fine], x)):
+                yield Corridoio(x, inizio, fine)
+            inizio = fine
+
+
+def sono_due_elenchi(sinistra: list[Pezzo], destra: list[Pezzo]) -> bool:
+    """Se i prezzi stanno sulle stesse righe può essere una tabella sola, e non si divide."""
+    uni = prezzi_tra(sinistra)
+    altri = prezzi_tra(destra)
+    if min(len(uni), len(altri)) < PREZZI_DI_UN_ELENCO or not comincia_con_dei_nomi(destra):
+        return False
+    return ne_ha_uno_spaiato(uni, altri) and ne_ha_uno_spaiato(altri, uni)
+
+
+def comincia_con_dei_nomi(pezzi: list[Pezzo]) -> bool:
+    """Falso per un'altra colonna di valori della stessa voce."""
+    primo = min(pezzi, key=lambda pezzo: pezzo.sinistra)
+    colonna = [pezzo for pezzo in pezzi if pezzo.sinistra < primo.destra]
+    nomi = [pezzo for pezzo in colonna if pezzo.testo[0].isalpha()]
+    return len(nomi) >= PREZZI_DI_UN_ELENCO and not prezzi_tra(colonna)
+
+
+def ne_ha_uno_spaiato(prezzi: list[Pezzo], accanto: list[Pezzo]) -> bool:
+    for prezzo in prezzi:
+        if not any(alla_stessa_altezza(prezzo, altro) for altro in accanto):
+            return True
+    return False
+
+
+def attraversa(linea: Linea, x: float) -> bool:
+    return any(pezzo.sinistra < x < pezzo.destra for pezzo in linea)
+
+
+def ai_due_lati(linee: list[Linea], x: float) -> tuple[list[Pezzo], list[Pezzo]]:
+    pezzi = pezzi_di(linee)
+    sinistra = [pezzo for pezzo in pezzi if pezzo.sinistra < x]
+    destra = [pezzo for pezzo in pezzi if pezzo.sinistra >= x]
+    return sinistra, destra
+
+
+def prezzi_tra(pezzi: list[Pezzo]) -> list[Pezzo]:
+    return [pezzo for pezzo in pezzi if SOLO_UN_PREZZO.fullmatch(pezzo.testo)]
+
+
+def pezzi_di(linee: list[Linea]) -> list[Pezzo]:
+    return [pezzo for linea in linee for pezzo in linea]
 
 
 # ── attrezzi/documenti/pdf_vista.py ──
@@ -3499,7 +3614,7 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
         if any(parola.contiene(*apice.centro) for apice in apici):
             parola = parola._replace(testo=PRIMA_DEI_CENTESIMI.sub(",", parola.testo))
         if not (e_barrata(parola, tratti) or e_coperta(parola, coperte)):
-            visibili.append(parola)
+            visibili += senza_puntini(parola)
     return visibili
 
 
@@ -3999,6 +4114,13 @@ COLONNE_SENZA_NOME = 3
 NUMERO_COMPOSTO = re.compile(r"\d+[.,:]\d+")  # «11.50», «7:15»
 
 
+class FineDiUnElenco:
+    """Ciò che si legge dopo non ne è il seguito."""
+
+
+Blocco = TabellaPdf | list[Pezzo] | FineDiUnElenco
+
+
 def da_pdf(file: Path) -> Iterator[Riga]:
     """PDF: i paragrafi e le tabelle di ogni pagina, nell'ordine in cui li legge una persona."""
     import pdfplumber
@@ -4055,22 +4177,39 @@ def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> l
 def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Riga]:
     for blocco in blocchi_della_pagina(pagina, pezzi):
         if isinstance(blocco, TabellaPdf):
-            tabella = blocco._replace(titolo=titolo_della_tabella(blocco, pezzi))
             yield Riga("", pagina.page_number)  # il testo sopra non continua in quello sotto
-            yield from come_tabella(pagine.con_il_seguito(tabella, pagina), pagina.page_number)
+            yield from come_tabella(pagine.con_il_seguito(blocco, pagina), pagina.page_number)
+        elif isinstance(blocco, FineDiUnElenco):
+            yield Riga("", pagina.page_number)
+            # Un titolo scritto sopra un elenco poteva valere anche per quello accanto.
+            yield Riga("", pagina.page_number, avviso=TABELLA_DUBBIA)
         elif blocco:
             yield from come_testo(blocco, pagina.page_number)
 
 
-def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
+def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[Blocco]:
     """Le tabelle con i bordi dividono la pagina in fasce, che si leggono dall'alto."""
     tabelle = sorted(tabelle_con_bordi(pagina, pezzi), key=lambda tabella: tabella.area.alto)
-    pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
+    fuori = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
     for tabella in tabelle:
-        yield from blocchi_di([pezzo for pezzo in pezzi if pezzo.alto < tabella.area.alto])
-        yield tabella
-        pezzi = [pezzo for pezzo in pezzi if pezzo.alto >= tabella.area.alto]
-    yield from blocchi_di(pezzi)
+        fascia = [pezzo for pezzo in fuori if pezzo.alto < tabella.area.alto]
+        yield from blocchi_della_fascia(fascia, pezzi)
+        yield tabella._replace(titolo=titolo_della_tabella(tabella, pezzi))
+        fuori = [pezzo for pezzo in fuori if pezzo.alto >= tabella.area.alto]
+    yield from blocchi_della_fascia(fuori, pezzi)
+
+
+def blocchi_della_fascia(fascia: list[Pezzo], pagina: list[Pezzo]) -> Iterator[Blocco]:
+    della_fascia = set(fascia)
+    resto_della_pagina = [pezzo for pezzo in pagina if pezzo not in della_fascia]
+    for n, zona in enumerate(separa_elenchi(Zona(fascia, resto_della_pagina))):
+        if n > 0:
+            yield FineDiUnElenco()
+        for blocco in blocchi_di(zona.pezzi):
+            if isinstance(blocco, TabellaPdf):
+                titolo = titolo_della_tabella(blocco, zona.attorno + zona.pezzi)
+                blocco = blocco._replace(titolo=titolo)
+            yield blocco
 
 
 def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:

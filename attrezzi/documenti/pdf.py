@@ -12,6 +12,7 @@ from attrezzi.base.errori import Errore
 from attrezzi.base.parole import parole
 from attrezzi.base.terminale import a_lotti
 from attrezzi.base.testo import MAX_TESTO
+from attrezzi.documenti.pdf_elenchi import Zona, separa_elenchi
 from attrezzi.documenti.pdf_pagine import Pagine, senza_sommario
 from attrezzi.documenti.pdf_parole import Pezzo, ricomposto, testo_pdf
 from attrezzi.documenti.pdf_tabelle import (
@@ -45,6 +46,13 @@ CARATTERE_IGNOTO = re.compile("[\ufffd\ue000-\uf000]")
 MAX_IGNOTI = 3
 COLONNE_SENZA_NOME = 3
 NUMERO_COMPOSTO = re.compile(r"\d+[.,:]\d+")  # «11.50», «7:15»
+
+
+class FineDiUnElenco:
+    """Ciò che si legge dopo non ne è il seguito."""
+
+
+Blocco = TabellaPdf | list[Pezzo] | FineDiUnElenco
 
 
 def da_pdf(file: Path) -> Iterator[Riga]:
@@ -103,22 +111,39 @@ def leggi_pagina(pagina: Page, letta: liteparse.ParsedPage, pagine: Pagine) -> l
 def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Riga]:
     for blocco in blocchi_della_pagina(pagina, pezzi):
         if isinstance(blocco, TabellaPdf):
-            tabella = blocco._replace(titolo=titolo_della_tabella(blocco, pezzi))
             yield Riga("", pagina.page_number)  # il testo sopra non continua in quello sotto
-            yield from come_tabella(pagine.con_il_seguito(tabella, pagina), pagina.page_number)
+            yield from come_tabella(pagine.con_il_seguito(blocco, pagina), pagina.page_number)
+        elif isinstance(blocco, FineDiUnElenco):
+            yield Riga("", pagina.page_number)
+            # Un titolo scritto sopra un elenco poteva valere anche per quello accanto.
+            yield Riga("", pagina.page_number, avviso=TABELLA_DUBBIA)
         elif blocco:
             yield from come_testo(blocco, pagina.page_number)
 
 
-def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[TabellaPdf | list[Pezzo]]:
+def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[Blocco]:
     """Le tabelle con i bordi dividono la pagina in fasce, che si leggono dall'alto."""
     tabelle = sorted(tabelle_con_bordi(pagina, pezzi), key=lambda tabella: tabella.area.alto)
-    pezzi = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
+    fuori = [p for p in pezzi if not any(tabella.area.contiene(*p.centro) for tabella in tabelle)]
     for tabella in tabelle:
-        yield from blocchi_di([pezzo for pezzo in pezzi if pezzo.alto < tabella.area.alto])
-        yield tabella
-        pezzi = [pezzo for pezzo in pezzi if pezzo.alto >= tabella.area.alto]
-    yield from blocchi_di(pezzi)
+        fascia = [pezzo for pezzo in fuori if pezzo.alto < tabella.area.alto]
+        yield from blocchi_della_fascia(fascia, pezzi)
+        yield tabella._replace(titolo=titolo_della_tabella(tabella, pezzi))
+        fuori = [pezzo for pezzo in fuori if pezzo.alto >= tabella.area.alto]
+    yield from blocchi_della_fascia(fuori, pezzi)
+
+
+def blocchi_della_fascia(fascia: list[Pezzo], pagina: list[Pezzo]) -> Iterator[Blocco]:
+    della_fascia = set(fascia)
+    resto_della_pagina = [pezzo for pezzo in pagina if pezzo not in della_fascia]
+    for n, zona in enumerate(separa_elenchi(Zona(fascia, resto_della_pagina))):
+        if n > 0:
+            yield FineDiUnElenco()
+        for blocco in blocchi_di(zona.pezzi):
+            if isinstance(blocco, TabellaPdf):
+                titolo = titolo_della_tabella(blocco, zona.attorno + zona.pezzi)
+                blocco = blocco._replace(titolo=titolo)
+            yield blocco
 
 
 def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:

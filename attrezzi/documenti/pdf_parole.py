@@ -14,14 +14,17 @@ if TYPE_CHECKING:
 
 # Le distanze si misurano in altezze del carattere.
 SPAZIO_TRA_COLONNE = 0.8
+RIENTRO = 10  # al più, tra un segno e ciò che lo segue
 STESSA_PAROLA = 0.05
 STESSO_POSTO = 0.2
 PASSO_DI_UN_PARAGRAFO = 1.3  # rispetto al passo tra le linee vicine
 LINEA_SALTATA = 2.2
 LETTERE_DI_UNA_BRICIOLA = 2  # in media
 MAX_BRICIOLE = 25
+LARGHEZZA_DI_UNA_LETTERA = 0.5  # in media
 
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
+PUNTINI_DI_GUIDA = re.compile(r"[.…]{4,}")  # «Caffè ........ 1,30»
 ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU]) ?([`´])(?!\w)")  # «citt`a»
 ACCENTI = {"`": "\u0300", "´": "\u0301"}
 PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
@@ -77,6 +80,18 @@ def parole_della_voce(voce: liteparse.TextItem, posto: Pezzo) -> list[Pezzo]:
     return trovate
 
 
+def senza_puntini(parola: Pezzo) -> list[Pezzo]:
+    """I puntini che portano l'occhio da una voce al suo prezzo valgono come spazio bianco."""
+    prima, *altre = PUNTINI_DI_GUIDA.split(parola.testo)
+    if not altre:
+        return [parola]
+    dopo = " ".join(altre).strip()
+    lettera = LARGHEZZA_DI_UNA_LETTERA * parola.altezza
+    voce = parola._replace(testo=prima.strip(), destra=parola.sinistra + lettera * len(prima))
+    valore = parola._replace(testo=dopo, sinistra=parola.destra - lettera * len(dopo))
+    return [pezzo for pezzo in (voce, valore) if pezzo.testo]
+
+
 def senza_spaziatura(parole: list[Pezzo], riscontro: str) -> list[Pezzo]:
     """Con le lettere distanziate LiteParse legge «3,5 0».
 
@@ -130,15 +145,20 @@ def accostati(parole: list[Pezzo]) -> Linea:
             continue  # è stampata due volte, per sembrare in grassetto
         if abs(distanza) < STESSA_PAROLA:
             linea[-1] = linea[-1].con(parola, "")
-        elif (
-            distanza < SPAZIO_TRA_COLONNE
-            or SEGNO_DI_ELENCO.fullmatch(linea[-1].testo)
-            and not linea[1:]
-        ):
+        elif distanza < SPAZIO_TRA_COLONNE or (distanza < RIENTRO and aspetta(linea, parola)):
             linea[-1] = linea[-1].con(parola, " ")
         else:
             linea.append(parola)
     return linea
+
+
+def aspetta(linea: Linea, parola: Pezzo) -> bool:
+    """Vero se la linea finisce con un segno che non sta da solo: «a)» in testa, o «€»."""
+    *prima, ultimo = linea
+    if not prima:
+        return bool(SEGNO_DI_ELENCO.fullmatch(ultimo.testo))
+    e_del_numero_prima = prima[-1].testo[0].isdigit() and prima[-1].testo[-1].isdigit()
+    return ultimo.testo == "€" and parola.testo[0].isdigit() and not e_del_numero_prima
 
 
 def in_paragrafi(linee: list[Linea]) -> list[list[Linea]]:

@@ -13,7 +13,13 @@ from typing import TYPE_CHECKING
 
 from attrezzi.base.errori import Errore
 from attrezzi.base.parole import parole
-from attrezzi.documenti.pdf_parole import Pezzo, in_linee, parole_della_voce, senza_spaziatura
+from attrezzi.documenti.pdf_parole import (
+    Pezzo,
+    in_linee,
+    parole_della_voce,
+    senza_puntini,
+    senza_spaziatura,
+)
 
 if TYPE_CHECKING:
     import liteparse
@@ -132,7 +138,7 @@ def parole_pdf(letta: liteparse.ParsedPage, pagina: Page, riscontro: str = "") -
         if any(parola.contiene(*apice.centro) for apice in apici):
             parola = parola._replace(testo=PRIMA_DEI_CENTESIMI.sub(",", parola.testo))
         if not (e_barrata(parola, tratti) or e_coperta(parola, coperte)):
-            visibili.append(parola)
+            visibili += senza_puntini(parola)
     return visibili
 
 

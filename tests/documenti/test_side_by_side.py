@@ -1,10 +1,12 @@
-"""Tables that stand side by side, and the merged rows that name their sections."""
+"""Tables and lists that stand side by side, and the merged rows that name their sections."""
 
 import random
 
 import pymupdf
 import pytest
 from support import office
+
+from attrezzi.documenti.lettura import leggi_documento
 
 CELL_WIDTH, CELL_HEIGHT = 90, 16
 NAMES = ["Voce", "Soci", "Ospiti"]
@@ -103,3 +105,59 @@ def test_a_long_or_wrapped_name_opens_its_section_and_a_note_does_not(tmp_path, 
     found = texts(sheet(tmp_path / "a.xlsx", rows))
     assert found[-1] == f"{section}; Voce: Boxe; Soci: 5; Ospiti: 6"
     assert all(text in " ".join(found) for text in above)
+
+
+def write(file, texts_at):
+    document = pymupdf.open()
+    page = document.new_page(width=1100)
+    writer = pymupdf.TextWriter(page.rect)  # insert_text has no euro sign
+    for x, y, text in texts_at:
+        writer.append((x, y), text, fontsize=9)
+    writer.write_text(page)
+    document.save(file)
+    return file
+
+
+def leaflet_line(style, x, y, item, price):
+    """The ways in which a price stands at the end of its line."""
+    if style == "spaced":
+        return [(x, y, item), (x + 200, y, f"€ {price}")]
+    if style == "sign apart":
+        return [(x, y, item), (x + 185, y, "€"), (x + 215, y, price)]
+    free = 200 - pymupdf.get_text_length(item, fontsize=9)
+    dots = "." * int(free / pymupdf.get_text_length(".", fontsize=9))
+    return [(x, y, f"{item}{dots}{price}")]
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("style", ["spaced", "sign apart", "dots"])
+def test_the_lists_of_a_leaflet_are_read_one_at_a_time(tmp_path, seed, style):
+    rng = random.Random(seed)
+    page, expected = [], []
+    for n, letter in enumerate("XYZ"[: rng.randint(2, 3)]):
+        x, y = 40 + 330 * n, 50
+        for section in "AB":
+            page.append((x, y, f"SALA {letter}{section}"))
+            for item in rng.sample(["Yoga", "Boxe", "Sauna", "Nuoto libero", "Judo"], 4):
+                y += 14 + 3 * n
+                price = f"{rng.randint(2, 90)},50"
+                page += leaflet_line(style, x, y, item, price)
+                expected.append(([f"SALA {letter}{section}"], f"{item}; {price}"))
+            y += 45
+    read = leggi_documento(write(tmp_path / "a.pdf", page), "a.pdf")
+    assert [(p.titoli, p.testo.replace("€ ", "")) for p in read.schede] == expected
+    assert "--letti" in read.avvisi[0]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(item, "45,00", "ridotto", "35,00") for item in ("Yoga", "Boxe", "Sauna")],
+        [("Yoga", "8,00", "", ""), ("Boxe", "", "", "9,00")] + [("Judo", "5,00", "", "6,00")] * 3,
+    ],
+)
+def test_an_items_second_price_stays_with_it(tmp_path, rows):
+    page = []
+    for n, row in enumerate(rows):
+        page += [(40 + 150 * column, 50 + 14 * n, text) for column, text in enumerate(row)]
+    assert texts(write(tmp_path / "a.pdf", page)) == ["; ".join(filter(None, row)) for row in rows]
