@@ -8324,6 +8324,7 @@ def dubbio_del_rilettore(
 # Quali regole mostrare come sono scritte, quando una risposta del modello non c'è o non regge.
 
 DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
+SCARTO_CHE_CONTA = 0.1  # tra due letture; con meno, resta la scelta di chi ha scritto la risposta
 DA_MOSTRARE = 3  # tra i testi riletti
 # Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
 DA_MOSTRARE_SENZA_MODELLO = 0.5
@@ -8337,8 +8338,13 @@ def secondo_sguardo(
     Nessuna citazione, se non risponde niente.
     """
     voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+
+    def precedenza(citazioni: tuple[Citazione, ...]) -> tuple[bool, bool, float]:
+        """Tra letture incerte, la scelta del modello dice più di qualche punto di scarto."""
+        return voti[citazioni] >= DI_SICURO, citazioni == bozza.citazioni, voti[citazioni]
+
     promosse = []
-    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni]):
+    for citazioni in sorted(voti, key=precedenza, reverse=True):
         if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo):
             promosse.append(citazioni)
 
@@ -8384,12 +8390,14 @@ def voti_del_rilettore(
 def nessuna_risponde_meglio(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> bool:
-    """Vero se le frasi citate rispondono, e più di ogni altra scheda riletta."""
+    """Vero se le frasi citate rispondono, e nessun'altra scheda lo fa chiaramente meglio."""
     voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
     loro_voto = voti[bozza.citazioni]
     for citazioni, voto in voti.items():
         e_un_altra = citazioni[0].scheda not in fonti_di(bozza.citazioni)
-        if e_un_altra and voto >= loro_voto:
+        # Alla prima per la ricerca basta un pareggio.
+        scarto = 0 if citazioni[0].scheda in fascicolo.schede[:1] else SCARTO_CHE_CONTA
+        if e_un_altra and voto >= min(loro_voto + scarto, DI_SICURO):
             return False
     return loro_voto >= RISPONDE_DA_SOLA
 
@@ -9891,7 +9899,9 @@ def mescolati(
 def parole_da_cercare(scheda: Scheda) -> str:
     """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
     titolo = "" if scheda.riga else titolo_in_testa(scheda)
-    return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")
+    # Se «€» non contasse, in un listino «costa» sarebbe rara e vincerebbe la nota che la usa.
+    testo = scheda.da_indicizzare.replace("€", " euro ")
+    return per_esteso(f"{testo}\n{titolo}")
 
 
 # ── attrezzi/reception/quesito.py ──
@@ -11758,10 +11768,11 @@ def rientrato(testo: str) -> str:
 
 
 def anteprima(pratica: Pratica) -> None:
-    """Qualcosa da leggere mentre il modello scrive: la scheda
-    migliore, mai le sue parole non controllate.
+    """Qualcosa da leggere mentre il modello scrive: la prima scheda che si avrebbe senza di lui.
+
+    Mai le sue parole non controllate.
     """
-    for scheda in pratica.schede[:1]:
+    for scheda in pratica.fonti[:1]:
         avvisa(f"Intanto, da {scheda.fonte}:\n  {rientrato(scheda.testo)}\n", "dim")
 
 

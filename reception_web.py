@@ -76,7 +76,8 @@ def rispondi(richiesta: Json, manda: Callable[[Json], None]) -> Json:
     manda({"attesa": "Cerco nei documenti…"})
 
     def prima_del_modello(pratica: reception.Pratica) -> None:
-        manda({"attesa": "Il modello scrive…", "schede": pratica.in_json()["schede"][:1]})
+        da_leggere = [scheda.in_json() for scheda in pratica.fonti[:1]]
+        manda({"attesa": "Il modello scrive…", "schede": da_leggere})
 
     banco.anteprima = prima_del_modello
     banco.lezione = racconto = reception.Racconto()

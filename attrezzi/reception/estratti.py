@@ -26,6 +26,7 @@ from attrezzi.reception.valori import (
 )
 
 DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
+SCARTO_CHE_CONTA = 0.1  # tra due letture; con meno, resta la scelta di chi ha scritto la risposta
 DA_MOSTRARE = 3  # tra i testi riletti
 # Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
 DA_MOSTRARE_SENZA_MODELLO = 0.5
@@ -39,8 +40,13 @@ def secondo_sguardo(
     Nessuna citazione, se non risponde niente.
     """
     voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+
+    def precedenza(citazioni: tuple[Citazione, ...]) -> tuple[bool, bool, float]:
+        """Tra letture incerte, la scelta del modello dice più di qualche punto di scarto."""
+        return voti[citazioni] >= DI_SICURO, citazioni == bozza.citazioni, voti[citazioni]
+
     promosse = []
-    for citazioni in sorted(voti, key=lambda citazioni: -voti[citazioni]):
+    for citazioni in sorted(voti, key=precedenza, reverse=True):
         if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo):
             promosse.append(citazioni)
 
@@ -86,12 +92,14 @@ def voti_del_rilettore(
 def nessuna_risponde_meglio(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> bool:
-    """Vero se le frasi citate rispondono, e più di ogni altra scheda riletta."""
+    """Vero se le frasi citate rispondono, e nessun'altra scheda lo fa chiaramente meglio."""
     voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
     loro_voto = voti[bozza.citazioni]
     for citazioni, voto in voti.items():
         e_un_altra = citazioni[0].scheda not in fonti_di(bozza.citazioni)
-        if e_un_altra and voto >= loro_voto:
+        # Alla prima per la ricerca basta un pareggio.
+        scarto = 0 if citazioni[0].scheda in fascicolo.schede[:1] else SCARTO_CHE_CONTA
+        if e_un_altra and voto >= min(loro_voto + scarto, DI_SICURO):
             return False
     return loro_voto >= RISPONDE_DA_SOLA
 

@@ -229,4 +229,6 @@ def mescolati(
 def parole_da_cercare(scheda: Scheda) -> str:
     """Il testo, con il suo titolo una volta di più: è il titolo a dire di che cosa parla."""
     titolo = "" if scheda.riga else titolo_in_testa(scheda)
-    return per_esteso(f"{scheda.da_indicizzare}\n{titolo}")
+    # Se «€» non contasse, in un listino «costa» sarebbe rara e vincerebbe la nota che la usa.
+    testo = scheda.da_indicizzare.replace("€", " euro ")
+    return per_esteso(f"{testo}\n{titolo}")

@@ -58,8 +58,9 @@ def rientrato(testo: str) -> str:
 
 
 def anteprima(pratica: Pratica) -> None:
-    """Qualcosa da leggere mentre il modello scrive: la scheda
-    migliore, mai le sue parole non controllate.
+    """Qualcosa da leggere mentre il modello scrive: la prima scheda che si avrebbe senza di lui.
+
+    Mai le sue parole non controllate.
     """
-    for scheda in pratica.schede[:1]:
+    for scheda in pratica.fonti[:1]:
         avvisa(f"Intanto, da {scheda.fonte}:\n  {rientrato(scheda.testo)}\n", "dim")

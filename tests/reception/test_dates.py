@@ -5,7 +5,9 @@ from datetime import date, timedelta
 
 import pymupdf
 import pytest
+from support.home import RECEPTION
 from support.server import cite
+from support.terminal import on_terminal
 
 import reception_palestra as reception
 from attrezzi.base.giorni import MESI
@@ -192,3 +194,10 @@ def pdf_with_table(here, heading):
         page.insert_text((300, y), price)
     (here.path / "circolo").mkdir()
     document.save(here.path / "circolo" / "listino.pdf")
+
+
+def test_the_wait_shows_what_is_written_for_the_date(home, server):
+    home.rules.write_text(CLUB)
+    server.replies = [cite("Niente partite", "No.")]
+    _, screen = on_terminal(home, RECEPTION, "Il circolo è aperto a Ferragosto?")
+    assert "Intanto, da regolamento.txt, art. 40" in screen

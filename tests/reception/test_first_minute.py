@@ -38,6 +38,14 @@ def test_a_word_is_no_rarer_than_its_synonyms():
     assert scores[0] > scores[5] > scores[4]
 
 
+@pytest.mark.parametrize("price", ["€ 7,00", "7€", "7 euro"])
+def test_a_price_list_answers_before_a_note_that_talks_about_prices(bare, price):
+    rows = [f"{item};{price}" for item in ("Sauna", "Yoga", "Boxe", "Judo", "Telo", "Cuffia")]
+    bare.write("knowledge/note.txt", "Il prezzo può cambiare, e il costo della tessera è a parte.")
+    bare.write("knowledge/voci.csv", "\n".join(rows))
+    assert bare.ask("Quanto costa la boxe?")["fonti"][0]["testo"].startswith("Boxe")
+
+
 def test_an_owners_synonym_counts_from_the_next_question(bare):
     with bare.start(RECEPTION, "--chat", "--json") as chat:
         assert reply(chat, "gli stipetti?")["esito"] == "non_trovato"

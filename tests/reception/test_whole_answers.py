@@ -447,6 +447,38 @@ def test_a_passage_that_wins_the_second_look_need_not_have_been_found_first(
     assert len(server.chats) == 1
 
 
+def three_saunas(here, server, reply, votes):
+    """The search prefers article 1, and the model quotes article 2."""
+    here.rules.write_text(
+        "Art. 1 - Sauna. La sauna è in legno.\n"
+        "Art. 2 - Benessere. Bagno turco e sauna sono gratis.\n"
+        "Art. 3 - Varie. Docce, phon e sauna stanno al piano terra."
+    )
+    by_word = dict(zip(("legno", "gratis", "piano"), votes, strict=True))
+    server.replies = [cite("gratis", reply), cite("", "non trovato")]
+    server.reader = reads(answers=lambda prompt: max(by_word[w] for w in by_word if w in prompt))
+    return ask("Com'è la sauna?", schede=3)
+
+
+@pytest.mark.parametrize(
+    ("votes", "outcome"),
+    [
+        ((0.1, 0.3, 0.35), "risposta"),
+        ((0.1, 0.3, 0.45), "estratto"),
+        ((0.35, 0.3, 0.1), "estratto"),
+        ((0.1, 0.45, 0.52), "estratto"),
+    ],
+)
+def test_a_slight_lead_does_not_overrule_the_writer(here, server, votes, outcome):
+    assert three_saunas(here, server, "È gratis.", votes)["esito"] == outcome
+
+
+@pytest.mark.parametrize(("votes", "first"), [((0.4, 0.25, 0.45), "2"), ((0.1, 0.25, 0.6), "3")])
+def test_an_extract_opens_with_a_sure_text_or_else_the_models_choice(here, server, votes, first):
+    answer = three_saunas(here, server, "Costa 99 euro.", votes)
+    assert (answer["esito"], answer["fonti"][0]["articolo"]) == ("estratto", first)
+
+
 @pytest.mark.parametrize(("options", "outcome"), [({}, "estratto"), ({"schede": 3}, "non_trovato")])
 def test_the_second_look_goes_past_the_prompt_unless_a_number_was_set(
     here, server, options, outcome
