@@ -39,7 +39,7 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     copiate = []
     inventate = []
     for indizio in indizi:
-        vere = ritrova(indizio, tutte)
+        vere = ritrova(indizio, tutte) or con_quel_valore(indizio, tutte, fascicolo.quesito.capita)
         copiate += vere
         # Ciò che viene da uno strumento, un titolo o un pezzo corto non è una frase, ma è vero.
         if not (vere or strumenti or e_scritto(indizio, fascicolo.schede)):
@@ -112,6 +112,19 @@ def ritrova(indizio: str, tutte: list[Citazione]) -> list[Citazione]:
         return contenute
     piu_simile = max(tutte, key=lambda citazione: somiglianza[citazione])
     return [piu_simile] if somiglianza[piu_simile][0] >= COPIA_LIBERA else []
+
+
+def con_quel_valore(indizio: str, tutte: list[Citazione], domanda: str) -> list[Citazione]:
+    """Di una riga il modello copia a volte solo «€ 11,00»: vale quella che lo ha, ed è chiesta."""
+    valore = " ".join(parole(indizio))
+    if not any(carattere.isdigit() for carattere in valore):
+        return []
+    in_comune = {}
+    for citazione in tutte:
+        chieste = piene(citazione.frase) & piene(domanda)
+        if chieste and f" {valore} " in f" {' '.join(parole(citazione.frase))} ":
+            in_comune[citazione] = len(chieste)
+    return heapq.nlargest(1, in_comune, key=lambda citazione: in_comune[citazione])
 
 
 def per_sigla(voci: Json, risposta: str, fascicolo: Fascicolo) -> list[Citazione]:

@@ -511,3 +511,14 @@ def test_the_values_of_the_pipeline_are_frozen(here):
     assert hash(path.fascicolo) and hash(path.estratto)  # nothing inside is a list or a dict
     with pytest.raises(AttributeError):
         path.fascicolo.schede = ()
+
+
+@pytest.mark.parametrize(
+    ("copied", "outcome"), [("€ 11,00", "risposta"), ("€ 8,00", "estratto"), ("€ 1,00", "estratto")]
+)
+def test_a_copied_price_alone_stands_for_the_row_that_was_asked(here, server, copied, outcome):
+    here.rules.write_text("Sauna € 11,00\n\nBoxe € 11,00\n\nYoga € 8,00", "utf-8")
+    server.replies = [json.dumps({"frasi": [copied], "risposta": copied})]
+    answer = ask("Quanto viene la boxe?", schede=3)
+    assert answer["esito"] == outcome
+    assert [source["testo"] for source in answer["fonti"]] == ["Boxe € 11,00"]
