@@ -3998,7 +3998,8 @@ class Pagine:
                 posto = (voce.testo, round(voce.alto))
                 if e_il_numero or (sola and posto in self.margini):
                     pezzi = [pezzo for pezzo in pezzi if not voce.contiene(*pezzo.centro)]
-                self.margini.add(posto)
+                if sola:  # con qualcosa accanto può essere la voce di un sommario
+                    self.margini.add(posto)
         return pezzi
 
     def con_il_seguito(self, tabella: TabellaPdf, pagina: Page) -> TabellaPdf:

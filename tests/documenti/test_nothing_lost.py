@@ -157,14 +157,15 @@ def test_lines_that_get_mixed_for_any_reason_get_a_notice(tmp_path, monkeypatch)
     assert "pagina 1" in notice and "mescolate" in notice
 
 
-def test_a_contents_page_goes_and_a_price_list_with_dots_stays(tmp_path):
+@pytest.mark.parametrize("dots", ["", "." * 30])
+def test_a_contents_page_goes_and_a_price_list_with_dots_stays(tmp_path, dots):
     titles = ["Art. 1 Orari", "Art. 2 Quote", "Art. 3 Ospiti"]
-    contents = "\n".join(f"{title} 2" for title in titles)
+    contents = "\n".join(f"{title} {dots} 2" for title in titles)
     body = "\n".join(f"{title}\nUna regola." for title in titles)
     prices = "Telo ..... 2\nCuffia ..... 2\nAcqua ..... 1"
     found = office.passages(office.pdf(tmp_path / "a.pdf", contents, body, prices))
-    assert [(p.articolo, p.pagina) for p in found] == [("1", 2), ("2", 2), ("3", 2)]
-    assert found[-1].testo.endswith(prices)
+    assert [(p.articolo, p.pagina) for p in found[:3]] == [("1", 2), ("2", 2), ("3", 2)]
+    assert [p.testo.splitlines()[-1] for p in found[3:]] == ["Telo; 2", "Cuffia; 2", "Acqua; 1"]
 
 
 def test_bare_article_numbers_are_no_contents_page(tmp_path):
