@@ -165,6 +165,7 @@ import secrets
 import shutil
 import signal
 import sqlite3
+import struct
 import sys
 import tempfile
 import threading
@@ -791,6 +792,11 @@ def lucchetto(nome: str) -> Lucchetto:
 # Ogni uso di un'API privata di una libreria, con il suo perché.
 # Li prova tutti tests/base/test_private_apis.py.
 
+# L'inizio di header.bin, in Chroma: la versione, due misure, quanti vettori ci sono e i loro byte.
+TESTATA_DEI_VETTORI = struct.Struct("<IQQQQ")
+VERSIONE_DEI_VETTORI = 1
+BYTE_DI_UNA_LUNGHEZZA = 4
+
 
 def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
     """iter_rows creerebbe ogni cella vuota fino all'ultima
@@ -814,6 +820,25 @@ def impostazioni_di_chroma() -> chromadb.Settings:
     import chromadb
 
     return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
+
+
+def azzera_i_posti_vuoti(cartella: Path) -> None:
+    """Chroma riempie i posti ancora vuoti dei suoi file con pezzi di memoria del programma.
+
+    Lì può esserci ciò che ha scritto un socio, e nessun /dimentica lo toglierebbe.
+    """
+    testata = (cartella / "header.bin").read_bytes()
+    versione, _, _, vettori, byte_di_un_vettore = TESTATA_DEI_VETTORI.unpack_from(testata)
+    if versione != VERSIONE_DEI_VETTORI:
+        return
+    misure = {"data_level0.bin": byte_di_un_vettore, "length.bin": BYTE_DI_UNA_LUNGHEZZA}
+    for nome, misura in misure.items():
+        with open(cartella / nome, "r+b") as file:
+            file.seek(vettori * misura)
+            resto = file.read()
+            if resto.strip(b"\0"):
+                file.seek(vettori * misura)
+                file.write(bytes(len(resto)))
 
 
 def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:

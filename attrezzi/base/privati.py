@@ -6,7 +6,9 @@ Li prova tutti tests/base/test_private_apis.py.
 from __future__ import annotations
 
 import argparse
+import struct
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
@@ -18,6 +20,11 @@ if TYPE_CHECKING:
     from crewai.tools import BaseTool
     from openpyxl.cell import Cell
     from openpyxl.worksheet.worksheet import Worksheet
+
+# L'inizio di header.bin, in Chroma: la versione, due misure, quanti vettori ci sono e i loro byte.
+TESTATA_DEI_VETTORI = struct.Struct("<IQQQQ")
+VERSIONE_DEI_VETTORI = 1
+BYTE_DI_UNA_LUNGHEZZA = 4
 
 
 def celle_usate(foglio: Worksheet) -> dict[tuple[int, int], Cell]:
@@ -42,6 +49,25 @@ def impostazioni_di_chroma() -> chromadb.Settings:
     import chromadb
 
     return cast(Any, chromadb.Settings)(anonymized_telemetry=False, _env_file=None)
+
+
+def azzera_i_posti_vuoti(cartella: Path) -> None:
+    """Chroma riempie i posti ancora vuoti dei suoi file con pezzi di memoria del programma.
+
+    Lì può esserci ciò che ha scritto un socio, e nessun /dimentica lo toglierebbe.
+    """
+    testata = (cartella / "header.bin").read_bytes()
+    versione, _, _, vettori, byte_di_un_vettore = TESTATA_DEI_VETTORI.unpack_from(testata)
+    if versione != VERSIONE_DEI_VETTORI:
+        return
+    misure = {"data_level0.bin": byte_di_un_vettore, "length.bin": BYTE_DI_UNA_LUNGHEZZA}
+    for nome, misura in misure.items():
+        with open(cartella / nome, "r+b") as file:
+            file.seek(vettori * misura)
+            resto = file.read()
+            if resto.strip(b"\0"):
+                file.seek(vettori * misura)
+                file.write(bytes(len(resto)))
 
 
 def vettori_in(indice: LanceDBStorage) -> dict[str, numpy.ndarray]:

@@ -14,7 +14,7 @@ from attrezzi.base.disco import scrivi_file
 from attrezzi.base.errori import Errore
 from attrezzi.base.impostazioni import impostazione
 from attrezzi.base.indirizzi import indirizzo
-from attrezzi.base.privati import impostazioni_di_chroma, limita_attesa
+from attrezzi.base.privati import azzera_i_posti_vuoti, impostazioni_di_chroma, limita_attesa
 from attrezzi.modelli.avvio_crewai import importa_modulo
 
 if TYPE_CHECKING:
@@ -61,6 +61,8 @@ def somma_di_controllo(file: Path, modificato: int) -> str:
 
 def sigilla(deposito: Path) -> None:
     if not impostazione("CHROMA_URL"):
+        for testata in deposito.glob("chroma/*/header.bin"):
+            azzera_i_posti_vuoti(testata.parent)
         scrivi_file(deposito / "chroma" / "sigillo", sigillo(deposito))
 
 

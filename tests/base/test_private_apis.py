@@ -71,6 +71,21 @@ def test_chroma_ignores_an_env_file_in_the_current_folder(here, monkeypatch):
     assert not reception.impostazioni_di_chroma().is_persistent
 
 
+def test_chroma_leaves_none_of_the_processs_memory_on_disk(home):
+    # glibc then fills new memory with a pattern; otherwise it holds whatever was there before.
+    used_memory = {"MALLOC_PERTURB_": "1"}
+    before = home.ask("--cerca", "ospite", env=used_memory)
+    files = [*home.data.rglob("data_level0.bin"), *home.data.rglob("length.bin")]
+    assert [set(file.read_bytes()) for file in files] == [{0}, {0}]
+
+    # An index that an earlier release left is cleaned too, and stays in use.
+    files[0].write_bytes(b"Ho il diabete.".ljust(files[0].stat().st_size))
+    index = files[0].parents[2]
+    (index / "chroma" / "sigillo").write_text(reception.sigillo(index))
+    assert home.ask("--cerca", "ospite") == before
+    assert home.holding("diabete") == [] and files[0].exists()
+
+
 def test_only_the_used_cells_of_a_sheet_are_visited():
     sheet = openpyxl.Workbook().active
     sheet["XFD1048576"] = 1
