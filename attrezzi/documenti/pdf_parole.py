@@ -21,7 +21,6 @@ PASSO_DI_UN_PARAGRAFO = 1.3  # rispetto al passo tra le linee vicine
 LINEA_SALTATA = 2.2
 LETTERE_DI_UNA_BRICIOLA = 2  # in media
 MAX_BRICIOLE = 25
-LARGHEZZA_DI_UNA_LETTERA = 0.5  # in media
 
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
 PUNTINI_DI_GUIDA = re.compile(r"[.…]{4,}")  # «Caffè ........ 1,30»
@@ -86,7 +85,7 @@ def senza_puntini(parola: Pezzo) -> list[Pezzo]:
     if not altre:
         return [parola]
     dopo = " ".join(altre).strip()
-    lettera = LARGHEZZA_DI_UNA_LETTERA * parola.altezza
+    lettera = (parola.destra - parola.sinistra) / len(parola.testo)  # larghezza media
     voce = parola._replace(testo=prima.strip(), destra=parola.sinistra + lettera * len(prima))
     valore = parola._replace(testo=dopo, sinistra=parola.destra - lettera * len(dopo))
     return [pezzo for pezzo in (voce, valore) if pezzo.testo]

@@ -161,3 +161,8 @@ def test_an_items_second_price_stays_with_it(tmp_path, rows):
     for n, row in enumerate(rows):
         page += [(40 + 150 * column, 50 + 14 * n, text) for column, text in enumerate(row)]
     assert texts(write(tmp_path / "a.pdf", page)) == ["; ".join(filter(None, row)) for row in rows]
+
+
+def test_dots_inside_a_sentence_leave_its_words_in_order(tmp_path):
+    page = [(40, 50, "Io....sottoscritta/iscritta/intestataria pago 5 euro.")]
+    assert texts(write(tmp_path / "a.pdf", page)) == [page[0][2].replace("....", " ")]
