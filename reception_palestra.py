@@ -3246,6 +3246,7 @@ MAX_BRICIOLE = 25
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
 PUNTINI_DI_GUIDA = re.compile(r"[.…]{4,}")  # «Caffè ........ 1,30»
 ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU]) ?([`´])(?!\w)")  # «citt`a»
+PALLINI_DI_WORD = str.maketrans("\uf0b7\uf0a7", "•▪")  # fuori dal loro font non si vedono
 ACCENTI = {"`": "\u0300", "´": "\u0301"}
 PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
 
@@ -3413,7 +3414,7 @@ def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
         for linea in paragrafo:
             testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
         testo += "\n"
-    return ricomposto(testo.strip())
+    return ricomposto(testo.strip().translate(PALLINI_DI_WORD))
 
 
 def ricomposto(testo: str) -> str:
@@ -4447,6 +4448,75 @@ def celle_di_una_riga(riga: str, separatore: str) -> list[str]:
     return next(csv.reader([riga], delimiter=separatore, skipinitialspace=True))
 
 
+# ── attrezzi/documenti/voci.py ──
+# Le voci di un elenco, e le parole che lo aprono.
+# «Fumare» dice una cosa sotto «È vietato:», e il contrario sotto «È permesso:».
+
+# Un segno qualunque, anche di quelli che in Word sono un disegno; non «€», una parentesi o un «<».
+UN_PALLINO = r"[^\w\s€$£%&#+=<>≤≥()\[\]«»\"“”'’.,;:!?/]"
+# «- », «a) », «2. »
+SEGNO_DI_UNA_VOCE = re.compile(rf" *(?:{UN_PALLINO}|\(?(?:[a-z]|\d{{1,2}})[.)]) +")
+RIGA_CORTA = 0.6  # rispetto alla più lunga: una riga che finisce prima è andata a capo apposta
+FINE_DI_UNA_FRASE = (".", ";", "!", "?")
+LUNGHEZZA_DI_UNA_APERTURA = 300  # al più: va ripetuta davanti alle voci
+
+
+class Elenco(NamedTuple):
+    segno: str  # «-», «a)» oppure «1.»
+    apertura: str  # niente, se la frase che lo precede è finita
+
+
+def aperture(testo: str) -> dict[int, list[str]]:
+    """Per il punto in cui comincia ogni voce, ciò che apre il suo elenco e quelli attorno."""
+    trovate = {}
+    elenchi: list[Elenco] = []
+    sopra = ""  # l'ultima voce, o l'ultimo capoverso
+    sopra_una_voce = False
+    a_capo_apposta = False
+    corta = RIGA_CORTA * max(map(len, testo.split("\n")))
+    for riga in re.finditer(r"\S.*", testo):
+        if segno := SEGNO_DI_UNA_VOCE.match(riga[0]):
+            elenchi = con_la_voce(elenchi, tipo_di_segno(segno[0]), sopra, sopra_una_voce)
+            trovate[riga.start() + segno.end()] = [e.apertura for e in elenchi if e.apertura]
+            sopra = riga[0][segno.end() :]
+            sopra_una_voce = True
+        elif riga[0][0].isupper() and (sopra_una_voce or a_capo_apposta):
+            elenchi = []  # forse è ancora la voce di prima, ma un'apertura sbagliata fa più danno
+            sopra = riga[0]
+            sopra_una_voce = False
+        else:
+            sopra += f"\n{riga[0]}"
+        a_capo_apposta = e_finita(riga[0]) or len(riga[0]) < corta
+    return trovate
+
+
+def con_la_voce(elenchi: list[Elenco], segno: str, sopra: str, e_una_voce: bool) -> list[Elenco]:
+    """Gli elenchi aperti, dal più esterno, dopo una voce che ha quel segno."""
+    con_i_due_punti = sopra.rstrip().endswith(":")
+    segni = [elenco.segno for elenco in elenchi]
+    if segno in segni:
+        posto = segni.index(segno)
+        if not con_i_due_punti:
+            return elenchi[: posto + 1]
+        elenchi = elenchi[:posto]
+    apre = con_i_due_punti or not (e_una_voce or e_finita(sopra))
+    return [*elenchi, Elenco(segno, ultima_frase(sopra) if apre else "")]
+
+
+def tipo_di_segno(segno: str) -> str:
+    """Uguale per «a)» e «b)», e per «1.» e «12.»."""
+    return re.sub(r"\d+", "1", re.sub(r"[a-z]", "a", segno.strip()))
+
+
+def e_finita(testo: str) -> bool:
+    return not testo or testo.rstrip().endswith(FINE_DI_UNA_FRASE)
+
+
+def ultima_frase(testo: str) -> str:
+    frase = "".join(frasi_di(" ".join(testo.split()))[-1:])
+    return frase if len(frase) <= LUNGHEZZA_DI_UNA_APERTURA else ""
+
+
 # ── attrezzi/documenti/struttura.py ──
 # La struttura di un documento: titoli, sezioni e paragrafi.
 
@@ -4509,23 +4579,35 @@ def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
 
 
 def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
-    """Divide alle righe vuote; un titoletto, o una frase non finita, resta con ciò che segue."""
+    """Divide alle righe vuote; un titoletto, o una frase non finita, resta con ciò che segue.
+
+    Un elenco resta con le parole che lo aprono.
+    """
     blocchi: list[list[Riga]] = [[]]
     stacco = False
-    for riga in righe:
+    in_un_elenco = righe_sotto_una_apertura(righe)
+    for n, riga in enumerate(righe):
         if not (testo := riga.testo.strip()):
             stacco = bool(blocchi[-1])
             continue
-        if stacco:
+        if blocchi[-1] and riga.tabella != blocchi[-1][-1].tabella:
+            blocchi.append([])
+        elif stacco:
             ultima = blocchi[-1][-1].testo.strip()
             titoletto = len(blocchi[-1]) == 1 and TITOLETTO.fullmatch(ultima)
             continua = ultima.endswith(":") or (ultima[-1] not in ".!?" and testo[0].islower())
             solo_un_prezzo = not any(carattere.isalpha() for carattere in testo)
-            if not (titoletto or continua or solo_un_prezzo):
+            if not (titoletto or continua or solo_un_prezzo or n in in_un_elenco):
                 blocchi.append([])
         blocchi[-1].append(riga)
         stacco = False
     return blocchi
+
+
+def righe_sotto_una_apertura(righe: list[Riga]) -> set[int]:
+    fine_righe = list(accumulate(len(riga.testo) + 1 for riga in righe))
+    voci = aperture("\n".join(riga.testo for riga in righe))
+    return {bisect(fine_righe, posto) for posto, sue in voci.items() if sue}
 
 
 # ── attrezzi/documenti/articoli.py ──
@@ -4783,14 +4865,25 @@ def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
     testi = [senza_segni(riga.testo) for riga in righe]
     fine_righe = list(accumulate(len(testo) + 1 for testo in testi))
     testo = "\n".join(testi).rstrip()
+    voci = aperture(testo) if len(testo) > LUNGHEZZA_SCHEDA else {}
+    posti = list(voci)
     inizio = len(testo) - len(testo.lstrip())
     while inizio < len(testo):
         fine = inizio + LUNGHEZZA_SCHEDA
         if fine < len(testo):
             fine = ultima_pausa(testo, inizio + LUNGHEZZA_SCHEDA // 4, fine)
         if pezzo := testo[inizio:fine].strip():
+            prima_voce = bisect(posti, inizio)
+            if inizio and prima_voce < bisect(posti, fine):
+                pezzo = con_le_aperture(pezzo, voci[posti[prima_voce]])
             yield pezzo, righe[bisect(fine_righe, inizio)]
         inizio = fine
+
+
+def con_le_aperture(pezzo: str, sue: list[str]) -> str:
+    """Un elenco tagliato a metà ripete le parole che lo aprono."""
+    rimaste_sopra = [apertura for apertura in sue if apertura not in " ".join(pezzo.split())]
+    return "\n".join([*rimaste_sopra, pezzo])
 
 
 def ultima_pausa(testo: str, da: int, a: int) -> int:
@@ -5428,12 +5521,16 @@ def causa_di(file: Path, errore: Exception) -> str:
 # euro».
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
 RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
-PALLINO = r"(?:^|\n)\s*[-*•] "
+# Un segno che può dire qualcosa, come una casella vuota, resta nella sua frase.
+PALLINO = rf"(?:^|\n)\s*(?:[-*•▪] +|(?={UN_PALLINO} ))"
 NUMERO_DI_VOCE = rf"\d{{1,3}}(?:\.\d{{1,2}})*{DOPO_IL_NUMERO}\s+(?=\D)"  # «4. », «2.1) »
 NUMERO_DI_COMMA = r"(?i:art(?:icolo)?)\.? *\d+(?: ?\.\d+)+[\s.:)–-]*(?=[A-ZÀ-Ù]|$)"  # «Art. 2.1»
 NUMERO_DI_ELENCO = f"(?:{NUMERO_DI_VOCE}|{NUMERO_DI_COMMA})"
 VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
-FINE_DI_UN_BLOCCO = re.compile(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}")
+APRE_UN_ALTRO_ELENCO = rf"(?<=[.;!?])\n(?=[A-ZÀ-Ù].*\n+{SEGNO_DI_UNA_VOCE.pattern})"
+FINE_DI_UN_BLOCCO = re.compile(
+    f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}|{APRE_UN_ALTRO_ELENCO}"
+)
 NUMERO_IN_TESTA = re.compile(f"^{NUMERO_DI_ELENCO}")
 UNA_PAROLA = re.compile(r"[^\W\d_]{2}")
 COMINCIA_CON_ART = re.compile(r"(?i)\W*art")  # «**Art. 3»
@@ -5442,7 +5539,6 @@ FINE_DI_UNA_PROPOSIZIONE = re.compile(  # «, », « ma », « e 8 euro»
     r"(?i)[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s"
     r"|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
 )
-RIGA_CORTA = 0.6  # rispetto alla più lunga: una riga che finisce prima è andata a capo apposta
 
 
 def frasi_della_scheda(scheda: Scheda) -> list[str]:
@@ -5518,6 +5614,17 @@ def frasi_come_scritte(testo: str) -> list[str]:
         fine = inizio + len(frase)
         frasi.append(NUMERO_IN_TESTA.sub("", testo[inizio:fine]))
     return frasi
+
+
+def aperture_di(scheda: Scheda, frase: str) -> list[str]:
+    """Se la frase comincia una voce di elenco, le parole che lo aprono: «È vietato:»."""
+    testo = senza_titolo(scheda)
+    if segno := SEGNO_DI_UNA_VOCE.match(frase):
+        frase = frase[segno.end() :]
+    for posto, sue in aperture(testo).items():
+        if testo.startswith(frase, posto):
+            return sue
+    return []
 
 
 def frase_piu_vicina(scheda: Scheda, testo: str) -> str:
@@ -7992,6 +8099,11 @@ class Citazione(NamedTuple):
     scheda: Scheda
     frase: str
 
+    @property
+    def per_intero(self) -> list[str]:
+        """La frase; se è la voce di un elenco, dopo le parole che lo aprono."""
+        return [*aperture_di(self.scheda, self.frase), " ".join(self.frase.split())]
+
 
 class Parte(NamedTuple):
     """Una delle cose che la domanda chiede, con ciò che si è trovato cercandola da sola."""
@@ -8275,6 +8387,7 @@ Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
+RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
@@ -8305,12 +8418,23 @@ def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
     """Solo le frasi citate, sotto il loro titolo: il resto della scheda distrae, e fa aspettare."""
     righe = []
     for scheda in fonti_di(citazioni):
-        frasi = " ".join(citazione.frase for citazione in citazioni if citazione.scheda == scheda)
+        frasi = di_seguito([citazione for citazione in citazioni if citazione.scheda == scheda])
         # Senza il titolo, «È compresa nell'annuale» non dice che cosa.
-        if titolo_in_testa(scheda) not in frasi:
+        if " ".join(titolo_in_testa(scheda).split()) not in frasi:
             frasi = f"{titolo_in_testa(scheda)} {frasi}"
         righe.append(nel_prompt("", scheda._replace(testo=" ".join(frasi.split()))))
     return "".join(righe) + note
+
+
+def di_seguito(citazioni: list[Citazione]) -> str:
+    """Ogni voce di un elenco dopo ciò che lo apre: senza, un divieto sembrerebbe un permesso."""
+    frasi: list[str] = []
+    for citazione in citazioni:
+        intera = citazione.per_intero
+        if frasi[-1:] == intera[:1]:  # l'apertura è stata citata a parte
+            frasi.pop()
+        frasi += intera
+    return " ".join(frasi)
 
 
 def quanto_risponde(
@@ -8433,7 +8557,7 @@ def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascic
         era_nel_prompt = citazioni[0].scheda in fascicolo.schede
         return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
     concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
-    return RISPONDE_DA if concorde else RISPONDE_DA_SOLA
+    return RISPONDE_DA_RESPINTA if concorde else RISPONDE_DA_SOLA
 
 
 def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:
@@ -8593,9 +8717,10 @@ def con_quel_valore(indizio: str, tutte: list[Citazione], domanda: str) -> list[
     valore = " ".join(parole(indizio))
     if not any(carattere.isdigit() for carattere in valore):
         return []
+    della_domanda = piene(domanda)
     in_comune = {}
     for citazione in tutte:
-        chieste = piene(citazione.frase) & piene(domanda)
+        chieste = piene(citazione.frase) & della_domanda
         if chieste and f" {valore} " in f" {' '.join(parole(citazione.frase))} ":
             in_comune[citazione] = len(chieste)
     return heapq.nlargest(1, in_comune, key=lambda citazione: in_comune[citazione])
@@ -8730,14 +8855,13 @@ QUOTA_DA_RIPETERE = 0.5  # di una frase: con meno, può essere rimasta fuori una
 def con_la_regola(bozza: Bozza, fascicolo: Fascicolo) -> str:
     """La risposta, seguita dal conto rifatto e dalle frasi che non ha già detto."""
     risposta = bozza.risposta
-    detti = segni(risposta)
-    noti = detti | segni(fascicolo.quesito.capita)
+    noti = segni(risposta) | segni(fascicolo.quesito.capita)
+    secca = not piene(risposta)  # «Sì», «€ 13»: non si vede di che cosa parla
     da_aggiungere = []
     for citazione in bozza.citazioni:
-        suoi = segni(citazione.frase)
-        poco_detta = len(suoi & noti) < QUOTA_DA_RIPETERE * len(suoi) and not citazione.scheda.riga
+        poco_detta = ne_tace_un_pezzo(citazione, noti) and not citazione.scheda.riga
         decisiva = citazione in bozza.copiate or citazione in fascicolo.trovato.sulla_data
-        if not detti or (poco_detta and decisiva):
+        if secca or (poco_detta and decisiva):
             da_aggiungere.append(tra_virgolette(citazione))
     if conto := conto_di(bozza, fascicolo.quesito.testo):
         da_aggiungere.insert(0, f"Il conto: {conto}.")
@@ -8746,8 +8870,20 @@ def con_la_regola(bozza: Bozza, fascicolo: Fascicolo) -> str:
     return " ".join([risposta, *da_aggiungere])
 
 
+def ne_tace_un_pezzo(citazione: Citazione, noti: frozenset[str]) -> bool:
+    """Della frase, o delle parole che aprono il suo elenco."""
+    for pezzo in citazione.per_intero:
+        if len(segni(pezzo) & noti) < QUOTA_DA_RIPETERE * len(segni(pezzo)):
+            return True
+    return False
+
+
 def tra_virgolette(citazione: Citazione) -> str:
-    return f"«{' '.join(citazione.frase.split())}»"
+    """Un prezzo sta sotto il suo titolo: la stessa voce, sotto un altro, può averne un altro."""
+    titoli = citazione.scheda.titoli if prezzi_in(citazione.frase) else []
+    frase = " ".join(citazione.per_intero)
+    percorso = [titolo for titolo in titoli if titolo not in frase]
+    return f"«{' › '.join([*percorso, frase])}»"
 
 
 # ── attrezzi/reception/esito.py ──

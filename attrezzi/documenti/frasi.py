@@ -10,17 +10,22 @@ from attrezzi.base.parole import frasi_di
 from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.schede import Riga, Scheda
 from attrezzi.documenti.struttura import DOPO_IL_NUMERO, intestazione
+from attrezzi.documenti.voci import RIGA_CORTA, SEGNO_DI_UNA_VOCE, UN_PALLINO, aperture
 
 # In un listino scritto a mano ogni voce finisce con il suo numero, senza un punto: «Mensile 45
 # euro».
 FINE_VOCE = r"(?:(?<=[\d€])|(?<=euro)) *\n(?=[A-ZÀ-Ù])"
 RIGA_VUOTA = r"\n\s*\n(?![a-zà-ù])"
-PALLINO = r"(?:^|\n)\s*[-*•] "
+# Un segno che può dire qualcosa, come una casella vuota, resta nella sua frase.
+PALLINO = rf"(?:^|\n)\s*(?:[-*•▪] +|(?={UN_PALLINO} ))"
 NUMERO_DI_VOCE = rf"\d{{1,3}}(?:\.\d{{1,2}})*{DOPO_IL_NUMERO}\s+(?=\D)"  # «4. », «2.1) »
 NUMERO_DI_COMMA = r"(?i:art(?:icolo)?)\.? *\d+(?: ?\.\d+)+[\s.:)–-]*(?=[A-ZÀ-Ù]|$)"  # «Art. 2.1»
 NUMERO_DI_ELENCO = f"(?:{NUMERO_DI_VOCE}|{NUMERO_DI_COMMA})"
 VOCE_NUMERATA = rf"(?<=[.;:!?])\s*\n\s*(?={NUMERO_DI_ELENCO})"
-FINE_DI_UN_BLOCCO = re.compile(f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}")
+APRE_UN_ALTRO_ELENCO = rf"(?<=[.;!?])\n(?=[A-ZÀ-Ù].*\n+{SEGNO_DI_UNA_VOCE.pattern})"
+FINE_DI_UN_BLOCCO = re.compile(
+    f"{RIGA_VUOTA}|{PALLINO}|{FINE_VOCE}|{VOCE_NUMERATA}|{APRE_UN_ALTRO_ELENCO}"
+)
 NUMERO_IN_TESTA = re.compile(f"^{NUMERO_DI_ELENCO}")
 UNA_PAROLA = re.compile(r"[^\W\d_]{2}")
 COMINCIA_CON_ART = re.compile(r"(?i)\W*art")  # «**Art. 3»
@@ -29,7 +34,6 @@ FINE_DI_UNA_PROPOSIZIONE = re.compile(  # «, », « ma », « e 8 euro»
     r"(?i)[,;:.!?](?!\d)(?<!art\.)|\s(?:ma|mentre|invece|però)\s"
     r"|\s(?:e|più)\s(?=\d+(?:,\d+)? ?(?:€|euro))"
 )
-RIGA_CORTA = 0.6  # rispetto alla più lunga: una riga che finisce prima è andata a capo apposta
 
 
 def frasi_della_scheda(scheda: Scheda) -> list[str]:
@@ -105,6 +109,17 @@ def frasi_come_scritte(testo: str) -> list[str]:
         fine = inizio + len(frase)
         frasi.append(NUMERO_IN_TESTA.sub("", testo[inizio:fine]))
     return frasi
+
+
+def aperture_di(scheda: Scheda, frase: str) -> list[str]:
+    """Se la frase comincia una voce di elenco, le parole che lo aprono: «È vietato:»."""
+    testo = senza_titolo(scheda)
+    if segno := SEGNO_DI_UNA_VOCE.match(frase):
+        frase = frase[segno.end() :]
+    for posto, sue in aperture(testo).items():
+        if testo.startswith(frase, posto):
+            return sue
+    return []
 
 
 def frase_piu_vicina(scheda: Scheda, testo: str) -> str:

@@ -25,6 +25,7 @@ MAX_BRICIOLE = 25
 SEGNO_DI_ELENCO = re.compile(r"\W|\w{1,2}[.)]|[\d.]+[.)]|(?i:art\S*) \d+\S*")  # «-», «a)», «Art. 2»
 PUNTINI_DI_GUIDA = re.compile(r"[.…]{4,}")  # «Caffè ........ 1,30»
 ACCENTO_STACCATO = re.compile(r"([`´])([aeiouıAEIOU])\b|([aeiouAEIOU]) ?([`´])(?!\w)")  # «citt`a»
+PALLINI_DI_WORD = str.maketrans("\uf0b7\uf0a7", "•▪")  # fuori dal loro font non si vedono
 ACCENTI = {"`": "\u0300", "´": "\u0301"}
 PAROLA_SPEZZATA = re.compile(r"(?<=[^\W\d_]{2})[-\x02\xad]\n(?=[a-zà-ù])")  # «abbo-», «namento»
 
@@ -192,7 +193,7 @@ def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
         for linea in paragrafo:
             testo += " ".join(pezzo.testo for pezzo in linea) + "\n"
         testo += "\n"
-    return ricomposto(testo.strip())
+    return ricomposto(testo.strip().translate(PALLINI_DI_WORD))
 
 
 def ricomposto(testo: str) -> str:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 from attrezzi.base.numeri import ARTICOLO
 from attrezzi.documenti.schede import Riga
+from attrezzi.documenti.voci import aperture
 
 TITOLETTO = re.compile(r"#.*|[^\d.!?;]{1,50}")  # «Orari estivi»
 DOPO_IL_NUMERO = r"(?:[.)]| ?[•·▪●])"  # ciò che segue il numero di una voce
@@ -68,20 +70,32 @@ def sezioni(righe: list[Riga]) -> Iterator[tuple[str, list[Riga]]]:
 
 
 def paragrafi(righe: list[Riga]) -> list[list[Riga]]:
-    """Divide alle righe vuote; un titoletto, o una frase non finita, resta con ciò che segue."""
+    """Divide alle righe vuote; un titoletto, o una frase non finita, resta con ciò che segue.
+
+    Un elenco resta con le parole che lo aprono.
+    """
     blocchi: list[list[Riga]] = [[]]
     stacco = False
-    for riga in righe:
+    in_un_elenco = righe_sotto_una_apertura(righe)
+    for n, riga in enumerate(righe):
         if not (testo := riga.testo.strip()):
             stacco = bool(blocchi[-1])
             continue
-        if stacco:
+        if blocchi[-1] and riga.tabella != blocchi[-1][-1].tabella:
+            blocchi.append([])
+        elif stacco:
             ultima = blocchi[-1][-1].testo.strip()
             titoletto = len(blocchi[-1]) == 1 and TITOLETTO.fullmatch(ultima)
             continua = ultima.endswith(":") or (ultima[-1] not in ".!?" and testo[0].islower())
             solo_un_prezzo = not any(carattere.isalpha() for carattere in testo)
-            if not (titoletto or continua or solo_un_prezzo):
+            if not (titoletto or continua or solo_un_prezzo or n in in_un_elenco):
                 blocchi.append([])
         blocchi[-1].append(riga)
         stacco = False
     return blocchi
+
+
+def righe_sotto_una_apertura(righe: list[Riga]) -> set[int]:
+    fine_righe = list(accumulate(len(riga.testo) + 1 for riga in righe))
+    voci = aperture("\n".join(riga.testo for riga in righe))
+    return {bisect(fine_righe, posto) for posto, sue in voci.items() if sue}

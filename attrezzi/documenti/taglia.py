@@ -18,6 +18,7 @@ from attrezzi.documenti.struttura import (
     senza_segni,
     sezioni,
 )
+from attrezzi.documenti.voci import aperture
 
 LUNGHEZZA_SCHEDA = 800  # in caratteri: un articolo più lungo viene diviso
 FINE_FRASE = r"(?<![Aa]rt)(?<!\n\d)[.!?;]{spazio}(?=[^a-z\d]|\w[.)] )"  # non «art. 4», né «1. »
@@ -99,14 +100,25 @@ def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
     testi = [senza_segni(riga.testo) for riga in righe]
     fine_righe = list(accumulate(len(testo) + 1 for testo in testi))
     testo = "\n".join(testi).rstrip()
+    voci = aperture(testo) if len(testo) > LUNGHEZZA_SCHEDA else {}
+    posti = list(voci)
     inizio = len(testo) - len(testo.lstrip())
     while inizio < len(testo):
         fine = inizio + LUNGHEZZA_SCHEDA
         if fine < len(testo):
             fine = ultima_pausa(testo, inizio + LUNGHEZZA_SCHEDA // 4, fine)
         if pezzo := testo[inizio:fine].strip():
+            prima_voce = bisect(posti, inizio)
+            if inizio and prima_voce < bisect(posti, fine):
+                pezzo = con_le_aperture(pezzo, voci[posti[prima_voce]])
             yield pezzo, righe[bisect(fine_righe, inizio)]
         inizio = fine
+
+
+def con_le_aperture(pezzo: str, sue: list[str]) -> str:
+    """Un elenco tagliato a metà ripete le parole che lo aprono."""
+    rimaste_sopra = [apertura for apertura in sue if apertura not in " ".join(pezzo.split())]
+    return "\n".join([*rimaste_sopra, pezzo])
 
 
 def ultima_pausa(testo: str, da: int, a: int) -> int:

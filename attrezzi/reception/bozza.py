@@ -119,9 +119,10 @@ def con_quel_valore(indizio: str, tutte: list[Citazione], domanda: str) -> list[
     valore = " ".join(parole(indizio))
     if not any(carattere.isdigit() for carattere in valore):
         return []
+    della_domanda = piene(domanda)
     in_comune = {}
     for citazione in tutte:
-        chieste = piene(citazione.frase) & piene(domanda)
+        chieste = piene(citazione.frase) & della_domanda
         if chieste and f" {valore} " in f" {' '.join(parole(citazione.frase))} ":
             in_comune[citazione] = len(chieste)
     return heapq.nlargest(1, in_comune, key=lambda citazione: in_comune[citazione])

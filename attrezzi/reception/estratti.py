@@ -8,6 +8,7 @@ from attrezzi.reception.note import domanda_intera, note_sulle_date
 from attrezzi.reception.rilettura import (
     DI_SICURO,
     RISPONDE_DA,
+    RISPONDE_DA_RESPINTA,
     RISPONDE_DA_SOLA,
     Rilettore,
     come_documento,
@@ -110,7 +111,7 @@ def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascic
         era_nel_prompt = citazioni[0].scheda in fascicolo.schede
         return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
     concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
-    return RISPONDE_DA if concorde else RISPONDE_DA_SOLA
+    return RISPONDE_DA_RESPINTA if concorde else RISPONDE_DA_SOLA
 
 
 def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:

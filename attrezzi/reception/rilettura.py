@@ -33,6 +33,7 @@ Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
 CONFERMA_DA = 0.75
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
+RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
@@ -63,12 +64,23 @@ def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
     """Solo le frasi citate, sotto il loro titolo: il resto della scheda distrae, e fa aspettare."""
     righe = []
     for scheda in fonti_di(citazioni):
-        frasi = " ".join(citazione.frase for citazione in citazioni if citazione.scheda == scheda)
+        frasi = di_seguito([citazione for citazione in citazioni if citazione.scheda == scheda])
         # Senza il titolo, «È compresa nell'annuale» non dice che cosa.
-        if titolo_in_testa(scheda) not in frasi:
+        if " ".join(titolo_in_testa(scheda).split()) not in frasi:
             frasi = f"{titolo_in_testa(scheda)} {frasi}"
         righe.append(nel_prompt("", scheda._replace(testo=" ".join(frasi.split()))))
     return "".join(righe) + note
+
+
+def di_seguito(citazioni: list[Citazione]) -> str:
+    """Ogni voce di un elenco dopo ciò che lo apre: senza, un divieto sembrerebbe un permesso."""
+    frasi: list[str] = []
+    for citazione in citazioni:
+        intera = citazione.per_intero
+        if frasi[-1:] == intera[:1]:  # l'apertura è stata citata a parte
+            frasi.pop()
+        frasi += intera
+    return " ".join(frasi)
 
 
 def quanto_risponde(

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
+from attrezzi.documenti.frasi import aperture_di
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.calendario import Periodo
 
@@ -49,6 +50,11 @@ class Citazione(NamedTuple):
 
     scheda: Scheda
     frase: str
+
+    @property
+    def per_intero(self) -> list[str]:
+        """La frase; se è la voce di un elenco, dopo le parole che lo aprono."""
+        return [*aperture_di(self.scheda, self.frase), " ".join(self.frase.split())]
 
 
 class Parte(NamedTuple):

@@ -522,3 +522,27 @@ def test_a_copied_price_alone_stands_for_the_row_that_was_asked(here, server, co
     answer = ask("Quanto viene la boxe?", schede=3)
     assert answer["esito"] == outcome
     assert [source["testo"] for source in answer["fonti"]] == ["Boxe € 11,00"]
+
+
+def test_an_item_is_checked_and_shown_with_the_words_that_open_its_list(here, server):
+    opener = "Occorre il permesso scritto della direzione per:"
+    here.write("knowledge/sale.txt", f"{opener}\n• girare dei video\n• esporre manifesti")
+    server.replies = [written("girare dei video", "Puoi girare dei video.")]
+    answer = ask("Posso girare dei video?")
+    assert answer["risposta"] == f"Puoi girare dei video. «{opener} girare dei video»"
+    assert server.readings and all(opener in str(reading) for reading in server.readings)
+
+
+def test_a_bare_price_comes_with_its_row_and_heading(here, server):
+    table = "| Zona | Prezzo |\n|---|---|\n| Ascelle | da 13 euro |\n| Gambe | 30 euro |"
+    here.write("knowledge/estetica.md", f"# Ceretta\n\n{table}")
+    row = "Zona: Ascelle; Prezzo: da 13 euro"
+    server.replies = [written(row, "€ 13")]
+    assert ask("Quanto costa il laser alle ascelle?")["risposta"] == f"€ 13. «Ceretta {row}»"
+
+
+@pytest.mark.parametrize(("settles", "outcome"), [(0.07, "non_trovato"), (0.15, "estratto")])
+def test_the_quote_under_a_rejected_reply_needs_a_surer_reading(here, server, settles, outcome):
+    server.replies = [cite("paga 8", "Un ospite paga 77 euro.")]
+    server.reader = reads(answers=settles)
+    assert ask("Quanto paga un ospite?")["esito"] == outcome
