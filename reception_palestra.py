@@ -2767,7 +2767,7 @@ class Riga(NamedTuple):
     testo: str
     pagina: int | None = None
     riga: int | None = None  # solo per le righe di una tabella
-    tabella: str = ""  # il titolo di quella tabella
+    tabella: str = ""  # il titolo di quella tabella, o del reparto di un listino
     articolo: str | None = None  # il numero dell'articolo che comincia qui
     colonne: tuple[str, ...] = ()  # i nomi delle colonne di quella tabella
     avviso: str = ""  # al posto del testo: ciò che qui non si è potuto leggere
@@ -3433,8 +3433,12 @@ def ricomposto(testo: str) -> str:
 # ── attrezzi/documenti/pdf_elenchi.py ──
 # Gli elenchi di prezzi uno accanto all'altro, senza bordi, come in un menù o in un pieghevole.
 
-SOLO_UN_PREZZO = re.compile(r"(?i)(€|euro) ?\d[\d.,/]*|\d[\d.,/]* ?(€|euro)|\d[\d.]*,\d\d")
+# «€ 8», «da 8 euro», «8,50»
+SOLO_UN_PREZZO = re.compile(
+    r"(?i)([a-z]{1,2} )?((€|euro) ?\d[\d.,/]*|\d[\d.,/]* ?(€|euro)|\d[\d.]*,\d\d)"
+)
 PREZZI_DI_UN_ELENCO = 3  # almeno
+INIZIO_DI_UN_ELENCO = 3  # in altezze del carattere: fin lì ci sono i nomi, e nessun prezzo
 
 
 class Zona(NamedTuple):
@@ -3483,27 +3487,24 @@ def corridoi_tra_elenchi(linee: list[Linea]) -> Iterator[Corridoio]:
 
 
 def sono_due_elenchi(sinistra: list[Pezzo], destra: list[Pezzo]) -> bool:
-    """Se i prezzi stanno sulle stesse righe può essere una tabella sola, e non si divide."""
-    uni = prezzi_tra(sinistra)
-    altri = prezzi_tra(destra)
-    if min(len(uni), len(altri)) < PREZZI_DI_UN_ELENCO or not comincia_con_dei_nomi(destra):
+    if min(len(prezzi_tra(sinistra)), len(prezzi_tra(destra))) < PREZZI_DI_UN_ELENCO:
         return False
-    return ne_ha_uno_spaiato(uni, altri) and ne_ha_uno_spaiato(altri, uni)
+    return comincia_con_dei_nomi(destra)
 
 
 def comincia_con_dei_nomi(pezzi: list[Pezzo]) -> bool:
-    """Falso per un'altra colonna di valori della stessa voce."""
+    """Falso per un altro valore della stessa voce, anche dopo un «ridotto» ripetuto a ogni riga."""
     primo = min(pezzi, key=lambda pezzo: pezzo.sinistra)
-    colonna = [pezzo for pezzo in pezzi if pezzo.sinistra < primo.destra]
-    nomi = [pezzo for pezzo in colonna if pezzo.testo[0].isalpha()]
-    return len(nomi) >= PREZZI_DI_UN_ELENCO and not prezzi_tra(colonna)
+    margine = primo.sinistra + INIZIO_DI_UN_ELENCO * primo.altezza
+    colonna = [pezzo for pezzo in pezzi if pezzo.sinistra < margine]
+    nomi = [linea[0].testo for linea in in_linee(pezzi) if e_una_voce(linea)]
+    sono_diversi = len(set(nomi)) >= max(PREZZI_DI_UN_ELENCO, len(nomi) / 2)
+    return sono_diversi and not prezzi_tra(colonna)
 
 
-def ne_ha_uno_spaiato(prezzi: list[Pezzo], accanto: list[Pezzo]) -> bool:
-    for prezzo in prezzi:
-        if not any(alla_stessa_altezza(prezzo, altro) for altro in accanto):
-            return True
-    return False
+def e_una_voce(linea: Linea) -> bool:
+    """Un nome, e staccato da lui il suo prezzo."""
+    return not prezzi_tra(linea[:1]) and bool(prezzi_tra(linea[1:]))
 
 
 def attraversa(linea: Linea, x: float) -> bool:
@@ -4100,8 +4101,10 @@ def titolo_della_tabella(tabella: TabellaPdf, pagina: list[Pezzo]) -> str:
     linee = dentro[:1]  # la prima riga della tabella, a cui si mettono davanti i titoli
     while sopra and len(linee) <= TITOLI_DI_UNA_SCHEDA and fa_da_titolo(sopra[-1], linee[0]):
         linee.insert(0, sopra.pop())
-    while sopra and len(linee) > 1 and sta_con_quella_sopra(sopra[-1], linee[0], linee[1]):
-        sopra.append(linee.pop(0))
+    for n in range(len(linee) - 1, 0, -1):
+        if sopra and stanno_con_la_prima([sopra[-1], *linee[:n]], linee[n]):
+            linee = linee[n:]
+            break
     return " › ".join(linea[0].testo for linea in linee[:-1])
 
 
@@ -4114,9 +4117,104 @@ def fa_da_titolo(linea: Linea, sotto: Linea) -> bool:
     return bool(FORMA_DI_UN_TITOLO.fullmatch(testo)) and not ha_un_prezzo
 
 
-def sta_con_quella_sopra(sopra: Linea, linea: Linea, sotto: Linea) -> bool:
+def stanno_con_la_prima(linee: list[Linea], sotto: Linea) -> bool:
     """Come la descrizione di una voce. Un titolo sta invece con ciò che lo segue."""
-    return PASSO_DI_UN_PARAGRAFO * passo_tra(sopra, linea) < passo_tra(linea, sotto)
+    passo = max(passo_tra(una, altra) for una, altra in pairwise(linee))
+    return PASSO_DI_UN_PARAGRAFO * passo < passo_tra(linee[-1], sotto)
+
+
+def sta_con_quella_sopra(sopra: Linea, linea: Linea, sotto: Linea) -> bool:
+    return stanno_con_la_prima([sopra, linea], sotto)
+
+
+# ── attrezzi/documenti/pdf_reparti.py ──
+# I reparti di un listino PDF: un titolo più in vista delle voci vale fino al prossimo.
+
+# Rispetto all'altezza delle voci.
+PIU_GRANDE = 1.08
+PIU_PICCOLO = 0.97
+
+
+class Reparto(NamedTuple):
+    """Una fascia della pagina, dal suo titolo all'ultima linea che ne dipende."""
+
+    titolo: str
+    alto: float
+    basso: float
+
+
+class Brano(NamedTuple):
+    """Del testo, con il titolo del suo reparto."""
+
+    pezzi: list[Pezzo]
+    titolo: str = ""
+
+
+def reparti_di(pezzi: list[Pezzo]) -> Iterator[Reparto]:
+    """Uno stacco chiude il reparto: lì può esserci un titolo disegnato, che non si legge."""
+    linee = in_linee(pezzi)
+    nomi = [linea[0] for linea in linee if e_una_voce(linea)]
+    if len(nomi) < PREZZI_DI_UN_ELENCO:
+        return
+    altezza = median(nome.altezza for nome in nomi)
+    nomi_in_maiuscolo = any(nome.testo.isupper() and " " in nome.testo for nome in nomi)
+
+    def e_in_vista(linea: Linea) -> bool:
+        in_maiuscolo = linea[0].testo.isupper() and not nomi_in_maiuscolo
+        return not e_una_voce(linea) and (in_maiuscolo or linea[0].altezza > PIU_GRANDE * altezza)
+
+    sopra: list[Linea] = []
+    for in_vista, gruppo in groupby(linee, key=e_in_vista):
+        if in_vista:
+            sopra = list(gruppo)
+            continue
+        vicine = una_sotto_l_altra(list(gruppo))
+        voci = fino_all_ultima_voce(fino_a_un_possibile_titolo(vicine, altezza))
+        if voci and (titoli := titoli_sopra(voci[0], sopra)):
+            titolo = " › ".join(pezzo.testo for pezzo in titoli)
+            yield Reparto(titolo, titoli[0].alto, voci[-1][0].basso)
+
+
+def fino_a_un_possibile_titolo(linee: list[Linea], altezza: float) -> list[Linea]:
+    """Una linea scritta come le voci, ma senza prezzo, può aprire un altro reparto."""
+    for n in range(1, len(linee) - 1):
+        sopra, linea, sotto = linee[n - 1 : n + 2]
+        in_piccolo = linea[0].altezza < PIU_PICCOLO * altezza
+        descrive = in_piccolo or sta_con_quella_sopra(sopra, linea, sotto)
+        if fa_da_titolo(linea, sotto) and not descrive:
+            return linee[:n]
+    return linee
+
+
+def fino_all_ultima_voce(linee: list[Linea]) -> list[Linea]:
+    """Una nota in fondo può valere per tutto il listino: resta senza titolo."""
+    paragrafi = in_paragrafi(linee)
+    while paragrafi and not any(map(e_una_voce, paragrafi[-1])):
+        paragrafi.pop()
+    return [linea for paragrafo in paragrafi for linea in paragrafo]
+
+
+def titoli_sopra(prima_linea: Linea, sopra: list[Linea]) -> list[Pezzo]:
+    linee = [prima_linea]
+    for linea in reversed(sopra):
+        if not fa_da_titolo(linea, linee[0]):
+            break
+        linee.insert(0, linea)
+    return [linea[0] for linea in linee[:-1]]
+
+
+def titolo_in(reparti: list[Reparto], pezzo: Pezzo) -> str:
+    _, y = pezzo.centro
+    for reparto in reparti:
+        if reparto.alto <= y <= reparto.basso:
+            return reparto.titolo
+    return ""
+
+
+def per_reparto(pezzi: list[Pezzo], reparti: list[Reparto]) -> Iterator[Brano]:
+    dall_alto = sorted(pezzi, key=lambda pezzo: pezzo.centro[1])
+    for titolo, suoi in groupby(dall_alto, key=lambda pezzo: titolo_in(reparti, pezzo)):
+        yield Brano(list(suoi), titolo)
 
 
 # ── attrezzi/documenti/pdf.py ──
@@ -4144,7 +4242,7 @@ class FineDiUnElenco:
     """Ciò che si legge dopo non ne è il seguito."""
 
 
-Blocco = TabellaPdf | list[Pezzo] | FineDiUnElenco
+Blocco = TabellaPdf | Brano | FineDiUnElenco
 
 
 def da_pdf(file: Path) -> Iterator[Riga]:
@@ -4209,8 +4307,8 @@ def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Rig
             yield Riga("", pagina.page_number)
             # Un titolo scritto sopra un elenco poteva valere anche per quello accanto.
             yield Riga("", pagina.page_number, avviso=TABELLA_DUBBIA)
-        elif blocco:
-            yield from come_testo(blocco, pagina.page_number)
+        else:
+            yield from come_testo(blocco.pezzi, pagina.page_number, blocco.titolo)
 
 
 def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[Blocco]:
@@ -4231,11 +4329,18 @@ def blocchi_della_fascia(fascia: list[Pezzo], pagina: list[Pezzo]) -> Iterator[B
     for n, zona in enumerate(separa_elenchi(Zona(fascia, resto_della_pagina))):
         if n > 0:
             yield FineDiUnElenco()
-        for blocco in blocchi_di(zona.pezzi):
-            if isinstance(blocco, TabellaPdf):
-                titolo = titolo_della_tabella(blocco, zona.attorno + zona.pezzi)
-                blocco = blocco._replace(titolo=titolo)
-            yield blocco
+        yield from blocchi_della_zona(zona)
+
+
+def blocchi_della_zona(zona: Zona) -> Iterator[Blocco]:
+    in_vista = zona.attorno + zona.pezzi
+    reparti = list(reparti_di(in_vista))
+    for blocco in blocchi_di(zona.pezzi):
+        if isinstance(blocco, TabellaPdf):
+            titolo = titolo_della_tabella(blocco, in_vista) or titolo_in(reparti, blocco.area)
+            yield blocco._replace(titolo=titolo)
+        else:
+            yield from per_reparto(blocco, reparti)
 
 
 def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:
@@ -4246,13 +4351,13 @@ def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:
         yield Riga("", pagina, avviso=TABELLA_DUBBIA)
 
 
-def come_testo(pezzi: list[Pezzo], pagina: int) -> Iterator[Riga]:
+def come_testo(pezzi: list[Pezzo], pagina: int, titolo: str = "") -> Iterator[Riga]:
     testo = testo_pdf(pezzi)
     # Se no la frase continua, nella colonna o nella pagina dopo.
     if testo.endswith((".", "!", "?")):
         testo += "\n"
     for riga in testo.split("\n"):
-        yield Riga(riga, pagina)
+        yield Riga(riga, pagina, tabella=titolo)
     if sembra_una_tabella(pezzi):
         yield Riga("", pagina, avviso=TABELLA_DUBBIA)
 

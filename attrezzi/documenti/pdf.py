@@ -15,6 +15,7 @@ from attrezzi.base.testo import MAX_TESTO
 from attrezzi.documenti.pdf_elenchi import Zona, separa_elenchi
 from attrezzi.documenti.pdf_pagine import Pagine, senza_sommario
 from attrezzi.documenti.pdf_parole import Pezzo, ricomposto, testo_pdf
+from attrezzi.documenti.pdf_reparti import Brano, per_reparto, reparti_di, titolo_in
 from attrezzi.documenti.pdf_tabelle import (
     TabellaPdf,
     blocchi_di,
@@ -52,7 +53,7 @@ class FineDiUnElenco:
     """Ciò che si legge dopo non ne è il seguito."""
 
 
-Blocco = TabellaPdf | list[Pezzo] | FineDiUnElenco
+Blocco = TabellaPdf | Brano | FineDiUnElenco
 
 
 def da_pdf(file: Path) -> Iterator[Riga]:
@@ -117,8 +118,8 @@ def impaginata(pagina: Page, pezzi: list[Pezzo], pagine: Pagine) -> Iterator[Rig
             yield Riga("", pagina.page_number)
             # Un titolo scritto sopra un elenco poteva valere anche per quello accanto.
             yield Riga("", pagina.page_number, avviso=TABELLA_DUBBIA)
-        elif blocco:
-            yield from come_testo(blocco, pagina.page_number)
+        else:
+            yield from come_testo(blocco.pezzi, pagina.page_number, blocco.titolo)
 
 
 def blocchi_della_pagina(pagina: Page, pezzi: list[Pezzo]) -> Iterator[Blocco]:
@@ -139,11 +140,18 @@ def blocchi_della_fascia(fascia: list[Pezzo], pagina: list[Pezzo]) -> Iterator[B
     for n, zona in enumerate(separa_elenchi(Zona(fascia, resto_della_pagina))):
         if n > 0:
             yield FineDiUnElenco()
-        for blocco in blocchi_di(zona.pezzi):
-            if isinstance(blocco, TabellaPdf):
-                titolo = titolo_della_tabella(blocco, zona.attorno + zona.pezzi)
-                blocco = blocco._replace(titolo=titolo)
-            yield blocco
+        yield from blocchi_della_zona(zona)
+
+
+def blocchi_della_zona(zona: Zona) -> Iterator[Blocco]:
+    in_vista = zona.attorno + zona.pezzi
+    reparti = list(reparti_di(in_vista))
+    for blocco in blocchi_di(zona.pezzi):
+        if isinstance(blocco, TabellaPdf):
+            titolo = titolo_della_tabella(blocco, in_vista) or titolo_in(reparti, blocco.area)
+            yield blocco._replace(titolo=titolo)
+        else:
+            yield from per_reparto(blocco, reparti)
 
 
 def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:
@@ -154,13 +162,13 @@ def come_tabella(tabella: TabellaPdf, pagina: int) -> Iterator[Riga]:
         yield Riga("", pagina, avviso=TABELLA_DUBBIA)
 
 
-def come_testo(pezzi: list[Pezzo], pagina: int) -> Iterator[Riga]:
+def come_testo(pezzi: list[Pezzo], pagina: int, titolo: str = "") -> Iterator[Riga]:
     testo = testo_pdf(pezzi)
     # Se no la frase continua, nella colonna o nella pagina dopo.
     if testo.endswith((".", "!", "?")):
         testo += "\n"
     for riga in testo.split("\n"):
-        yield Riga(riga, pagina)
+        yield Riga(riga, pagina, tabella=titolo)
     if sembra_una_tabella(pezzi):
         yield Riga("", pagina, avviso=TABELLA_DUBBIA)
 

@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from attrezzi.documenti.pdf_parole import Linea, Pezzo, alla_stessa_altezza, in_linee
+from attrezzi.documenti.pdf_parole import Linea, Pezzo, in_linee
 
-SOLO_UN_PREZZO = re.compile(r"(?i)(€|euro) ?\d[\d.,/]*|\d[\d.,/]* ?(€|euro)|\d[\d.]*,\d\d")
+# «€ 8», «da 8 euro», «8,50»
+SOLO_UN_PREZZO = re.compile(
+    r"(?i)([a-z]{1,2} )?((€|euro) ?\d[\d.,/]*|\d[\d.,/]* ?(€|euro)|\d[\d.]*,\d\d)"
+)
 PREZZI_DI_UN_ELENCO = 3  # almeno
+INIZIO_DI_UN_ELENCO = 3  # in altezze del carattere: fin lì ci sono i nomi, e nessun prezzo
 
 
 class Zona(NamedTuple):
@@ -59,27 +63,24 @@ def corridoi_tra_elenchi(linee: list[Linea]) -> Iterator[Corridoio]:
 
 
 def sono_due_elenchi(sinistra: list[Pezzo], destra: list[Pezzo]) -> bool:
-    """Se i prezzi stanno sulle stesse righe può essere una tabella sola, e non si divide."""
-    uni = prezzi_tra(sinistra)
-    altri = prezzi_tra(destra)
-    if min(len(uni), len(altri)) < PREZZI_DI_UN_ELENCO or not comincia_con_dei_nomi(destra):
+    if min(len(prezzi_tra(sinistra)), len(prezzi_tra(destra))) < PREZZI_DI_UN_ELENCO:
         return False
-    return ne_ha_uno_spaiato(uni, altri) and ne_ha_uno_spaiato(altri, uni)
+    return comincia_con_dei_nomi(destra)
 
 
 def comincia_con_dei_nomi(pezzi: list[Pezzo]) -> bool:
-    """Falso per un'altra colonna di valori della stessa voce."""
+    """Falso per un altro valore della stessa voce, anche dopo un «ridotto» ripetuto a ogni riga."""
     primo = min(pezzi, key=lambda pezzo: pezzo.sinistra)
-    colonna = [pezzo for pezzo in pezzi if pezzo.sinistra < primo.destra]
-    nomi = [pezzo for pezzo in colonna if pezzo.testo[0].isalpha()]
-    return len(nomi) >= PREZZI_DI_UN_ELENCO and not prezzi_tra(colonna)
+    margine = primo.sinistra + INIZIO_DI_UN_ELENCO * primo.altezza
+    colonna = [pezzo for pezzo in pezzi if pezzo.sinistra < margine]
+    nomi = [linea[0].testo for linea in in_linee(pezzi) if e_una_voce(linea)]
+    sono_diversi = len(set(nomi)) >= max(PREZZI_DI_UN_ELENCO, len(nomi) / 2)
+    return sono_diversi and not prezzi_tra(colonna)
 
 
-def ne_ha_uno_spaiato(prezzi: list[Pezzo], accanto: list[Pezzo]) -> bool:
-    for prezzo in prezzi:
-        if not any(alla_stessa_altezza(prezzo, altro) for altro in accanto):
-            return True
-    return False
+def e_una_voce(linea: Linea) -> bool:
+    """Un nome, e staccato da lui il suo prezzo."""
+    return not prezzi_tra(linea[:1]) and bool(prezzi_tra(linea[1:]))
 
 
 def attraversa(linea: Linea, x: float) -> bool:

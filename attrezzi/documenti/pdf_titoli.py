@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from attrezzi.base.numeri import numeri
 from attrezzi.documenti.pdf_parole import PASSO_DI_UN_PARAGRAFO, Linea, Pezzo, in_linee
@@ -20,8 +21,10 @@ def titolo_della_tabella(tabella: TabellaPdf, pagina: list[Pezzo]) -> str:
     linee = dentro[:1]  # la prima riga della tabella, a cui si mettono davanti i titoli
     while sopra and len(linee) <= TITOLI_DI_UNA_SCHEDA and fa_da_titolo(sopra[-1], linee[0]):
         linee.insert(0, sopra.pop())
-    while sopra and len(linee) > 1 and sta_con_quella_sopra(sopra[-1], linee[0], linee[1]):
-        sopra.append(linee.pop(0))
+    for n in range(len(linee) - 1, 0, -1):
+        if sopra and stanno_con_la_prima([sopra[-1], *linee[:n]], linee[n]):
+            linee = linee[n:]
+            break
     return " › ".join(linea[0].testo for linea in linee[:-1])
 
 
@@ -34,6 +37,11 @@ def fa_da_titolo(linea: Linea, sotto: Linea) -> bool:
     return bool(FORMA_DI_UN_TITOLO.fullmatch(testo)) and not ha_un_prezzo
 
 
-def sta_con_quella_sopra(sopra: Linea, linea: Linea, sotto: Linea) -> bool:
+def stanno_con_la_prima(linee: list[Linea], sotto: Linea) -> bool:
     """Come la descrizione di una voce. Un titolo sta invece con ciò che lo segue."""
-    return PASSO_DI_UN_PARAGRAFO * passo_tra(sopra, linea) < passo_tra(linea, sotto)
+    passo = max(passo_tra(una, altra) for una, altra in pairwise(linee))
+    return PASSO_DI_UN_PARAGRAFO * passo < passo_tra(linee[-1], sotto)
+
+
+def sta_con_quella_sopra(sopra: Linea, linea: Linea, sotto: Linea) -> bool:
+    return stanno_con_la_prima([sopra, linea], sotto)

@@ -25,7 +25,7 @@ class Riga(NamedTuple):
     testo: str
     pagina: int | None = None
     riga: int | None = None  # solo per le righe di una tabella
-    tabella: str = ""  # il titolo di quella tabella
+    tabella: str = ""  # il titolo di quella tabella, o del reparto di un listino
     articolo: str | None = None  # il numero dell'articolo che comincia qui
     colonne: tuple[str, ...] = ()  # i nomi delle colonne di quella tabella
     avviso: str = ""  # al posto del testo: ciò che qui non si è potuto leggere

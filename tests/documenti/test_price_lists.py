@@ -122,11 +122,11 @@ def menu(file, items, size, gap):
     return file
 
 
-def random_item(rng, n):
+def random_item(rng, n, kinds=("plain", "plain", "wrapped", "described")):
     """Every line holds the item's own code, such as «voceb»."""
     code = f"voce{chr(ord('a') + n)}"
     lines = [(f"Piatto {code}", f"{rng.randint(2, 30)},50 euro", 1)]
-    kind = rng.choice(["plain", "plain", "wrapped", "described"])
+    kind = rng.choice(kinds)
     if kind == "wrapped":
         lines.insert(0, (f"Assaggio {code} di", "", 1))
     if kind == "described":
@@ -152,3 +152,37 @@ def test_the_text_above_a_table_does_not_run_into_the_text_below(tmp_path):
         ([], "Telo 2 euro"),
         ([], "Cuffia 3 euro"),
     ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("stands_out", ["larger", "capitals"])
+def test_a_heading_that_stands_out_holds_for_each_item_until_the_next(tmp_path, seed, stands_out):
+    rng = random.Random(seed)
+    items, expected = [], {}
+    for name in ("Pranzo", "Cena", "Asporto"):
+        heading = name if stands_out == "larger" else name.upper()
+        items.append([(heading, "", rng.uniform(1.2, 1.8) if stands_out == "larger" else 1)])
+        for _ in range(rng.randint(2, 5)):
+            code, lines = random_item(rng, len(expected), ["plain", "described"])
+            items.append(lines)
+            expected[code] = [heading]
+    items.append([("Nei festivi si paga il coperto.", "", 1)])
+    expected["coperto"] = []
+    size = rng.randint(10, 20)
+    passages = office.passages(menu(tmp_path / "a.pdf", items, size, gap=size))
+    for code, headings in expected.items():
+        assert [passage.titoli for passage in passages if code in passage.testo] == [headings]
+
+
+def test_a_name_in_capitals_is_no_heading_where_the_items_are_in_capitals(tmp_path):
+    items = [[("PASTA FRESCA CON", "", 1), ("RAGÙ BIANCO", "9,50 euro", 1)]]
+    for name in ("RISO AL SALTO", "ZUPPA DI CECI"):
+        items.append([(name, "8,50 euro", 1), ("Piatto unico", "", 0.7)])
+    assert [headings for headings, _ in read(menu(tmp_path / "a.pdf", items, 12, 12))] == [[]] * 3
+
+
+def test_a_heading_stops_at_a_line_that_may_be_another_heading(tmp_path):
+    described = [[(name, "9 euro", 1), ("Con istruttore", "", 0.7)] for name in ITEMS[:2]]
+    items = [[("ADULTI", "", 1)], *described, [("Ragazzi", "", 1)], *described]
+    found = read(menu(tmp_path / "a.pdf", items, 12, 12))
+    assert [headings for headings, _ in found] == [["ADULTI"], ["ADULTI"], [], []]

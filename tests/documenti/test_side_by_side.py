@@ -166,3 +166,18 @@ def test_an_items_second_price_stays_with_it(tmp_path, rows):
 def test_dots_inside_a_sentence_leave_its_words_in_order(tmp_path):
     page = [(40, 50, "Io....sottoscritta/iscritta/intestataria pago 5 euro.")]
     assert texts(write(tmp_path / "a.pdf", page)) == [page[0][2].replace("....", " ")]
+
+
+@pytest.mark.parametrize("on_the_right", [3, 5])
+def test_lists_whose_prices_line_up_are_split_under_headings_of_any_width(tmp_path, on_the_right):
+    wide = "TRATTAMENTI PER UOMO CON PRODOTTI NATURALI"
+    items = ["Taglio", "Piega", "Colore", "Shampoo", "Maschera"]
+    page, expected = [], []
+    for x, heading, count in [(40, "DONNA", 5), (330, wide, on_the_right)]:
+        page.append((x, 50, heading))
+        for n, item in enumerate(items[:count], start=1):
+            price = f"da € {x // 10 + n}"
+            page += [(x, 50 + 14 * n, item), (x + 180, 50 + 14 * n, price)]
+            expected.append(([heading], f"{item}; {price}"))
+    read = leggi_documento(write(tmp_path / "a.pdf", page), "a.pdf")
+    assert [(passage.titoli, passage.testo) for passage in read.schede] == expected
