@@ -38,12 +38,9 @@ def apre_un_gruppo(celle: Celle, sotto: Celle, tra_i_dati: bool) -> bool:
 
 
 def fa_da_nome(celle: Celle) -> bool:
-    if not e_tutta_unita(celle):
+    tutta_unita = len(celle) > 1 and len(distinte(celle)) == 1
+    if not tutta_unita:
         return False
     testo = distinte(celle)[0]
     massimo = LUNGHEZZA_DI_UN_GRUPPO if testo.endswith((".", "!", "?")) else LUNGHEZZA_DEI_TITOLI
     return len(testo) <= massimo
-
-
-def e_tutta_unita(celle: Celle) -> bool:
-    return len(celle) > 1 and len(distinte(celle)) == 1

@@ -34,7 +34,7 @@ def da_tabella(
                 piene[len(numeri)] = celle
             numeri.append(numero)
     for una in separa_tabelle(piene):
-        for parte in separa_affiancate(una):
+        for parte in separa_affiancate(una) if intestata else [una]:
             for posto, letta in righe_della_tabella(parte, titolo, intestata):
                 yield letta._replace(pagina=pagina, riga=numeri[posto])
 
