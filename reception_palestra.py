@@ -8443,7 +8443,7 @@ def scegli(
         costo = conta_token(nel_prompt("", scheda))
         if costo <= token:
             scelte.append(scheda)
-            caratteri -= len(scheda.testo)
+            caratteri -= len(scheda.testo if spazio else con_i_titoli_che_mancano(scheda))
             token -= costo
         elif not scelte:
             raise ErroreDiUso("La domanda non lascia spazio ai documenti nel prompt: accorciala.")
@@ -8454,12 +8454,15 @@ def scegli(
 
 
 def nel_prompt(sigla: str, scheda: Scheda) -> str:
-    """Una scheda come la legge il modello: con i titoli che non ha già nel testo."""
-    titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
+    """Una scheda come la legge il modello."""
     inizio = f"- [{sigla}] " if sigla else "- "
-    if titoli:
-        inizio += f"({' › '.join(titoli)}) "
-    return f"{inizio}{scheda.testo}\n"
+    return f"{inizio}{con_i_titoli_che_mancano(scheda)}\n"
+
+
+def con_i_titoli_che_mancano(scheda: Scheda) -> str:
+    """In un listino sono lunghi quanto le voci: contano anche loro, nello spazio del prompt."""
+    titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
+    return f"({' › '.join(titoli)}) {scheda.testo}" if titoli else scheda.testo
 
 
 # ── attrezzi/reception/rilettura.py ──

@@ -546,3 +546,9 @@ def test_the_quote_under_a_rejected_reply_needs_a_surer_reading(here, server, se
     server.replies = [cite("paga 8", "Un ospite paga 77 euro.")]
     server.reader = reads(answers=settles)
     assert ask("Quanto paga un ospite?")["esito"] == outcome
+
+
+def test_headings_take_their_share_of_the_prompts_room():
+    row = reception.Scheda("listino.csv", None, "x" * 47, riga=1, punteggio=1.0)
+    rows = [row._replace(riga=n, titolo="T" * 50) for n in range(1, 60)]
+    assert len(reception.scegli(rows, 0, 0, 10_000)) == reception.SPAZIO_SCHEDE // 100
