@@ -4565,7 +4565,7 @@ LUNGHEZZA_DI_UNA_APERTURA = 300  # al più: va ripetuta davanti alle voci
 
 class Elenco(NamedTuple):
     segno: str  # «-», «a)» oppure «1.»
-    apertura: str  # niente, se la frase che lo precede è finita
+    aperture: list[str]  # quelle degli elenchi che lo contengono, e poi la sua
 
 
 def aperture(testo: str) -> dict[int, list[str]]:
@@ -4579,7 +4579,7 @@ def aperture(testo: str) -> dict[int, list[str]]:
     for riga in re.finditer(r"\S.*", testo):
         if segno := SEGNO_DI_UNA_VOCE.match(riga[0]):
             elenchi = con_la_voce(elenchi, tipo_di_segno(segno[0]), sopra, sopra_una_voce)
-            trovate[riga.start() + segno.end()] = [e.apertura for e in elenchi if e.apertura]
+            trovate[riga.start() + segno.end()] = elenchi[-1].aperture
             sopra = riga[0][segno.end() :]
             sopra_una_voce = True
         elif riga[0][0].isupper() and (sopra_una_voce or a_capo_apposta):
@@ -4602,7 +4602,11 @@ def con_la_voce(elenchi: list[Elenco], segno: str, sopra: str, e_una_voce: bool)
             return elenchi[: posto + 1]
         elenchi = elenchi[:posto]
     apre = con_i_due_punti or not (e_una_voce or e_finita(sopra))
-    return [*elenchi, Elenco(segno, ultima_frase(sopra) if apre else "")]
+    apertura = ultima_frase(sopra) if apre else ""
+    if not apertura:  # può essere il comma dopo, e non un elenco interno: non eredita niente
+        return [*elenchi, Elenco(segno, [])]
+    esterne = elenchi[-1].aperture if elenchi else []
+    return [*elenchi, Elenco(segno, [*esterne, apertura])]
 
 
 def tipo_di_segno(segno: str) -> str:
@@ -4985,7 +4989,7 @@ def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
 def con_le_aperture(pezzo: str, sue: list[str]) -> str:
     """Un elenco tagliato a metà ripete le parole che lo aprono."""
     rimaste_sopra = [apertura for apertura in sue if apertura not in " ".join(pezzo.split())]
-    return "\n".join([*rimaste_sopra, pezzo])
+    return f"{' '.join(rimaste_sopra)}\n{pezzo}".lstrip()
 
 
 def ultima_pausa(testo: str, da: int, a: int) -> int:

@@ -118,7 +118,7 @@ def spezza(righe: list[Riga]) -> Iterator[tuple[str, Riga]]:
 def con_le_aperture(pezzo: str, sue: list[str]) -> str:
     """Un elenco tagliato a metà ripete le parole che lo aprono."""
     rimaste_sopra = [apertura for apertura in sue if apertura not in " ".join(pezzo.split())]
-    return "\n".join([*rimaste_sopra, pezzo])
+    return f"{' '.join(rimaste_sopra)}\n{pezzo}".lstrip()
 
 
 def ultima_pausa(testo: str, da: int, a: int) -> int:

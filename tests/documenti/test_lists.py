@@ -56,7 +56,21 @@ def test_an_opener_reaches_neither_the_text_nor_the_list_after_its_own():
 
 def test_a_sign_that_means_something_stays_in_its_sentence():
     found = openers("Sono compresi:\n☒ Sala pesi\n☐ Bagno turco")
-    assert found["☐ Bagno turco"] == ["Sono compresi:"]
+    assert list(found) == ["Sono compresi:", "☒ Sala pesi", "☐ Bagno turco"]
+
+
+@pytest.mark.parametrize("end", [".", ";", ""])
+def test_the_next_clause_is_no_item_of_the_list_above_it(end):
+    found = openers(f"È vietato:\n- correre{end}\n• Si può nuotare.")
+    assert found["Si può nuotare."] == []
+
+
+def test_a_long_inner_list_repeats_both_openers(tmp_path):
+    items = "".join(f"\n- usare cosa{n}x {FILLER}." for n in range(20))
+    (tmp_path / "a.txt").write_text(f"Non è consentito\n• In piscina:{items}", "utf-8")
+    last = passages(tmp_path / "a.txt")[-1]
+    sentence = frasi_della_scheda(last)[-1]
+    assert aperture_di(last, sentence) == ["Non è consentito In piscina:"]
 
 
 def test_words_bullet_in_a_pdf_is_a_bullet():
