@@ -3397,11 +3397,13 @@ def in_paragrafi(linee: list[Linea]) -> list[list[Linea]]:
 
 
 def e_uno_stacco(passi: list[float], n: int) -> bool:
-    """Un passo più lungo del solito, se non è quello corto tra due lunghi."""
+    """Un passo più lungo del solito. Ma una linea sola sta con il testo che ha più vicino: un
+    piatto con la sua descrizione, anche se le linee di questa sono più strette.
+    """
     solito = min(passi[max(0, n - 2) : n + 3])
-    accanto = passi[max(0, n - 1) : n] + passi[n + 1 : n + 2]
-    tra_due_lunghi = PASSO_DI_UN_PARAGRAFO * passi[n] < min(accanto, default=0)
-    return passi[n] > PASSO_DI_UN_PARAGRAFO * solito and not tra_due_lunghi
+    accanto = passi[n - 1 : n] if n else passi[1:2]
+    sta_con_il_seguito = PASSO_DI_UN_PARAGRAFO * passi[n] < min(accanto, default=0)
+    return passi[n] > PASSO_DI_UN_PARAGRAFO * solito and not sta_con_il_seguito
 
 
 def testo_pdf(pezzi: Iterable[Pezzo]) -> str:
@@ -4155,10 +4157,13 @@ def reparti_di(pezzi: list[Pezzo]) -> Iterator[Reparto]:
         return
     altezza = median(nome.altezza for nome in nomi)
     nomi_in_maiuscolo = any(nome.testo.isupper() and " " in nome.testo for nome in nomi)
+    descrizioni = descrizioni_tra(linee)
 
     def e_in_vista(linea: Linea) -> bool:
+        if e_una_voce(linea) or linea in descrizioni:
+            return False
         in_maiuscolo = linea[0].testo.isupper() and not nomi_in_maiuscolo
-        return not e_una_voce(linea) and (in_maiuscolo or linea[0].altezza > PIU_GRANDE * altezza)
+        return in_maiuscolo or linea[0].altezza > PIU_GRANDE * altezza
 
     sopra: list[Linea] = []
     for in_vista, gruppo in groupby(linee, key=e_in_vista):
@@ -4166,27 +4171,39 @@ def reparti_di(pezzi: list[Pezzo]) -> Iterator[Reparto]:
             sopra = list(gruppo)
             continue
         vicine = una_sotto_l_altra(list(gruppo))
-        voci = fino_all_ultima_voce(fino_a_un_possibile_titolo(vicine, altezza))
+        vicine = fino_a_un_possibile_titolo(vicine, altezza, descrizioni)
+        voci = fino_all_ultima_voce(vicine, descrizioni)
         if voci and (titoli := titoli_sopra(voci[0], sopra)):
             titolo = " › ".join(pezzo.testo for pezzo in titoli)
             yield Reparto(titolo, titoli[0].alto, voci[-1][0].basso)
 
 
-def fino_a_un_possibile_titolo(linee: list[Linea], altezza: float) -> list[Linea]:
+def descrizioni_tra(linee: list[Linea]) -> list[Linea]:
+    """Ciò che fa paragrafo con una voce, sotto di lei, è suo: comunque sia scritto."""
+    descrizioni = []
+    for paragrafo in in_paragrafi(linee):
+        if e_una_voce(paragrafo[0]) and e_una_voce_sola(paragrafo):
+            descrizioni += paragrafo[1:]
+    return descrizioni
+
+
+def fino_a_un_possibile_titolo(
+    linee: list[Linea], altezza: float, descrizioni: list[Linea]
+) -> list[Linea]:
     """Una linea scritta come le voci, ma senza prezzo, può aprire un altro reparto."""
     for n in range(1, len(linee) - 1):
         sopra, linea, sotto = linee[n - 1 : n + 2]
         in_piccolo = linea[0].altezza < PIU_PICCOLO * altezza
-        descrive = in_piccolo or sta_con_quella_sopra(sopra, linea, sotto)
+        descrive = linea in descrizioni or in_piccolo or sta_con_quella_sopra(sopra, linea, sotto)
         if fa_da_titolo(linea, sotto) and not descrive:
             return linee[:n]
     return linee
 
 
-def fino_all_ultima_voce(linee: list[Linea]) -> list[Linea]:
+def fino_all_ultima_voce(linee: list[Linea], descrizioni: list[Linea]) -> list[Linea]:
     """Una nota in fondo può valere per tutto il listino: resta senza titolo."""
     paragrafi = in_paragrafi(linee)
-    while paragrafi and not any(map(e_una_voce, paragrafi[-1])):
+    while paragrafi and not any(e_una_voce(una) or una in descrizioni for una in paragrafi[-1]):
         paragrafi.pop()
     return [linea for paragrafo in paragrafi for linea in paragrafo]
 

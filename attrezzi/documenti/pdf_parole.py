@@ -179,11 +179,13 @@ def in_paragrafi(linee: list[Linea]) -> list[list[Linea]]:
 
 
 def e_uno_stacco(passi: list[float], n: int) -> bool:
-    """Un passo più lungo del solito, se non è quello corto tra due lunghi."""
+    """Un passo più lungo del solito. Ma una linea sola sta con il testo che ha più vicino: un
+    piatto con la sua descrizione, anche se le linee di questa sono più strette.
+    """
     solito = min(passi[max(0, n - 2) : n + 3])
-    accanto = passi[max(0, n - 1) : n] + passi[n + 1 : n + 2]
-    tra_due_lunghi = PASSO_DI_UN_PARAGRAFO * passi[n] < min(accanto, default=0)
-    return passi[n] > PASSO_DI_UN_PARAGRAFO * solito and not tra_due_lunghi
+    accanto = passi[n - 1 : n] if n else passi[1:2]
+    sta_con_il_seguito = PASSO_DI_UN_PARAGRAFO * passi[n] < min(accanto, default=0)
+    return passi[n] > PASSO_DI_UN_PARAGRAFO * solito and not sta_con_il_seguito
 
 
 def testo_pdf(pezzi: Iterable[Pezzo]) -> str:

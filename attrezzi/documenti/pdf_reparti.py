@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from attrezzi.documenti.pdf_elenchi import PREZZI_DI_UN_ELENCO, e_una_voce
 from attrezzi.documenti.pdf_parole import Linea, Pezzo, in_linee, in_paragrafi
-from attrezzi.documenti.pdf_tabelle import una_sotto_l_altra
+from attrezzi.documenti.pdf_tabelle import e_una_voce_sola, una_sotto_l_altra
 from attrezzi.documenti.pdf_titoli import fa_da_titolo, sta_con_quella_sopra
 
 # Rispetto all'altezza delle voci.
@@ -40,10 +40,13 @@ def reparti_di(pezzi: list[Pezzo]) -> Iterator[Reparto]:
         return
     altezza = median(nome.altezza for nome in nomi)
     nomi_in_maiuscolo = any(nome.testo.isupper() and " " in nome.testo for nome in nomi)
+    descrizioni = descrizioni_tra(linee)
 
     def e_in_vista(linea: Linea) -> bool:
+        if e_una_voce(linea) or linea in descrizioni:
+            return False
         in_maiuscolo = linea[0].testo.isupper() and not nomi_in_maiuscolo
-        return not e_una_voce(linea) and (in_maiuscolo or linea[0].altezza > PIU_GRANDE * altezza)
+        return in_maiuscolo or linea[0].altezza > PIU_GRANDE * altezza
 
     sopra: list[Linea] = []
     for in_vista, gruppo in groupby(linee, key=e_in_vista):
@@ -51,27 +54,39 @@ def reparti_di(pezzi: list[Pezzo]) -> Iterator[Reparto]:
             sopra = list(gruppo)
             continue
         vicine = una_sotto_l_altra(list(gruppo))
-        voci = fino_all_ultima_voce(fino_a_un_possibile_titolo(vicine, altezza))
+        vicine = fino_a_un_possibile_titolo(vicine, altezza, descrizioni)
+        voci = fino_all_ultima_voce(vicine, descrizioni)
         if voci and (titoli := titoli_sopra(voci[0], sopra)):
             titolo = " › ".join(pezzo.testo for pezzo in titoli)
             yield Reparto(titolo, titoli[0].alto, voci[-1][0].basso)
 
 
-def fino_a_un_possibile_titolo(linee: list[Linea], altezza: float) -> list[Linea]:
+def descrizioni_tra(linee: list[Linea]) -> list[Linea]:
+    """Ciò che fa paragrafo con una voce, sotto di lei, è suo: comunque sia scritto."""
+    descrizioni = []
+    for paragrafo in in_paragrafi(linee):
+        if e_una_voce(paragrafo[0]) and e_una_voce_sola(paragrafo):
+            descrizioni += paragrafo[1:]
+    return descrizioni
+
+
+def fino_a_un_possibile_titolo(
+    linee: list[Linea], altezza: float, descrizioni: list[Linea]
+) -> list[Linea]:
     """Una linea scritta come le voci, ma senza prezzo, può aprire un altro reparto."""
     for n in range(1, len(linee) - 1):
         sopra, linea, sotto = linee[n - 1 : n + 2]
         in_piccolo = linea[0].altezza < PIU_PICCOLO * altezza
-        descrive = in_piccolo or sta_con_quella_sopra(sopra, linea, sotto)
+        descrive = linea in descrizioni or in_piccolo or sta_con_quella_sopra(sopra, linea, sotto)
         if fa_da_titolo(linea, sotto) and not descrive:
             return linee[:n]
     return linee
 
 
-def fino_all_ultima_voce(linee: list[Linea]) -> list[Linea]:
+def fino_all_ultima_voce(linee: list[Linea], descrizioni: list[Linea]) -> list[Linea]:
     """Una nota in fondo può valere per tutto il listino: resta senza titolo."""
     paragrafi = in_paragrafi(linee)
-    while paragrafi and not any(map(e_una_voce, paragrafi[-1])):
+    while paragrafi and not any(e_una_voce(una) or una in descrizioni for una in paragrafi[-1]):
         paragrafi.pop()
     return [linea for paragrafo in paragrafi for linea in paragrafo]
 

@@ -186,3 +186,25 @@ def test_a_heading_stops_at_a_line_that_may_be_another_heading(tmp_path):
     items = [[("ADULTI", "", 1)], *described, [("Ragazzi", "", 1)], *described]
     found = read(menu(tmp_path / "a.pdf", items, 12, 12))
     assert [headings for headings, _ in found] == [["ADULTI"], ["ADULTI"], [], []]
+
+
+@pytest.mark.parametrize("size", [9, 10, 11])
+def test_a_dish_keeps_a_description_of_any_length_and_size_and_its_heading(tmp_path, size):
+    rng = random.Random(size)
+    document = pymupdf.open()
+    page = document.new_page()
+    page.insert_text((50, 50), "PRIMI", fontsize=16)
+    y, expected = 60, []
+    for n, dish in enumerate(["Risotto", "Lasagne", "Gnocchi", "Polenta", "Zuppa"]):
+        y += 36
+        page.insert_text((50, y), dish, fontsize=10)
+        page.insert_text((450, y), f"{10 + n} euro", fontsize=10)
+        y += 7
+        lines = ["Con le verdure del nostro orto, il burro", "di malga e la salvia", "fresca"]
+        lines = lines[: rng.randint(1, 3)]
+        for line in lines:
+            y += 13
+            page.insert_text((50, y), line, fontsize=size)
+        expected.append((["PRIMI"], "\n".join([f"{dish} {10 + n} euro", *lines])))
+    document.save(tmp_path / "a.pdf")
+    assert read(tmp_path / "a.pdf") == expected
