@@ -177,5 +177,20 @@ def appoggi_di(
         if quanto_aggiunge(appoggio) < SEGNI_DI_UN_APPOGGIO:
             break
         citazioni.append(appoggio)
+    for citazione in piu_vicina:
+        if citazione not in certe and non_c_entra(citazione, citazioni, detti, chiesti):
+            citazioni.remove(citazione)
     come_le_ha_date = [*certe, *copiate, *citazioni]
     return sorted(citazioni, key=come_le_ha_date.index)
+
+
+def non_c_entra(
+    citazione: Citazione, citazioni: list[Citazione], detti: frozenset[str], chiesti: frozenset[str]
+) -> bool:
+    """Vero se non ha parole della domanda, e la risposta si regge tutta su altre schede."""
+    altre = [altra for altra in citazioni if altra != citazione]
+    if not altre or citazione.scheda in fonti_di(altre):  # lì accanto può essere una condizione
+        return False
+    suoi = segni(citazione.frase)
+    delle_altre = segni(" ".join(altra.frase for altra in altre))
+    return not suoi & chiesti and suoi & detti <= delle_altre

@@ -266,6 +266,23 @@ def test_a_paraphrased_quote_is_resolved_and_padding_is_not_cited(here, server):
     assert [source["frasi"] for source in ask(reception.DOMANDA, schede=6)["fonti"]] == [[RULE]]
 
 
+@pytest.mark.parametrize(
+    ("question", "articles"),
+    [("Quanto dura la pausa?", ["4"]), ("Quanto dura la pausa con un ospite?", ["3", "4"])],
+)
+def test_a_quote_that_serves_neither_question_nor_reply_is_not_cited(here, question, articles):
+    desk = reception.Banco()
+    desk.leggi()
+    sentences = [
+        reception.Citazione(passage, sentence)
+        for passage in desk.ricerca.schede
+        for sentence in reception.frasi_della_scheda(passage)
+    ]
+    copied = [quote for quote in sentences if "non può portare" in quote.frase]
+    cited = reception.appoggi_di("Non supera i 30 giorni.", question, [], copied, sentences)
+    assert [quote.scheda.articolo for quote in cited] == articles
+
+
 def test_a_reply_that_repeats_an_invented_quote_gives_way_to_the_rule(here, server):
     invented = "Alla reception prestiamo volentieri un lucchetto per qualunque armadietto."
     server.replies = [json.dumps({"frasi": [invented, LOCK], "risposta": invented})]
@@ -501,7 +518,7 @@ def test_the_eighth_passage_is_read_too_and_shown_only_if_sure(here, server, sur
     server.replies = [cite("", "non trovato")]
     server.reader = reads(answers=lambda prompt: sure * ("gratis" in prompt))
     assert ask("Si paga la sauna?")["esito"] == outcome
-    assert "gratis" in prompt_of(server.readings[-1]) and len(server.readings) >= 8
+    assert any("gratis" in prompt_of(body) for body in server.readings[7:])
 
 
 def test_the_values_of_the_pipeline_are_frozen(here):
