@@ -8279,6 +8279,7 @@ class Giudizio(NamedTuple):
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
     sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede che di sicuro la contengono
     riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
+    riformulata: str = ""  # la frase con cui si è cercato una seconda volta
 
 
 class Esito(NamedTuple):
@@ -8292,6 +8293,7 @@ class Esito(NamedTuple):
     aperte: tuple[str, ...] = ()
     forse: Scheda | None = None  # con «non_trovato», la scheda più vicina
     riscritta: str = ""
+    riformulata: str = ""
 
 
 def fonti_di(citazioni: Collection[Citazione]) -> list[Scheda]:
@@ -9038,7 +9040,8 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     citazioni = tuple(dict.fromkeys(giudizio.citazioni + giudizio.aggiunte))
     fonti = fonti_di(citazioni)
     if not fonti:
-        return non_trovato(se_manca, fascicolo, giudizio.motivo)
+        esito = non_trovato(se_manca, fascicolo, giudizio.motivo)
+        return esito._replace(riformulata=giudizio.riformulata)
 
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
@@ -9062,7 +9065,7 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     avviso = "\n".join(avvisi + mancanti)
     testo = "\n".join(righe + mancanti)
     esito = Esito(tipo, testo, citazioni, avviso, giudizio.motivo, giudizio.aperte)
-    return esito._replace(riscritta=giudizio.riscritta)
+    return esito._replace(riscritta=giudizio.riscritta, riformulata=giudizio.riformulata)
 
 
 def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:
@@ -10299,31 +10302,34 @@ def chiede_qualcosa(pezzo: str) -> bool:
     return ha_un_argomento(pezzo) and affermazioni(pezzo) != [pezzo]
 
 
-# ── attrezzi/reception/riscrittura.py ──
-# Il secondo tentativo: il modello riscrive, con davanti solo ciò che di sicuro risponde.
-# Con lo stesso prompt ripeterebbe la stessa risposta. Ma di solito ha sbagliato perché la scheda
-# giusta non c'era, o perché lo hanno distratto le altre.
-
-Scrittore = Callable[[Sequence[Scheda]], str]  # risponde alla domanda, leggendo solo quelle schede
+# ── attrezzi/reception/stagioni.py ──
+# Un listino ripete le sue voci per ogni stagione: per una data ne vale una sola.
 
 
-def riprova(
-    primo: Giudizio,
-    fascicolo: Fascicolo,
-    scrittore: Scrittore,
-    rilettore: Rilettore,
-    impostazioni: Impostazioni,
-) -> Giudizio:
-    """La nuova risposta passa lo stesso controllo della prima. Se non regge, resta l'estratto."""
-    if not primo.sicure or set(primo.sicure) == set(fascicolo.schede):
-        return primo
-    scritto = scrittore(primo.sicure)
-    bozza = leggi_bozza(scritto, fascicolo._replace(schede=primo.sicure), [])
-    # In testa resta la scheda migliore per la ricerca: a chi ne cita un'altra si chiede di più.
-    tutte = tuple(dict.fromkeys(fascicolo.schede + primo.sicure))
-    secondo = giudica(bozza, fascicolo._replace(schede=tutte), rilettore, impostazioni)
-    migliore = secondo if secondo.risposta else primo
-    return migliore._replace(motivo=primo.motivo, riscritta=scritto)
+def di_stagione(
+    schede: Sequence[Scheda], chiesti: tuple[Periodo, ...], oggi: date
+) -> tuple[Scheda, ...]:
+    """Toglie una scheda che parla di altre date, ma solo se ne ha una gemella per quelle chieste.
+
+    Così una data che non è una stagione, come «aggiornato a marzo», non fa sparire niente.
+    """
+    if not chiesti:
+        return tuple(schede)
+    voci_coperte = set()
+    per_altre_date = set()
+    for scheda in schede:
+        if che_coprono(scheda.con_i_titoli, chiesti, oggi):
+            voci_coperte.add(voce_senza_date(scheda))
+        elif periodi_in(scheda.con_i_titoli, oggi):
+            per_altre_date.add(scheda)
+    superate = {scheda for scheda in per_altre_date if voce_senza_date(scheda) in voci_coperte}
+    return tuple(scheda for scheda in schede if scheda not in superate)
+
+
+def voce_senza_date(scheda: Scheda) -> tuple[str, frozenset[str]]:
+    """Ciò che due gemelle hanno uguale: il file, e le parole che non sono cifre né mesi."""
+    mesi = radici(" ".join(MESI))
+    return scheda.file, frozenset(piene(scheda.testo).difference(mesi))
 
 
 # ── attrezzi/reception/elenchi.py ──
@@ -10366,36 +10372,6 @@ def tutte_quelle_di(domanda: str, schede: list[Scheda]) -> list[Scheda]:
             f" {gruppo[-1].file}."
         )
     return [scheda._replace(punteggio=1.0) for scheda in gruppo[:MAX_ELENCO]]
-
-
-# ── attrezzi/reception/stagioni.py ──
-# Un listino ripete le sue voci per ogni stagione: per una data ne vale una sola.
-
-
-def di_stagione(
-    schede: Sequence[Scheda], chiesti: tuple[Periodo, ...], oggi: date
-) -> tuple[Scheda, ...]:
-    """Toglie una scheda che parla di altre date, ma solo se ne ha una gemella per quelle chieste.
-
-    Così una data che non è una stagione, come «aggiornato a marzo», non fa sparire niente.
-    """
-    if not chiesti:
-        return tuple(schede)
-    voci_coperte = set()
-    per_altre_date = set()
-    for scheda in schede:
-        if che_coprono(scheda.con_i_titoli, chiesti, oggi):
-            voci_coperte.add(voce_senza_date(scheda))
-        elif periodi_in(scheda.con_i_titoli, oggi):
-            per_altre_date.add(scheda)
-    superate = {scheda for scheda in per_altre_date if voce_senza_date(scheda) in voci_coperte}
-    return tuple(scheda for scheda in schede if scheda not in superate)
-
-
-def voce_senza_date(scheda: Scheda) -> tuple[str, frozenset[str]]:
-    """Ciò che due gemelle hanno uguale: il file, e le parole che non sono cifre né mesi."""
-    mesi = radici(" ".join(MESI))
-    return scheda.file, frozenset(piene(scheda.testo).difference(mesi))
 
 
 # ── attrezzi/reception/trova.py ──
@@ -10465,6 +10441,106 @@ def frasi_sulla_data(
     return tuple(trovate[:MAX_SULLA_DATA])
 
 
+# ── attrezzi/reception/riformula.py ──
+# Una seconda ricerca, con le parole che userebbe un regolamento.
+# Il socio dice «i cartoni» e il documento «gli imballaggi». I sinonimi sono troppi per una tabella,
+# ma il modello li conosce. La frase che scrive è inventata, quindi serve solo a cercare.
+
+Riformulatore = Callable[[str], str]  # da una domanda, la frase con cui cercare
+
+COME_UN_REGOLAMENTO = (
+    "Rewrite the customer's question as the one formal Italian sentence of a rule book that"
+    " answers it. Use other, more formal words.\n"
+)
+ESEMPI_DI_REGOLE = (
+    (
+        "Se rompo un libro che succede?",
+        "In caso di danneggiamento del volume l'utente è tenuto al risarcimento.",
+    ),
+    ("Dove lascio il motorino?", "La sosta dei veicoli è consentita nell'area di parcheggio."),
+    ("Quanto ci mette il pacco?", "La consegna della merce avviene entro i termini di spedizione."),
+)
+LUNGHEZZA_DI_UNA_REGOLA = 300  # al più, in caratteri
+
+
+def riformula(modello: Modello, domanda: str) -> str:
+    dialogo = dopo_gli_esempi(COME_UN_REGOLAMENTO, ESEMPI_DI_REGOLE, domanda)
+    return str(modello.llm.call(dialogo))[:LUNGHEZZA_DI_UNA_REGOLA]
+
+
+def cerca_ancora(
+    giudizio: Giudizio,
+    fascicolo: Fascicolo,
+    ricerca: Ricerca,
+    riformulatore: Riformulatore,
+    rilettore: Rilettore,
+    impostazioni: Impostazioni,
+) -> Giudizio:
+    """Se niente risponde di sicuro, forse il modello non ha mai visto la scheda giusta."""
+    tutte_viste = len(fascicolo.schede) >= len(ricerca.schede)
+    if giudizio.risposta or giudizio.sicure or impostazioni.schede or tutte_viste:
+        return giudizio
+    quesito = fascicolo.quesito
+    senza_i_fatti = quesito.premesse._replace(fatti=())  # porterebbero la ricerca su altro
+    frase = riformulatore(domanda_intera(quesito._replace(premesse=senza_i_fatti)))
+    giudizio = giudizio._replace(riformulata=frase)
+    scheda = la_migliore_se_nuova(frase, fascicolo, ricerca, impostazioni)
+    if not scheda:
+        return giudizio
+
+    note = note_sulle_date(quesito, [scheda], impostazioni.oggi)
+    documento = come_documento([Citazione(scheda, scheda.testo)], note)
+    if not quanto_risponde(documento, domanda_intera(quesito), rilettore, RISPONDE_DA_SOLA):
+        return giudizio
+    sulla_data = fascicolo.trovato.sulla_data
+    trovata = estratto_da(scheda, f"{quesito.capita} {frase}")
+    citazioni = dict.fromkeys([*sulla_data, trovata, *giudizio.citazioni])
+    sicure = fonti_di([trovata, *sulla_data])
+    return giudizio._replace(citazioni=tuple(citazioni), sicure=tuple(sicure))
+
+
+def la_migliore_se_nuova(
+    frase: str, fascicolo: Fascicolo, ricerca: Ricerca, impostazioni: Impostazioni
+) -> Scheda | None:
+    """La prima scheda per quella frase, se non era già nel prompt."""
+    if not piene(frase):  # il modello non ha scritto niente che si possa cercare
+        return None
+    classifica = ammesse(ricerca.classifica(frase), impostazioni)
+    classifica = di_stagione(classifica, fascicolo.quesito.periodi, impostazioni.oggi)
+    nel_prompt = {scheda.testo for scheda in fascicolo.schede}
+    for scheda in classifica[:1]:
+        if scheda.punteggio >= impostazioni.soglia and scheda.testo not in nel_prompt:
+            return scheda
+    return None
+
+
+# ── attrezzi/reception/riscrittura.py ──
+# Il secondo tentativo: il modello riscrive, con davanti solo ciò che di sicuro risponde.
+# Con lo stesso prompt ripeterebbe la stessa risposta. Ma di solito ha sbagliato perché la scheda
+# giusta non c'era, o perché lo hanno distratto le altre.
+
+Scrittore = Callable[[Sequence[Scheda]], str]  # risponde alla domanda, leggendo solo quelle schede
+
+
+def riprova(
+    primo: Giudizio,
+    fascicolo: Fascicolo,
+    scrittore: Scrittore,
+    rilettore: Rilettore,
+    impostazioni: Impostazioni,
+) -> Giudizio:
+    """La nuova risposta passa lo stesso controllo della prima. Se non regge, resta l'estratto."""
+    if not primo.sicure or set(primo.sicure) == set(fascicolo.schede):
+        return primo
+    scritto = scrittore(primo.sicure)
+    bozza = leggi_bozza(scritto, fascicolo._replace(schede=primo.sicure), [])
+    # In testa resta la scheda migliore per la ricerca: a chi ne cita un'altra si chiede di più.
+    tutte = tuple(dict.fromkeys(fascicolo.schede + primo.sicure))
+    secondo = giudica(bozza, fascicolo._replace(schede=tutte), rilettore, impostazioni)
+    migliore = secondo if secondo.risposta else primo
+    return migliore._replace(motivo=primo.motivo, riscritta=scritto, riformulata=primo.riformulata)
+
+
 # ── attrezzi/reception/percorso.py ──
 # Il percorso di una domanda, tutto in una funzione.
 
@@ -10475,7 +10551,7 @@ class Percorso(NamedTuple):
     fascicolo: Fascicolo  # ciò che deve leggere
     estratto: Esito  # la risposta, se il modello non c'è
     # Il resto del percorso.
-    concludi: Callable[[str, list[Scheda], Rilettore, Scrittore | None], Esito]
+    concludi: Callable[[str, list[Scheda], Rilettore, Riformulatore, Scrittore | None], Esito]
 
 
 def percorri(
@@ -10488,10 +10564,17 @@ def percorri(
 
     # Qui scrive il modello, nel kickoff della crew. Poi il guardrail passa il suo testo a concludi.
     def concludi(
-        scritto: str, strumenti: list[Scheda], rilettore: Rilettore, scrittore: Scrittore | None
+        scritto: str,
+        strumenti: list[Scheda],
+        rilettore: Rilettore,
+        riformulatore: Riformulatore,
+        scrittore: Scrittore | None,
     ) -> Esito:
         bozza = leggi_bozza(scritto, fascicolo, strumenti)
         giudizio = giudica(bozza, fascicolo, rilettore, impostazioni)
+        giudizio = cerca_ancora(
+            giudizio, fascicolo, ricerca, riformulatore, rilettore, impostazioni
+        )
         if scrittore:
             giudizio = riprova(giudizio, fascicolo, scrittore, rilettore, impostazioni)
         return componi_esito(giudizio, fascicolo, impostazioni.non_trovato)
@@ -10549,6 +10632,7 @@ class Pratica:
         self.aperte = esito.aperte
         self.forse = esito.forse
         self.riscritta = esito.riscritta
+        self.riformulata = esito.riformulata
         self.respinte += bool(esito.motivo)
 
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:
@@ -10765,6 +10849,8 @@ class Lezione:
         for richiesta, lettura in letture.items():
             quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
             self.scrivi(f"Seconda lettura, {quote}: {str(richiesta).splitlines()[-1]}", "cyan")
+        if pratica.riformulata:
+            self.scrivi(f"Seconda ricerca, con parole del modello: {pratica.riformulata}", "cyan")
         if pratica.riscritta:
             self.secondo_tentativo(pratica)
         elif pratica.motivo and pratica.esito == "risposta":
@@ -11146,10 +11232,16 @@ class Banco(Raccolta):
                     letture[richiesta] = chiedi_si_o_no(self.modello, richiesta)
             return letture[richiesta]
 
+        def con_altre_parole(domanda: str) -> str:
+            with nullcontext() if self.verbose else attesa("Il modello cerca altre parole"):
+                return riformula(self.modello, domanda)
+
         if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
             pratica.schede = pratica.schede + strumenti
             scritto = json.dumps({"risposta": uscita.raw}) if pratica.a_parole_sue else uscita.raw
-            esito = pratica.percorso.concludi(scritto, strumenti, rileggi, pratica.scrittore)
+            esito = pratica.percorso.concludi(
+                scritto, strumenti, rileggi, con_altre_parole, pratica.scrittore
+            )
             pratica.registra(esito)
             if self.lezione:
                 self.lezione.controllo(uscita, letture, pratica)

@@ -29,6 +29,7 @@ from attrezzi.reception.percorso import percorri
 from attrezzi.reception.pratica import Pratica
 from attrezzi.reception.prezzi import CHIEDE_UN_PREZZO
 from attrezzi.reception.raccolta import Raccolta
+from attrezzi.reception.riformula import riformula
 from attrezzi.reception.scelta import SPAZIO_SCHEDE
 from attrezzi.reception.valori import (
     PESO_DI_UN_SEGUITO,
@@ -247,10 +248,16 @@ class Banco(Raccolta):
                     letture[richiesta] = chiedi_si_o_no(self.modello, richiesta)
             return letture[richiesta]
 
+        def con_altre_parole(domanda: str) -> str:
+            with nullcontext() if self.verbose else attesa("Il modello cerca altre parole"):
+                return riformula(self.modello, domanda)
+
         if pratica.serve_il_modello and pratica.percorso and (pratica.schede or strumenti):
             pratica.schede = pratica.schede + strumenti
             scritto = json.dumps({"risposta": uscita.raw}) if pratica.a_parole_sue else uscita.raw
-            esito = pratica.percorso.concludi(scritto, strumenti, rileggi, pratica.scrittore)
+            esito = pratica.percorso.concludi(
+                scritto, strumenti, rileggi, con_altre_parole, pratica.scrittore
+            )
             pratica.registra(esito)
             if self.lezione:
                 self.lezione.controllo(uscita, letture, pratica)

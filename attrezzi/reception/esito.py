@@ -14,7 +14,8 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     citazioni = tuple(dict.fromkeys(giudizio.citazioni + giudizio.aggiunte))
     fonti = fonti_di(citazioni)
     if not fonti:
-        return non_trovato(se_manca, fascicolo, giudizio.motivo)
+        esito = non_trovato(se_manca, fascicolo, giudizio.motivo)
+        return esito._replace(riformulata=giudizio.riformulata)
 
     # Se i file non sono d'accordo su un prezzo, non sceglie il modello: il socio li vede tutti.
     diverse = [altra for scheda, altra in fascicolo.contrasti if scheda in fonti]
@@ -38,7 +39,7 @@ def componi_esito(giudizio: Giudizio, fascicolo: Fascicolo, se_manca: str) -> Es
     avviso = "\n".join(avvisi + mancanti)
     testo = "\n".join(righe + mancanti)
     esito = Esito(tipo, testo, citazioni, avviso, giudizio.motivo, giudizio.aperte)
-    return esito._replace(riscritta=giudizio.riscritta)
+    return esito._replace(riscritta=giudizio.riscritta, riformulata=giudizio.riformulata)
 
 
 def non_trovato(risposta: str, fascicolo: Fascicolo, motivo: str) -> Esito:

@@ -143,6 +143,8 @@ class Lezione:
         for richiesta, lettura in letture.items():
             quote = f"sì al {lettura.si:.0%} e no al {lettura.no:.0%}"
             self.scrivi(f"Seconda lettura, {quote}: {str(richiesta).splitlines()[-1]}", "cyan")
+        if pratica.riformulata:
+            self.scrivi(f"Seconda ricerca, con parole del modello: {pratica.riformulata}", "cyan")
         if pratica.riscritta:
             self.secondo_tentativo(pratica)
         elif pratica.motivo and pratica.esito == "risposta":

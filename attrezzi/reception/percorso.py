@@ -12,6 +12,7 @@ from attrezzi.reception.estratti import senza_il_modello
 from attrezzi.reception.giudizio import giudica
 from attrezzi.reception.quesito import capisci
 from attrezzi.reception.ricerca import Ricerca
+from attrezzi.reception.riformula import Riformulatore, cerca_ancora
 from attrezzi.reception.rilettura import Rilettore
 from attrezzi.reception.riscrittura import Scrittore, riprova
 from attrezzi.reception.scelta import prepara_fascicolo
@@ -25,7 +26,7 @@ class Percorso(NamedTuple):
     fascicolo: Fascicolo  # ciò che deve leggere
     estratto: Esito  # la risposta, se il modello non c'è
     # Il resto del percorso.
-    concludi: Callable[[str, list[Scheda], Rilettore, Scrittore | None], Esito]
+    concludi: Callable[[str, list[Scheda], Rilettore, Riformulatore, Scrittore | None], Esito]
 
 
 def percorri(
@@ -38,10 +39,17 @@ def percorri(
 
     # Qui scrive il modello, nel kickoff della crew. Poi il guardrail passa il suo testo a concludi.
     def concludi(
-        scritto: str, strumenti: list[Scheda], rilettore: Rilettore, scrittore: Scrittore | None
+        scritto: str,
+        strumenti: list[Scheda],
+        rilettore: Rilettore,
+        riformulatore: Riformulatore,
+        scrittore: Scrittore | None,
     ) -> Esito:
         bozza = leggi_bozza(scritto, fascicolo, strumenti)
         giudizio = giudica(bozza, fascicolo, rilettore, impostazioni)
+        giudizio = cerca_ancora(
+            giudizio, fascicolo, ricerca, riformulatore, rilettore, impostazioni
+        )
         if scrittore:
             giudizio = riprova(giudizio, fascicolo, scrittore, rilettore, impostazioni)
         return componi_esito(giudizio, fascicolo, impostazioni.non_trovato)

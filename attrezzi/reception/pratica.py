@@ -59,6 +59,7 @@ class Pratica:
         self.aperte = esito.aperte
         self.forse = esito.forse
         self.riscritta = esito.riscritta
+        self.riformulata = esito.riformulata
         self.respinte += bool(esito.motivo)
 
     def chiudi(self, fonti: list[Scheda], risposta: str = "") -> None:

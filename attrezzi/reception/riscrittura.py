@@ -33,4 +33,4 @@ def riprova(
     tutte = tuple(dict.fromkeys(fascicolo.schede + primo.sicure))
     secondo = giudica(bozza, fascicolo._replace(schede=tutte), rilettore, impostazioni)
     migliore = secondo if secondo.risposta else primo
-    return migliore._replace(motivo=primo.motivo, riscritta=scritto)
+    return migliore._replace(motivo=primo.motivo, riscritta=scritto, riformulata=primo.riformulata)

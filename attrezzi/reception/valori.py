@@ -108,6 +108,7 @@ class Giudizio(NamedTuple):
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
     sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede che di sicuro la contengono
     riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
+    riformulata: str = ""  # la frase con cui si è cercato una seconda volta
 
 
 class Esito(NamedTuple):
@@ -121,6 +122,7 @@ class Esito(NamedTuple):
     aperte: tuple[str, ...] = ()
     forse: Scheda | None = None  # con «non_trovato», la scheda più vicina
     riscritta: str = ""
+    riformulata: str = ""
 
 
 def fonti_di(citazioni: Collection[Citazione]) -> list[Scheda]:

@@ -12,6 +12,7 @@ HANG, DROP = "hang", "drop"
 # How these readings begin.
 ON_A_MESSAGE, ON_A_TOPIC = "Label a message", "Say in one English word"
 ON_THE_PARTS = "Say how many separate questions"
+IN_OTHER_WORDS = "Rewrite the customer's question"
 ON_A_MEMBER = ON_A_MESSAGE, ON_A_TOPIC
 IN_ONE_WORD = "Yes or No.", "True or False.", "if it does not say."  # how the others end
 OBVIOUS_MESSAGES = {
@@ -133,6 +134,7 @@ class ModelServer(ThreadingHTTPServer):
         self.reader, self.gave_up, self.said_no = None, False, False
         self.listener = {}  # the label of each message of a member, or its labels' probabilities
         self.how_many = {"two": 1.0}  # the questions in a message that code has split
+        self.other_words = ""  # a question as a rule book would put it
         self.topics = {}  # for a text, the word that says what it is about
         self.fault = lambda path, body: None  # may return HANG, DROP or (status, JSON)
         self.pull_error, self.rejected_formats, self.window = None, [], None
@@ -198,6 +200,8 @@ class ModelServer(ThreadingHTTPServer):
             odds = self.topic(text_to_label(prompt))
         elif prompt.startswith(ON_A_MESSAGE):
             odds = self.listen(body["messages"][-1]["content"][1:-1])
+        elif prompt.startswith(IN_OTHER_WORDS):
+            odds = {self.other_words: 1.0}
         elif prompt.startswith(ON_THE_PARTS):
             odds = self.how_many
         else:
@@ -217,7 +221,8 @@ class ModelServer(ThreadingHTTPServer):
 
     def chat(self, body):
         prompt = prompt_of(body)
-        if prompt.startswith((*ON_A_MEMBER, ON_THE_PARTS)) or prompt.endswith(IN_ONE_WORD):
+        openings = (*ON_A_MEMBER, ON_THE_PARTS, IN_OTHER_WORDS)
+        if prompt.startswith(openings) or prompt.endswith(IN_ONE_WORD):
             return self.read_again(body)
         self.chats.append(body)
         reply = (

@@ -1,0 +1,93 @@
+"""Una seconda ricerca, con le parole che userebbe un regolamento.
+
+Il socio dice «i cartoni» e il documento «gli imballaggi». I sinonimi sono troppi per una tabella,
+ma il modello li conosce. La frase che scrive è inventata, quindi serve solo a cercare.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from attrezzi.base.parole import piene
+from attrezzi.documenti.schede import Scheda
+from attrezzi.modelli.modello import Modello
+from attrezzi.modelli.si_o_no import dopo_gli_esempi
+from attrezzi.reception.estratti import estratto_da
+from attrezzi.reception.note import domanda_intera, note_sulle_date
+from attrezzi.reception.ricerca import Ricerca
+from attrezzi.reception.rilettura import (
+    RISPONDE_DA_SOLA,
+    Rilettore,
+    come_documento,
+    quanto_risponde,
+)
+from attrezzi.reception.stagioni import di_stagione
+from attrezzi.reception.trova import ammesse
+from attrezzi.reception.valori import Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
+
+Riformulatore = Callable[[str], str]  # da una domanda, la frase con cui cercare
+
+COME_UN_REGOLAMENTO = (
+    "Rewrite the customer's question as the one formal Italian sentence of a rule book that"
+    " answers it. Use other, more formal words.\n"
+)
+ESEMPI_DI_REGOLE = (
+    (
+        "Se rompo un libro che succede?",
+        "In caso di danneggiamento del volume l'utente è tenuto al risarcimento.",
+    ),
+    ("Dove lascio il motorino?", "La sosta dei veicoli è consentita nell'area di parcheggio."),
+    ("Quanto ci mette il pacco?", "La consegna della merce avviene entro i termini di spedizione."),
+)
+LUNGHEZZA_DI_UNA_REGOLA = 300  # al più, in caratteri
+
+
+def riformula(modello: Modello, domanda: str) -> str:
+    dialogo = dopo_gli_esempi(COME_UN_REGOLAMENTO, ESEMPI_DI_REGOLE, domanda)
+    return str(modello.llm.call(dialogo))[:LUNGHEZZA_DI_UNA_REGOLA]
+
+
+def cerca_ancora(
+    giudizio: Giudizio,
+    fascicolo: Fascicolo,
+    ricerca: Ricerca,
+    riformulatore: Riformulatore,
+    rilettore: Rilettore,
+    impostazioni: Impostazioni,
+) -> Giudizio:
+    """Se niente risponde di sicuro, forse il modello non ha mai visto la scheda giusta."""
+    tutte_viste = len(fascicolo.schede) >= len(ricerca.schede)
+    if giudizio.risposta or giudizio.sicure or impostazioni.schede or tutte_viste:
+        return giudizio
+    quesito = fascicolo.quesito
+    senza_i_fatti = quesito.premesse._replace(fatti=())  # porterebbero la ricerca su altro
+    frase = riformulatore(domanda_intera(quesito._replace(premesse=senza_i_fatti)))
+    giudizio = giudizio._replace(riformulata=frase)
+    scheda = la_migliore_se_nuova(frase, fascicolo, ricerca, impostazioni)
+    if not scheda:
+        return giudizio
+
+    note = note_sulle_date(quesito, [scheda], impostazioni.oggi)
+    documento = come_documento([Citazione(scheda, scheda.testo)], note)
+    if not quanto_risponde(documento, domanda_intera(quesito), rilettore, RISPONDE_DA_SOLA):
+        return giudizio
+    sulla_data = fascicolo.trovato.sulla_data
+    trovata = estratto_da(scheda, f"{quesito.capita} {frase}")
+    citazioni = dict.fromkeys([*sulla_data, trovata, *giudizio.citazioni])
+    sicure = fonti_di([trovata, *sulla_data])
+    return giudizio._replace(citazioni=tuple(citazioni), sicure=tuple(sicure))
+
+
+def la_migliore_se_nuova(
+    frase: str, fascicolo: Fascicolo, ricerca: Ricerca, impostazioni: Impostazioni
+) -> Scheda | None:
+    """La prima scheda per quella frase, se non era già nel prompt."""
+    if not piene(frase):  # il modello non ha scritto niente che si possa cercare
+        return None
+    classifica = ammesse(ricerca.classifica(frase), impostazioni)
+    classifica = di_stagione(classifica, fascicolo.quesito.periodi, impostazioni.oggi)
+    nel_prompt = {scheda.testo for scheda in fascicolo.schede}
+    for scheda in classifica[:1]:
+        if scheda.punteggio >= impostazioni.soglia and scheda.testo not in nel_prompt:
+            return scheda
+    return None
