@@ -10476,15 +10476,14 @@ def cerca_ancora(
     rilettore: Rilettore,
     impostazioni: Impostazioni,
 ) -> Giudizio:
-    """Se niente risponde di sicuro, forse il modello non ha mai visto la scheda giusta."""
-    tutte_viste = len(fascicolo.schede) >= len(ricerca.schede)
-    if giudizio.risposta or giudizio.sicure or impostazioni.schede or tutte_viste:
+    """Se niente risponde di sicuro, forse la scheda giusta mancava, o si è persa tra le altre."""
+    if giudizio.risposta or giudizio.sicure or impostazioni.schede:
         return giudizio
     quesito = fascicolo.quesito
     senza_i_fatti = quesito.premesse._replace(fatti=())  # porterebbero la ricerca su altro
     frase = riformulatore(domanda_intera(quesito._replace(premesse=senza_i_fatti)))
     giudizio = giudizio._replace(riformulata=frase)
-    scheda = la_migliore_se_nuova(frase, fascicolo, ricerca, impostazioni)
+    scheda = la_migliore_per(frase, fascicolo, ricerca, impostazioni)
     if not scheda:
         return giudizio
 
@@ -10493,25 +10492,27 @@ def cerca_ancora(
     if not quanto_risponde(documento, domanda_intera(quesito), rilettore, RISPONDE_DA_SOLA):
         return giudizio
     sulla_data = fascicolo.trovato.sulla_data
-    trovata = estratto_da(scheda, f"{quesito.capita} {frase}")
-    citazioni = dict.fromkeys([*sulla_data, trovata, *giudizio.citazioni])
-    sicure = fonti_di([trovata, *sulla_data])
+    gia_citate = [citazione for citazione in giudizio.citazioni if citazione.scheda == scheda]
+    sue = con_la_scheda(gia_citate, scheda, f"{quesito.capita} {frase}")
+    citazioni = dict.fromkeys([*sulla_data, *sue, *giudizio.citazioni])
+    sicure = fonti_di([*sue, *sulla_data])
     return giudizio._replace(citazioni=tuple(citazioni), sicure=tuple(sicure))
 
 
-def la_migliore_se_nuova(
+def la_migliore_per(
     frase: str, fascicolo: Fascicolo, ricerca: Ricerca, impostazioni: Impostazioni
 ) -> Scheda | None:
-    """La prima scheda per quella frase, se non era già nel prompt."""
     if not piene(frase):  # il modello non ha scritto niente che si possa cercare
         return None
     classifica = ammesse(ricerca.classifica(frase), impostazioni)
     classifica = di_stagione(classifica, fascicolo.quesito.periodi, impostazioni.oggi)
-    nel_prompt = {scheda.testo for scheda in fascicolo.schede}
-    for scheda in classifica[:1]:
-        if scheda.punteggio >= impostazioni.soglia and scheda.testo not in nel_prompt:
-            return scheda
-    return None
+    if not classifica or classifica[0].punteggio < impostazioni.soglia:
+        return None
+    migliore = classifica[0]
+    for nota in fascicolo.trovato.classifica:  # con due punteggi, sembrerebbero due schede
+        if nota._replace(punteggio=migliore.punteggio) == migliore:
+            return nota
+    return migliore
 
 
 # ── attrezzi/reception/riscrittura.py ──

@@ -60,6 +60,17 @@ def test_useless_words_change_nothing(here, server, far_down, words):
     assert ask()["esito"] == "non_trovato" and len(server.chats) == 1
 
 
+@pytest.mark.parametrize(("second", "outcome"), [(RIGHT, "risposta"), (GIVES_UP, "estratto")])
+def test_a_passage_lost_among_others_gets_a_second_try_and_is_cited_once(
+    here, server, far_down, second, outcome
+):
+    server.replies = [GIVES_UP, second]
+    server.reader = reads(answers=lambda prompt: 0.3 * (RULE in prompt))
+    answer = ask("Chi paga gli imballaggi?")
+    assert answer["esito"] == outcome and answer["risposta"].count(RULE) == 1
+    assert [RULE in prompt for prompt in server.prompts] == [True, True]
+
+
 def test_a_reply_that_passes_costs_no_other_search(here, server, far_down):
     server.replies = [RIGHT]
     assert ask("Chi paga gli imballaggi?")["esito"] == "risposta" and not rewordings(server)
