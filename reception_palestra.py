@@ -8759,9 +8759,7 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     voci = oggetto_json(scritto) or ({"risposta": scritto} if strumenti else {})
     risposta = senza_sigle("".join(testi_in(voci.get("risposta"))[:1]), fascicolo.schede)
     indizi = testi_in(voci.get("frasi")) + testi_in(voci.get("frase"))
-    tutte = []
-    for scheda in fascicolo.schede:
-        tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
+    tutte = frasi_del_fascicolo(fascicolo)
     copiate = []
     inventate = []
     for indizio in indizi:
@@ -8777,6 +8775,13 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     rinuncia = senza_fonti or parole(risposta) == parole(NON_LO_DICONO)
     si_astiene = rinuncia and not usati
     return Bozza(risposta, tuple(citazioni), tuple(copiate), si_astiene, tuple(inventate))
+
+
+def frasi_del_fascicolo(fascicolo: Fascicolo) -> list[Citazione]:
+    tutte = []
+    for scheda in fascicolo.schede:
+        tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
+    return tutte
 
 
 def e_scritto(indizio: str, schede: tuple[Scheda, ...]) -> bool:
@@ -9198,6 +9203,44 @@ def e_di_un_altro(
     return any(len(contesto & (dette - sue)) > len(contesto & (sue - dette)) for dette in altre)
 
 
+# ── attrezzi/reception/appoggi.py ──
+# Un modello piccolo a volte prende una cifra da una frase, e ne copia un'altra.
+
+
+def con_le_frasi_delle_cifre(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Bozza:
+    """Cita l'unica frase del prompt che ha una cifra rimasta senza fonte, se risponde alla domanda.
+
+    Non per un prezzo: in un listino, chi rilegge non distingue una voce da quella accanto.
+    """
+    if bozza.si_astiene:
+        return bozza
+    quesito = fascicolo.quesito
+    testi = [quesito.testo, *(fonte.con_i_titoli for fonte in fonti_di(bozza.citazioni))]
+    note = set(numeri("\n".join(testi)))
+    tutte = frasi_del_fascicolo(fascicolo)
+    trovate = []
+    for cifra in numeri(NON_NUMERI.sub(" ", bozza.risposta)):
+        if si_trova(cifra, note):
+            continue
+        sue = [citazione for citazione in tutte if si_trova(cifra, set(numeri(citazione.frase)))]
+        if len(sue) == 1 and not prezzi_in(sue[0].frase) and risponde(sue[0], quesito, rilettore):
+            trovate += sue
+    if not trovate:
+        return bozza
+    citazioni = appoggi_di(bozza.risposta, quesito.capita, trovate, list(bozza.citazioni), tutte)
+    return bozza._replace(citazioni=tuple(citazioni[:MAX_FRASI]))
+
+
+def risponde(citazione: Citazione, quesito: Quesito, rilettore: Rilettore) -> bool:
+    """Alla domanda, o a una delle sue parti."""
+    documento = come_documento([citazione])
+    for parte in quesito.parti or [quesito.testo]:
+        domanda = domanda_intera(quesito._replace(testo=parte))
+        if quanto_risponde(documento, domanda, rilettore, RISPONDE_DA_SOLA):
+            return True
+    return False
+
+
 # ── attrezzi/reception/controllo.py ──
 # Il controllo su ciò che è esatto: articoli, recapiti, cifre, giorni e date.
 # Il senso spetta alla seconda lettura.
@@ -9473,6 +9516,7 @@ def giudica(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> Giudizio:
     fascicolo = con_le_parti_vere(fascicolo, rilettore)
+    bozza = con_le_frasi_delle_cifre(bozza, fascicolo, rilettore)
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)

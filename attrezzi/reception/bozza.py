@@ -33,9 +33,7 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     voci = oggetto_json(scritto) or ({"risposta": scritto} if strumenti else {})
     risposta = senza_sigle("".join(testi_in(voci.get("risposta"))[:1]), fascicolo.schede)
     indizi = testi_in(voci.get("frasi")) + testi_in(voci.get("frase"))
-    tutte = []
-    for scheda in fascicolo.schede:
-        tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
+    tutte = frasi_del_fascicolo(fascicolo)
     copiate = []
     inventate = []
     for indizio in indizi:
@@ -51,6 +49,13 @@ def leggi_bozza(scritto: str, fascicolo: Fascicolo, strumenti: list[Scheda]) -> 
     rinuncia = senza_fonti or parole(risposta) == parole(NON_LO_DICONO)
     si_astiene = rinuncia and not usati
     return Bozza(risposta, tuple(citazioni), tuple(copiate), si_astiene, tuple(inventate))
+
+
+def frasi_del_fascicolo(fascicolo: Fascicolo) -> list[Citazione]:
+    tutte = []
+    for scheda in fascicolo.schede:
+        tutte += [Citazione(scheda, frase) for frase in frasi_della_scheda(scheda)]
+    return tutte
 
 
 def e_scritto(indizio: str, schede: tuple[Scheda, ...]) -> bool:

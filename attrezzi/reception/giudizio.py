@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from attrezzi.base.parole import parole
 from attrezzi.documenti.schede import Scheda
+from attrezzi.reception.appoggi import con_le_frasi_delle_cifre
 from attrezzi.reception.bozza import ripete_una_frase_inventata
 from attrezzi.reception.controllo import invenzioni
 from attrezzi.reception.estratti import nessuna_risponde_meglio, secondo_sguardo
@@ -33,6 +34,7 @@ def giudica(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> Giudizio:
     fascicolo = con_le_parti_vere(fascicolo, rilettore)
+    bozza = con_le_frasi_delle_cifre(bozza, fascicolo, rilettore)
     aggiunte, aperte = parti_trascurate(bozza.citazioni, fascicolo, rilettore)
     bozza = bozza._replace(risposta=senza_le_parti(bozza.risposta, aperte))
     fascicolo = senza_le_domande(fascicolo, aperte)

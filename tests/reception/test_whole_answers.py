@@ -283,6 +283,22 @@ def test_a_quote_that_serves_neither_question_nor_reply_is_not_cited(here, quest
     assert [quote.scheda.articolo for quote in cited] == articles
 
 
+@pytest.mark.parametrize(
+    ("reply", "settles", "articles"),
+    [("Sono 30.", 0.9, ["4"]), ("Sono 30.", 0.1, None), ("Sono 8.", 0.9, None)],
+)
+def test_a_figure_from_an_unquoted_sentence_needs_that_sentence_to_answer_and_is_no_price(
+    here, server, reply, settles, articles
+):
+    server.reader = reads(answers=lambda prompt: settles * ("lucchetto" not in prompt))
+    desk = reception.Banco(schede=5)
+    desk.indicizza()
+    case = desk.prepara("Quanto dura la pausa?")
+    desk.controlla(SimpleNamespace(raw=json.dumps({"frasi": [LOCK], "risposta": reply})))
+    cited = [source.articolo for source in case.fonti] if case.esito == "risposta" else None
+    assert cited == articles
+
+
 def test_a_reply_that_repeats_an_invented_quote_gives_way_to_the_rule(here, server):
     invented = "Alla reception prestiamo volentieri un lucchetto per qualunque armadietto."
     server.replies = [json.dumps({"frasi": [invented, LOCK], "risposta": invented})]
