@@ -9227,8 +9227,9 @@ def con_le_frasi_delle_cifre(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rile
             trovate += sue
     if not trovate:
         return bozza
-    citazioni = appoggi_di(bozza.risposta, quesito.capita, trovate, list(bozza.citazioni), tutte)
-    return bozza._replace(citazioni=tuple(citazioni[:MAX_FRASI]))
+    # Prendono il posto di quelle copiate, che restano solo se spiegano il resto della risposta.
+    citazioni = appoggi_di(bozza.risposta, quesito.capita, trovate[:MAX_FRASI], [], tutte)
+    return bozza._replace(citazioni=tuple(citazioni), copiate=(*trovate, *bozza.copiate))
 
 
 def risponde(citazione: Citazione, quesito: Quesito, rilettore: Rilettore) -> bool:

@@ -297,6 +297,7 @@ def test_a_figure_from_an_unquoted_sentence_needs_that_sentence_to_answer_and_is
     desk.controlla(SimpleNamespace(raw=json.dumps({"frasi": [LOCK], "risposta": reply})))
     cited = [source.articolo for source in case.fonti] if case.esito == "risposta" else None
     assert cited == articles
+    assert not articles or "«La pausa è concessa una sola volta" in case.risposta
 
 
 def test_a_reply_that_repeats_an_invented_quote_gives_way_to_the_rule(here, server):
