@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from benchmark.answers import with_wrong_totals
 from support.home import DATA, RECEPTION
-from support.server import ON_THE_PARTS, cite, prompt_of, reads, written
+from support.server import IN_OTHER_WORDS, ON_THE_PARTS, cite, prompt_of, reads, written
 from support.terminal import on_terminal
 
 import reception_palestra as reception
@@ -535,7 +535,9 @@ def test_the_eighth_passage_is_read_too_and_shown_only_if_sure(here, server, sur
     server.replies = [cite("", "non trovato")]
     server.reader = reads(answers=lambda prompt: sure * ("gratis" in prompt))
     assert ask("Si paga la sauna?")["esito"] == outcome
-    assert any("gratis" in prompt_of(body) for body in server.readings[7:])
+    prompts = map(prompt_of, server.readings)
+    readings = [prompt for prompt in prompts if not prompt.startswith(IN_OTHER_WORDS)]
+    assert "gratis" in readings[-1] and len(readings) >= 8
 
 
 def test_the_values_of_the_pipeline_are_frozen(here):
