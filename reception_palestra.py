@@ -8277,7 +8277,7 @@ class Giudizio(NamedTuple):
     motivo: str = ""  # perché è stata respinta; ne può restare il «No»
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
-    sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede che di sicuro la contengono
+    sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede da cui tentarla di nuovo
     riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
     riformulata: str = ""  # la frase con cui si è cercato una seconda volta
 
@@ -8650,18 +8650,26 @@ def voti_del_rilettore(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> dict[tuple[Citazione, ...], float]:
     """Quanto risponde ogni testo, fino al primo che risponde di sicuro."""
-    quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
         candidati.append((Citazione(scheda, scheda.testo),))
     voti = {}
     for citazioni in candidati:
-        note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        documento = come_documento(citazioni, note)
-        voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore)
+        voti[citazioni] = voto_per(citazioni, fascicolo.quesito, rilettore, impostazioni)
         if voti[citazioni] >= DI_SICURO:
             break
     return voti
+
+
+def voto_per(
+    citazioni: tuple[Citazione, ...],
+    quesito: Quesito,
+    rilettore: Rilettore,
+    impostazioni: Impostazioni,
+) -> float:
+    note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
+    documento = come_documento(citazioni, note)
+    return quanto_risponde(documento, domanda_intera(quesito), rilettore)
 
 
 def nessuna_risponde_meglio(
@@ -9217,11 +9225,13 @@ def con_le_frasi_delle_cifre(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rile
     quesito = fascicolo.quesito
     testi = [quesito.testo, *(fonte.con_i_titoli for fonte in fonti_di(bozza.citazioni))]
     note = set(numeri("\n".join(testi)))
+    dette = numeri(NON_NUMERI.sub(" ", bozza.risposta))
+    senza_fonte = [cifra for cifra in dette if not si_trova(cifra, note)]
+    if not senza_fonte:
+        return bozza
     tutte = frasi_del_fascicolo(fascicolo)
     trovate = []
-    for cifra in numeri(NON_NUMERI.sub(" ", bozza.risposta)):
-        if si_trova(cifra, note):
-            continue
+    for cifra in senza_fonte:
         sue = [citazione for citazione in tutte if si_trova(cifra, set(numeri(citazione.frase)))]
         if len(sue) == 1 and not prezzi_in(sue[0].frase) and risponde(sue[0], quesito, rilettore):
             trovate += sue
@@ -10488,7 +10498,7 @@ def frasi_sulla_data(
 
 # ── attrezzi/reception/riformula.py ──
 # Una seconda ricerca, con le parole che userebbe un regolamento.
-# Il socio dice «i cartoni» e il documento «gli imballaggi». I sinonimi sono troppi per una tabella,
+# Il socio chiede «si paga?» e il documento dice «gratuito». I modi sono troppi per una tabella,
 # ma il modello li conosce. La frase che scrive è inventata, quindi serve solo a cercare.
 
 Riformulatore = Callable[[str], str]  # da una domanda, la frase con cui cercare
@@ -10532,9 +10542,8 @@ def cerca_ancora(
     if not scheda:
         return giudizio
 
-    note = note_sulle_date(quesito, [scheda], impostazioni.oggi)
-    documento = come_documento([Citazione(scheda, scheda.testo)], note)
-    if not quanto_risponde(documento, domanda_intera(quesito), rilettore, RISPONDE_DA_SOLA):
+    intera = (Citazione(scheda, scheda.testo),)
+    if voto_per(intera, quesito, rilettore, impostazioni) < RISPONDE_DA_SOLA:
         return giudizio
     sulla_data = fascicolo.trovato.sulla_data
     gia_citate = [citazione for citazione in giudizio.citazioni if citazione.scheda == scheda]

@@ -26,11 +26,13 @@ def con_le_frasi_delle_cifre(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rile
     quesito = fascicolo.quesito
     testi = [quesito.testo, *(fonte.con_i_titoli for fonte in fonti_di(bozza.citazioni))]
     note = set(numeri("\n".join(testi)))
+    dette = numeri(NON_NUMERI.sub(" ", bozza.risposta))
+    senza_fonte = [cifra for cifra in dette if not si_trova(cifra, note)]
+    if not senza_fonte:
+        return bozza
     tutte = frasi_del_fascicolo(fascicolo)
     trovate = []
-    for cifra in numeri(NON_NUMERI.sub(" ", bozza.risposta)):
-        if si_trova(cifra, note):
-            continue
+    for cifra in senza_fonte:
         sue = [citazione for citazione in tutte if si_trova(cifra, set(numeri(citazione.frase)))]
         if len(sue) == 1 and not prezzi_in(sue[0].frase) and risponde(sue[0], quesito, rilettore):
             trovate += sue

@@ -23,6 +23,7 @@ from attrezzi.reception.valori import (
     Giudizio,
     Impostazioni,
     Parte,
+    Quesito,
     fonti_di,
 )
 
@@ -76,18 +77,26 @@ def voti_del_rilettore(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
 ) -> dict[tuple[Citazione, ...], float]:
     """Quanto risponde ogni testo, fino al primo che risponde di sicuro."""
-    quesito = fascicolo.quesito
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
         candidati.append((Citazione(scheda, scheda.testo),))
     voti = {}
     for citazioni in candidati:
-        note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-        documento = come_documento(citazioni, note)
-        voti[citazioni] = quanto_risponde(documento, domanda_intera(quesito), rilettore)
+        voti[citazioni] = voto_per(citazioni, fascicolo.quesito, rilettore, impostazioni)
         if voti[citazioni] >= DI_SICURO:
             break
     return voti
+
+
+def voto_per(
+    citazioni: tuple[Citazione, ...],
+    quesito: Quesito,
+    rilettore: Rilettore,
+    impostazioni: Impostazioni,
+) -> float:
+    note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
+    documento = come_documento(citazioni, note)
+    return quanto_risponde(documento, domanda_intera(quesito), rilettore)
 
 
 def nessuna_risponde_meglio(

@@ -1,6 +1,6 @@
 """Una seconda ricerca, con le parole che userebbe un regolamento.
 
-Il socio dice «i cartoni» e il documento «gli imballaggi». I sinonimi sono troppi per una tabella,
+Il socio chiede «si paga?» e il documento dice «gratuito». I modi sono troppi per una tabella,
 ma il modello li conosce. La frase che scrive è inventata, quindi serve solo a cercare.
 """
 
@@ -12,15 +12,10 @@ from attrezzi.base.parole import piene
 from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.si_o_no import dopo_gli_esempi
-from attrezzi.reception.estratti import con_la_scheda
-from attrezzi.reception.note import domanda_intera, note_sulle_date
+from attrezzi.reception.estratti import con_la_scheda, voto_per
+from attrezzi.reception.note import domanda_intera
 from attrezzi.reception.ricerca import Ricerca
-from attrezzi.reception.rilettura import (
-    RISPONDE_DA_SOLA,
-    Rilettore,
-    come_documento,
-    quanto_risponde,
-)
+from attrezzi.reception.rilettura import RISPONDE_DA_SOLA, Rilettore
 from attrezzi.reception.stagioni import di_stagione
 from attrezzi.reception.trova import ammesse
 from attrezzi.reception.valori import Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
@@ -66,9 +61,8 @@ def cerca_ancora(
     if not scheda:
         return giudizio
 
-    note = note_sulle_date(quesito, [scheda], impostazioni.oggi)
-    documento = come_documento([Citazione(scheda, scheda.testo)], note)
-    if not quanto_risponde(documento, domanda_intera(quesito), rilettore, RISPONDE_DA_SOLA):
+    intera = (Citazione(scheda, scheda.testo),)
+    if voto_per(intera, quesito, rilettore, impostazioni) < RISPONDE_DA_SOLA:
         return giudizio
     sulla_data = fascicolo.trovato.sulla_data
     gia_citate = [citazione for citazione in giudizio.citazioni if citazione.scheda == scheda]

@@ -106,7 +106,7 @@ class Giudizio(NamedTuple):
     motivo: str = ""  # perché è stata respinta; ne può restare il «No»
     aggiunte: tuple[Citazione, ...] = ()  # per le parti che la risposta trascura
     aperte: tuple[str, ...] = ()  # le parti a cui i documenti non rispondono
-    sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede che di sicuro la contengono
+    sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede da cui tentarla di nuovo
     riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
     riformulata: str = ""  # la frase con cui si è cercato una seconda volta
 
