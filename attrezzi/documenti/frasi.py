@@ -102,13 +102,17 @@ def capoversi(blocco: str) -> list[str]:
 def frasi_come_scritte(testo: str) -> list[str]:
     """Le frasi con i loro a capo, e senza il numero che apre una voce di elenco."""
     su_una_riga = testo.replace("\n", " ")
-    frasi = []
+    frasi: list[str] = []
     fine = 0
     for frase in frasi_di(su_una_riga):
         inizio = su_una_riga.index(frase, fine)
+        attaccata = bool(frasi) and inizio == fine  # senza uno spazio è una sigla, come «A.S.D.»
         fine = inizio + len(frase)
-        frasi.append(NUMERO_IN_TESTA.sub("", testo[inizio:fine]))
-    return frasi
+        if attaccata:
+            frasi[-1] += testo[inizio:fine]
+        else:
+            frasi.append(testo[inizio:fine])
+    return [NUMERO_IN_TESTA.sub("", frase) for frase in frasi]
 
 
 def aperture_di(scheda: Scheda, frase: str) -> list[str]:

@@ -167,6 +167,13 @@ def test_a_long_article_is_split_at_its_numbered_clauses(cut, heading, number):
     assert [frasi_della_scheda(passage) for passage in found] == [[clause] for clause in CLAUSES]
 
 
+@pytest.mark.parametrize("initials", ["O.L.", "A.S.D.", "C.D.", "U.I.S.P."])
+def test_a_sentence_is_not_cut_inside_initials(cut, initials):
+    rules = [f"Ogni anno l'{initials} si obbliga a pagare la quota.", "Il resto è gratuito."]
+    [passage] = cut("Art. 2 - Quote\n" + " ".join(rules))
+    assert frasi_della_scheda(passage) == rules
+
+
 def test_clauses_that_complete_an_opening_sentence_stay_with_it(cut):
     clauses = [f"2.{n}. {clause}" for n, clause in enumerate(CLAUSES, start=1)]
     first, *_ = cut("Art. 2 - Gioco\nÈ vietato:\n" + "\n".join(clauses))
