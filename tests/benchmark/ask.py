@@ -9,9 +9,13 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+from rapidfuzz import fuzz
+
 sys.path.insert(0, str(Path.cwd()))
 
 import reception_palestra as reception  # noqa: E402
+
+NEARLY_THE_SAME = 90  # of 100
 
 
 def lines_of(file):
@@ -23,13 +27,21 @@ def verdict(case, test):
     return case.in_json() | measures | {"answerable": len(test) > 1, "rejected": case.motivo}
 
 
+def cards_with(fragment, cards):
+    """A quote copied with another PDF reader can differ by a hyphen or a broken word."""
+    if exact := [card for card in cards if reception.giusta(card, {"evidence": fragment})]:
+        return exact
+    whole = [card for card in cards if len(card.testo) >= NEARLY_THE_SAME / 100 * len(fragment)]
+    return [card for card in whole if fuzz.partial_ratio(fragment, card.testo) >= NEARLY_THE_SAME]
+
+
 def as_the_model(reply, cards):
     """The written reply, quoting the sentences that hold its evidence; and the passages that they
     are in.
     """
     sentences, sources = [], []
     for fragment in reception.come_lista(reply["evidence"]):
-        for card in [card for card in cards if reception.giusta(card, {"evidence": fragment})][:1]:
+        for card in cards_with(fragment, cards)[:1]:
             sentences.append(reception.frase_piu_vicina(card, fragment))
             sources.append(card)
     return json.dumps({"frasi": sentences, "risposta": reply["risposta"]}), tuple(
