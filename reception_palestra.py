@@ -8354,404 +8354,6 @@ def domanda_intera(quesito: Quesito) -> str:
     return " ".join([*fatti, *precedenti, quesito.testo])
 
 
-# ── attrezzi/reception/prezzi.py ──
-# Due file che danno alla stessa voce prezzi diversi.
-
-# «Quanto pago?». Sposta solo l'ordine delle schede.
-CHIEDE_UN_PREZZO = re.compile(
-    r"(?i)\b(cost[aoi]\w*|prezz[oi]|tariff[ae]|quanto (\w+ ){0,3}(pag|spend|vien|è)\w*)"
-)
-
-
-def prezzi_in(testo: str) -> set[str]:
-    return {numero for numero, tipo in numeri(testo) if tipo == "prezzo"}
-
-
-class Prezzata(NamedTuple):
-    """Una voce che ha un prezzo."""
-
-    nome: set[str]  # le parole che le danno il nome
-    intorno: set[str]  # quelle, con il titolo sotto cui sta
-    prezzi: set[str]
-
-
-def voci_di(scheda: Scheda) -> list[Prezzata]:
-    if scheda.riga:
-        prima, *altre = scheda.testo.split("\n")[-1].split("; ")
-        senza_cifre = itertools.takewhile(lambda cella: not any(map(str.isdigit, cella)), altre)
-        nome = piene(" ".join(cella.rpartition(": ")[2] for cella in [prima, *senza_cifre]))
-        voci = [Prezzata(nome, nome | piene(" ".join(scheda.titoli)), prezzi_in(scheda.testo))]
-    else:
-        frasi = frasi_della_scheda(scheda)
-        titolo = piene(scheda.testo.partition(frasi[0])[0])
-        voci = []
-        for frase in frasi:
-            for pezzo in proposizioni(frase.replace(": ", " ")):
-                sue = piene(pezzo)
-                voci.append(Prezzata(sue or titolo, sue | titolo, prezzi_in(pezzo)))
-    return [voce for voce in voci if voce.prezzi]
-
-
-def in_contrasto(scheda: Scheda, altre: Iterable[Scheda], domanda: str) -> list[Scheda]:
-    """Le schede di altri file che, a una voce nominata dalla domanda, danno un altro prezzo."""
-    chieste = piene(domanda)
-    voci = [voce for voce in voci_di(scheda) if voce.intorno & chieste]
-    if not voci:
-        return []
-    massimo = max(len(voce.intorno & chieste) for voce in voci)
-    voci = [voce for voce in voci if len(voce.intorno & chieste) == massimo]
-    trovate = []
-    for altra in altre:
-        if altra.file == scheda.file:
-            continue
-        sue = [sua for sua in voci_di(altra) if sua.intorno & chieste]
-        for voce in voci:
-            stesse = [
-                sua for sua in sue if stessa_voce(voce.nome, voce.intorno, sua.nome, sua.intorno)
-            ]
-            if stesse and not any(voce.prezzi & sua.prezzi for sua in stesse):
-                trovate.append(altra)
-    return list(dict.fromkeys(trovate))
-
-
-def stessa_voce(
-    nome: set[str], intorno: set[str], altro_nome: set[str], altro_intorno: set[str]
-) -> bool:
-    """«Mensile» e «abbonamento mensile» sì; «mensile studenti» e «mensile mattina» no."""
-    return bool(nome & altro_nome) and (nome <= altro_intorno or altro_nome <= intorno)
-
-
-# ── attrezzi/reception/scelta.py ──
-# Scegli: quali schede valgono i token che costano.
-
-QUASI_ALLA_PARI = 0.85
-SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
-SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
-DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
-CON_CUI_CONFRONTARE = 20
-
-
-def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostazioni) -> Fascicolo:
-    if trovato.elenco:
-        return Fascicolo(quesito, trovato, trovato.elenco)
-    classifica = list(trovato.classifica)
-    schede = scegli(
-        classifica,
-        impostazioni.schede,
-        impostazioni.soglia,
-        impostazioni.token,
-        impostazioni.caratteri,
-    )
-    contrasti = []
-    for scheda in schede[:DA_CONFRONTARE]:
-        for altra in in_contrasto(scheda, classifica[:CON_CUI_CONFRONTARE], quesito.capita)[:2]:
-            contrasti.append((scheda, altra))
-    schede += [altra for _, altra in contrasti]
-    return Fascicolo(quesito, trovato, tuple(dict.fromkeys(schede)), tuple(contrasti))
-
-
-def scegli(
-    classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0
-) -> list[Scheda]:
-    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio`
-    caratteri.
-
-    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne
-    una perché è lunga lascerebbe fuori proprio gli articoli che dicono di più.
-    """
-    scelte: list[Scheda] = []
-    caratteri = spazio or SPAZIO_SCHEDE
-    for posto, scheda in enumerate(classifica[: quante or None]):
-        ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
-        quasi_alla_pari = scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
-        in_gara = posto < SEMPRE_IN_GARA and quasi_alla_pari
-        if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
-            continue
-        costo = conta_token(nel_prompt("", scheda))
-        if costo <= token:
-            scelte.append(scheda)
-            caratteri -= len(scheda.testo if spazio else con_i_titoli_che_mancano(scheda))
-            token -= costo
-        elif not scelte:
-            raise ErroreDiUso("La domanda non lascia spazio ai documenti nel prompt: accorciala.")
-        elif quante:
-            avvisa(f"Nella finestra del modello entrano solo {len(scelte)} schede.")
-            break
-    return scelte
-
-
-def nel_prompt(sigla: str, scheda: Scheda) -> str:
-    """Una scheda come la legge il modello."""
-    inizio = f"- [{sigla}] " if sigla else "- "
-    return f"{inizio}{con_i_titoli_che_mancano(scheda)}\n"
-
-
-def con_i_titoli_che_mancano(scheda: Scheda) -> str:
-    """In un listino sono lunghi quanto le voci: contano anche loro, nello spazio del prompt."""
-    titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
-    return f"({' › '.join(titoli)}) {scheda.testo}" if titoli else scheda.testo
-
-
-# ── attrezzi/reception/rilettura.py ──
-# La seconda lettura: il modello, a mente fresca, dice con una parola che cosa c'è in un testo.
-
-Rilettore = Callable[[str | ConEsempi], SiONo]  # legge una richiesta, e risponde con una parola
-
-# Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
-# Cominciano allo stesso modo, e il server legge il documento una volta sola.
-# Questa chiede «vero o falso»: con «sì o no», il modello ripete il «No» che apre una risposta.
-CONFERMA = """Document:
-{documento}
-Question: {domanda}
-Answer: {risposta}
-
-Is the answer supported by the document? Reply True or False."""
-# Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
-# no. Con degli esempi davanti distingue peggio.
-RISPONDE = """Document:
-{documento}
-A customer asked: "{domanda}"
-
-Does the document have a rule or a fact that settles this, one way or the other? Reply Yes or No."""
-DIFFERENZA = """A customer asked: "{domanda}"
-
-Is the customer comparing two prices? Reply Yes or No."""
-# Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
-CONFERMA_DA = 0.75
-RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
-RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
-RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
-DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
-# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
-CONFERMA_SENZA_ACCORDO = 0.9
-NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
-FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
-
-
-def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) -> bool:
-    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data;
-    oppure se per ogni parte ne cita una che ha le sue parole.
-
-    Ciò che viene da uno strumento non è passato dalla ricerca, e vale come quella.
-    """
-    trovato = fascicolo.trovato
-    migliori = [*fascicolo.schede[:1], *fonti_di(trovato.sulla_data)]
-    for parte in trovato.parti:
-        migliori += parte.classifica[:1]
-    testi_migliori = {scheda.testo for scheda in migliori}
-    for fonte in fonti_di(citazioni):
-        if fonte.testo in testi_migliori or fonte not in fascicolo.schede:
-            return True
-    citati = {fonte.testo for fonte in fonti_di(citazioni)}
-    return bool(trovato.parti) and all(citati & parte.ne_parlano for parte in trovato.parti)
-
-
-def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
-    """Solo le frasi citate, sotto il loro titolo: il resto della scheda distrae, e fa aspettare."""
-    righe = []
-    for scheda in fonti_di(citazioni):
-        frasi = di_seguito([citazione for citazione in citazioni if citazione.scheda == scheda])
-        # Senza il titolo, «È compresa nell'annuale» non dice che cosa.
-        if " ".join(titolo_in_testa(scheda).split()) not in frasi:
-            frasi = f"{titolo_in_testa(scheda)} {frasi}"
-        righe.append(nel_prompt("", scheda._replace(testo=" ".join(frasi.split()))))
-    return "".join(righe) + note
-
-
-def di_seguito(citazioni: list[Citazione]) -> str:
-    """Ogni voce di un elenco dopo ciò che lo apre: senza, un divieto sembrerebbe un permesso."""
-    frasi: list[str] = []
-    for citazione in citazioni:
-        intera = citazione.per_intero
-        if frasi[-1:] == intera[:1]:  # l'apertura è stata citata a parte
-            frasi.pop()
-        frasi += intera
-    return " ".join(frasi)
-
-
-def quanto_risponde(
-    documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA
-) -> float:
-    """Zero, se il documento non risponde alla domanda."""
-    probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda)).si
-    return probabilita if probabilita >= soglia else 0
-
-
-def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
-    return rilettore(DIFFERENZA.format(domanda=domanda)).si >= 0.5
-
-
-def la_conferma(
-    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
-) -> bool:
-    richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
-    return rilettore(richiesta).si >= soglia
-
-
-def dubbio_del_rilettore(
-    documento: str, domanda: str, risposta: str, rilettore: Rilettore, concorde: bool
-) -> str:
-    """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
-    per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
-    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
-    if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
-        return NON_CONFERMATA
-    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
-        return FUORI_TEMA
-    return ""
-
-
-# ── attrezzi/reception/estratti.py ──
-# Quali regole mostrare come sono scritte, quando una risposta del modello non c'è o non regge.
-
-DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
-SCARTO_CHE_CONTA = 0.1  # tra due letture; con meno, resta la scelta di chi ha scritto la risposta
-DA_MOSTRARE = 3  # tra i testi riletti
-# Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
-DA_MOSTRARE_SENZA_MODELLO = 0.5
-
-
-def secondo_sguardo(
-    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
-) -> Giudizio:
-    """Ciò che risponde, tra le frasi citate e le schede migliori.
-
-    Nessuna citazione, se non risponde niente.
-    """
-    voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
-
-    def precedenza(citazioni: tuple[Citazione, ...]) -> tuple[bool, bool, float]:
-        """Tra letture incerte, la scelta del modello dice più di qualche punto di scarto."""
-        return voti[citazioni] >= DI_SICURO, citazioni == bozza.citazioni, voti[citazioni]
-
-    promosse = []
-    for citazioni in sorted(voti, key=precedenza, reverse=True):
-        if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo):
-            promosse.append(citazioni)
-
-    domanda = fascicolo.quesito.capita
-    sulla_data = fascicolo.trovato.sulla_data
-    trovate = list(sulla_data)
-    for citazioni in promosse[:DA_MOSTRARE]:
-        if citazioni == bozza.citazioni:
-            trovate += citazioni
-        else:
-            trovate = con_la_scheda(trovate, citazioni[0].scheda, domanda)
-    # Il rilettore sbaglia, soprattutto sui divieti. Se c'è qualcosa da mostrare, non mancano le
-    # frasi scelte dal modello, né la scheda migliore per la ricerca.
-    if trovate and voti.get(bozza.citazioni, 0) >= RISPONDE_DA:
-        trovate += bozza.citazioni
-    if trovate and fascicolo.schede:
-        trovate = con_la_scheda(trovate, fascicolo.schede[0], domanda)
-
-    sicure = []
-    if promosse and voti[promosse[0]] >= DI_SICURO:
-        sicure = fonti_di([*promosse[0], *sulla_data])
-    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
-
-
-def voti_del_rilettore(
-    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
-) -> dict[tuple[Citazione, ...], float]:
-    """Quanto risponde ogni testo, fino al primo che risponde di sicuro."""
-    candidati = [bozza.citazioni] if bozza.citazioni else []
-    for scheda in da_riguardare(fascicolo, impostazioni):
-        candidati.append((Citazione(scheda, scheda.testo),))
-    voti = {}
-    for citazioni in candidati:
-        voti[citazioni] = voto_per(citazioni, fascicolo.quesito, rilettore, impostazioni)
-        if voti[citazioni] >= DI_SICURO:
-            break
-    return voti
-
-
-def voto_per(
-    citazioni: tuple[Citazione, ...],
-    quesito: Quesito,
-    rilettore: Rilettore,
-    impostazioni: Impostazioni,
-) -> float:
-    note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
-    documento = come_documento(citazioni, note)
-    return quanto_risponde(documento, domanda_intera(quesito), rilettore)
-
-
-def nessuna_risponde_meglio(
-    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
-) -> bool:
-    """Vero se le frasi citate rispondono, e nessun'altra scheda lo fa chiaramente meglio."""
-    voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
-    loro_voto = voti[bozza.citazioni]
-    for citazioni, voto in voti.items():
-        e_un_altra = citazioni[0].scheda not in fonti_di(bozza.citazioni)
-        # Alla prima per la ricerca basta un pareggio.
-        scarto = 0 if citazioni[0].scheda in fascicolo.schede[:1] else SCARTO_CHE_CONTA
-        if e_un_altra and voto >= min(loro_voto + scarto, DI_SICURO):
-            return False
-    return loro_voto >= RISPONDE_DA_SOLA
-
-
-def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
-    """Meno un testo è piaciuto alla ricerca e al modello, più la lettura deve essere sicura."""
-    if citazioni != bozza.citazioni:
-        era_nel_prompt = citazioni[0].scheda in fascicolo.schede
-        return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
-    concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
-    return RISPONDE_DA_RESPINTA if concorde else RISPONDE_DA_SOLA
-
-
-def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:
-    """Le schede del prompt e poi quelle che non ci stavano, se non se n'è chiesto un numero."""
-    schede = list(fascicolo.schede)
-    if not impostazioni.schede:
-        for scheda in fascicolo.trovato.classifica:
-            if scheda.punteggio >= impostazioni.soglia and scheda not in fascicolo.schede:
-                schede.append(scheda)
-    return schede[:DA_RIGUARDARE]
-
-
-def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
-    """Nessuno legge: valgono ciò che è scritto per le date chieste,
-    le schede migliori, e quella di ogni parte.
-    """
-    quesito = fascicolo.quesito
-    trovato = fascicolo.trovato
-    if trovato.elenco:
-        voci = tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
-        return Giudizio(citazioni=voci)
-    citazioni = [
-        citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
-    ]
-    for scheda in fascicolo.schede[:SEMPRE_IN_GARA]:
-        if scheda.punteggio >= DA_MOSTRARE_SENZA_MODELLO * fascicolo.schede[0].punteggio:
-            citazioni = con_la_scheda(citazioni, scheda, quesito.capita)
-    aperte = []
-    for parte in trovato.parti:
-        if not parte.ne_parlano:
-            aperte.append(parte.testo)
-        elif not any(citazione.scheda.testo in parte.ne_parlano for citazione in citazioni):
-            for scheda in schede_della_parte(parte, fascicolo)[:1]:
-                citazioni = con_la_scheda(citazioni, scheda, parte.testo)
-    return Giudizio(citazioni=tuple(citazioni), aperte=tuple(aperte))
-
-
-def schede_della_parte(parte: Parte, fascicolo: Fascicolo) -> list[Scheda]:
-    """Le schede del fascicolo, nell'ordine in cui servono a questa parte."""
-    scelte = {scheda._replace(punteggio=0.0): scheda for scheda in fascicolo.schede}
-    in_ordine = [scheda._replace(punteggio=0.0) for scheda in parte.classifica]
-    return [scelte[scheda] for scheda in in_ordine if scheda in scelte]
-
-
-def con_la_scheda(citazioni: list[Citazione], scheda: Scheda, domanda: str) -> list[Citazione]:
-    if scheda in fonti_di(citazioni):
-        return citazioni
-    return [*citazioni, estratto_da(scheda, domanda)]
-
-
-def estratto_da(scheda: Scheda, domanda: str) -> Citazione:
-    return Citazione(scheda, frase_piu_vicina(scheda, domanda))
-
-
 # ── attrezzi/reception/bozza.py ──
 # Dal testo del modello alle frasi vere dei documenti.
 # Ciò che dice di aver copiato è solo un indizio.
@@ -8937,6 +8539,469 @@ def non_c_entra(
     suoi = segni(citazione.frase)
     delle_altre = segni(" ".join(altra.frase for altra in altre))
     return not suoi & chiesti and suoi & detti <= delle_altre
+
+
+# ── attrezzi/reception/affermazioni.py ──
+# Che cosa afferma una risposta: il codice sceglie i pezzi, e il modello li rilegge.
+
+# Una proposizione si rilegge da sola se ha almeno tante parole nuove, e sono almeno questa quota.
+PAROLE_NUOVE = 2
+QUOTA_DI_NUOVE = 0.5
+
+
+def affermazioni_di(risposta: str, documento: str, domanda: str) -> list[str]:
+    """La risposta, e poi ogni suo pezzo che non usa le parole del documento né della domanda.
+
+    Un pezzo così può essere un'aggiunta, oppure la stessa cosa in altre parole. Dentro una frase
+    quasi tutta vera, un modello piccolo non lo nota.
+    """
+    intera = senza_il_verdetto(risposta)
+    if not intera:
+        return []
+    note = piene(per_esteso(f"{documento} {domanda}"))
+    affermazioni = [intera]
+    for pezzo in proposizioni(intera):
+        if segni(pezzo) != segni(intera) and ha_parole_nuove(pezzo, note):
+            affermazioni.append(pezzo)
+    return affermazioni
+
+
+def senza_il_verdetto(risposta: str) -> str:
+    """Toglie un «Sì» o un «Purtroppo no» in apertura: lontano dalla domanda non dice niente."""
+    for pezzo in proposizioni(risposta):
+        if segni(pezzo):
+            return risposta[risposta.index(pezzo) :]
+    return ""
+
+
+def ha_parole_nuove(pezzo: str, note: set[str]) -> bool:
+    sue = piene(in_cifre(pezzo))
+    nuove = sue - note
+    return len(nuove) >= PAROLE_NUOVE and len(nuove) >= QUOTA_DI_NUOVE * len(sue)
+
+
+def con_i_numeri_in_cifre(testo: str) -> str:
+    """Un modello piccolo non sa che le sette di sera sono le 19:00. Il codice sì."""
+    senza_equivoci = NON_NUMERI.sub(" ", testo)
+    gia_in_cifre = parole(in_cifre(senza_equivoci)) == parole(senza_equivoci)
+    return testo if gia_in_cifre else in_cifre(testo)
+
+
+# ── attrezzi/reception/prezzi.py ──
+# Due file che danno alla stessa voce prezzi diversi.
+
+# «Quanto pago?». Sposta solo l'ordine delle schede.
+CHIEDE_UN_PREZZO = re.compile(
+    r"(?i)\b(cost[aoi]\w*|prezz[oi]|tariff[ae]|quanto (\w+ ){0,3}(pag|spend|vien|è)\w*)"
+)
+
+
+def prezzi_in(testo: str) -> set[str]:
+    return {numero for numero, tipo in numeri(testo) if tipo == "prezzo"}
+
+
+class Prezzata(NamedTuple):
+    """Una voce che ha un prezzo."""
+
+    nome: set[str]  # le parole che le danno il nome
+    intorno: set[str]  # quelle, con il titolo sotto cui sta
+    prezzi: set[str]
+
+
+def voci_di(scheda: Scheda) -> list[Prezzata]:
+    if scheda.riga:
+        prima, *altre = scheda.testo.split("\n")[-1].split("; ")
+        senza_cifre = itertools.takewhile(lambda cella: not any(map(str.isdigit, cella)), altre)
+        nome = piene(" ".join(cella.rpartition(": ")[2] for cella in [prima, *senza_cifre]))
+        voci = [Prezzata(nome, nome | piene(" ".join(scheda.titoli)), prezzi_in(scheda.testo))]
+    else:
+        frasi = frasi_della_scheda(scheda)
+        titolo = piene(scheda.testo.partition(frasi[0])[0])
+        voci = []
+        for frase in frasi:
+            for pezzo in proposizioni(frase.replace(": ", " ")):
+                sue = piene(pezzo)
+                voci.append(Prezzata(sue or titolo, sue | titolo, prezzi_in(pezzo)))
+    return [voce for voce in voci if voce.prezzi]
+
+
+def in_contrasto(scheda: Scheda, altre: Iterable[Scheda], domanda: str) -> list[Scheda]:
+    """Le schede di altri file che, a una voce nominata dalla domanda, danno un altro prezzo."""
+    chieste = piene(domanda)
+    voci = [voce for voce in voci_di(scheda) if voce.intorno & chieste]
+    if not voci:
+        return []
+    massimo = max(len(voce.intorno & chieste) for voce in voci)
+    voci = [voce for voce in voci if len(voce.intorno & chieste) == massimo]
+    trovate = []
+    for altra in altre:
+        if altra.file == scheda.file:
+            continue
+        sue = [sua for sua in voci_di(altra) if sua.intorno & chieste]
+        for voce in voci:
+            stesse = [
+                sua for sua in sue if stessa_voce(voce.nome, voce.intorno, sua.nome, sua.intorno)
+            ]
+            if stesse and not any(voce.prezzi & sua.prezzi for sua in stesse):
+                trovate.append(altra)
+    return list(dict.fromkeys(trovate))
+
+
+def stessa_voce(
+    nome: set[str], intorno: set[str], altro_nome: set[str], altro_intorno: set[str]
+) -> bool:
+    """«Mensile» e «abbonamento mensile» sì; «mensile studenti» e «mensile mattina» no."""
+    return bool(nome & altro_nome) and (nome <= altro_intorno or altro_nome <= intorno)
+
+
+# ── attrezzi/reception/scelta.py ──
+# Scegli: quali schede valgono i token che costano.
+
+QUASI_ALLA_PARI = 0.85
+SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
+SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
+DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
+CON_CUI_CONFRONTARE = 20
+
+
+def prepara_fascicolo(quesito: Quesito, trovato: Trovato, impostazioni: Impostazioni) -> Fascicolo:
+    if trovato.elenco:
+        return Fascicolo(quesito, trovato, trovato.elenco)
+    classifica = list(trovato.classifica)
+    schede = scegli(
+        classifica,
+        impostazioni.schede,
+        impostazioni.soglia,
+        impostazioni.token,
+        impostazioni.caratteri,
+    )
+    contrasti = []
+    for scheda in schede[:DA_CONFRONTARE]:
+        for altra in in_contrasto(scheda, classifica[:CON_CUI_CONFRONTARE], quesito.capita)[:2]:
+            contrasti.append((scheda, altra))
+    schede += [altra for _, altra in contrasti]
+    return Fascicolo(quesito, trovato, tuple(dict.fromkeys(schede)), tuple(contrasti))
+
+
+def scegli(
+    classifica: list[Scheda], quante: int, soglia: float, token: int, spazio: int = 0
+) -> list[Scheda]:
+    """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio`
+    caratteri.
+
+    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne
+    una perché è lunga lascerebbe fuori proprio gli articoli che dicono di più.
+    """
+    scelte: list[Scheda] = []
+    caratteri = spazio or SPAZIO_SCHEDE
+    for posto, scheda in enumerate(classifica[: quante or None]):
+        ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
+        quasi_alla_pari = scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
+        in_gara = posto < SEMPRE_IN_GARA and quasi_alla_pari
+        if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):
+            continue
+        costo = conta_token(nel_prompt("", scheda))
+        if costo <= token:
+            scelte.append(scheda)
+            caratteri -= len(scheda.testo if spazio else con_i_titoli_che_mancano(scheda))
+            token -= costo
+        elif not scelte:
+            raise ErroreDiUso("La domanda non lascia spazio ai documenti nel prompt: accorciala.")
+        elif quante:
+            avvisa(f"Nella finestra del modello entrano solo {len(scelte)} schede.")
+            break
+    return scelte
+
+
+def nel_prompt(sigla: str, scheda: Scheda) -> str:
+    """Una scheda come la legge il modello."""
+    inizio = f"- [{sigla}] " if sigla else "- "
+    return f"{inizio}{con_i_titoli_che_mancano(scheda)}\n"
+
+
+def con_i_titoli_che_mancano(scheda: Scheda) -> str:
+    """In un listino sono lunghi quanto le voci: contano anche loro, nello spazio del prompt."""
+    titoli = [titolo for titolo in scheda.titoli if titolo not in scheda.testo]
+    return f"({' › '.join(titoli)}) {scheda.testo}" if titoli else scheda.testo
+
+
+# ── attrezzi/reception/rilettura.py ──
+# La seconda lettura: il modello, a mente fresca, dice con una parola che cosa c'è in un testo.
+
+Rilettore = Callable[[str | ConEsempi], SiONo]  # legge una richiesta, e risponde con una parola
+
+# Sono in inglese perché così un modello piccolo sbaglia meno, anche su testi italiani.
+# Cominciano allo stesso modo, e il server legge il documento una volta sola.
+# Questa chiede «vero o falso»: con «sì o no», il modello ripete il «No» che apre una risposta.
+CONFERMA = """Document:
+{documento}
+Question: {domanda}
+Answer: {risposta}
+
+Is the answer supported by the document? Reply True or False."""
+# Davanti alla domanda il modello conferma quasi ogni «Sì». Senza, guarda se la frase è vera.
+AFFERMAZIONE = """Document:
+{documento}
+Statement: {affermazione}
+
+Is the statement supported by the document? Reply True or False."""
+# Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
+# no. Con degli esempi davanti distingue peggio.
+RISPONDE = """Document:
+{documento}
+A customer asked: "{domanda}"
+
+Does the document have a rule or a fact that settles this, one way or the other? Reply Yes or No."""
+DIFFERENZA = """A customer asked: "{domanda}"
+
+Is the customer comparing two prices? Reply Yes or No."""
+# Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
+CONFERMA_DA = 0.5
+SMENTITA_SOTTO = 0.15  # senza la domanda, anche un'affermazione vera convince di meno
+RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
+RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
+RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
+DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
+# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
+CONFERMA_SENZA_ACCORDO = 0.9
+NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
+FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
+
+
+def la_ricerca_concorda(citazioni: Sequence[Citazione], fascicolo: Fascicolo) -> bool:
+    """Vero se cita la scheda migliore per la domanda, per una sua parte o per la sua data;
+    oppure se per ogni parte ne cita una che ha le sue parole.
+
+    Ciò che viene da uno strumento non è passato dalla ricerca, e vale come quella.
+    """
+    trovato = fascicolo.trovato
+    migliori = [*fascicolo.schede[:1], *fonti_di(trovato.sulla_data)]
+    for parte in trovato.parti:
+        migliori += parte.classifica[:1]
+    testi_migliori = {scheda.testo for scheda in migliori}
+    for fonte in fonti_di(citazioni):
+        if fonte.testo in testi_migliori or fonte not in fascicolo.schede:
+            return True
+    citati = {fonte.testo for fonte in fonti_di(citazioni)}
+    return bool(trovato.parti) and all(citati & parte.ne_parlano for parte in trovato.parti)
+
+
+def come_documento(citazioni: Sequence[Citazione], note: str = "") -> str:
+    """Solo le frasi citate, sotto il loro titolo: il resto della scheda distrae, e fa aspettare."""
+    righe = []
+    for scheda in fonti_di(citazioni):
+        frasi = di_seguito([citazione for citazione in citazioni if citazione.scheda == scheda])
+        # Senza il titolo, «È compresa nell'annuale» non dice che cosa.
+        if " ".join(titolo_in_testa(scheda).split()) not in frasi:
+            frasi = f"{titolo_in_testa(scheda)} {frasi}"
+        righe.append(nel_prompt("", scheda._replace(testo=" ".join(frasi.split()))))
+    return "".join(righe) + note
+
+
+def di_seguito(citazioni: list[Citazione]) -> str:
+    """Ogni voce di un elenco dopo ciò che lo apre: senza, un divieto sembrerebbe un permesso."""
+    frasi: list[str] = []
+    for citazione in citazioni:
+        intera = citazione.per_intero
+        if frasi[-1:] == intera[:1]:  # l'apertura è stata citata a parte
+            frasi.pop()
+        frasi += intera
+    return " ".join(frasi)
+
+
+def quanto_risponde(
+    documento: str, domanda: str, rilettore: Rilettore, soglia: float = RISPONDE_DA
+) -> float:
+    """Zero, se il documento non risponde alla domanda."""
+    probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda)).si
+    return probabilita if probabilita >= soglia else 0
+
+
+def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
+    return rilettore(DIFFERENZA.format(domanda=domanda)).si >= 0.5
+
+
+def la_conferma(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
+) -> bool:
+    richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
+    return rilettore(richiesta).si >= soglia
+
+
+def la_smentisce(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
+    """Vero se una delle sue affermazioni, letta da sola, nel documento non c'è."""
+    for affermazione in affermazioni_di(risposta, documento, domanda):
+        richiesta = AFFERMAZIONE.format(documento=documento, affermazione=affermazione)
+        if rilettore(richiesta).si < SMENTITA_SOTTO:
+            return True
+    return False
+
+
+def dubbio_del_rilettore(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, concorde: bool
+) -> str:
+    """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
+    per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
+    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
+    risposta = con_i_numeri_in_cifre(risposta)
+    if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
+        return NON_CONFERMATA
+    if la_smentisce(documento, domanda, risposta, rilettore):
+        return NON_CONFERMATA
+    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
+        return FUORI_TEMA
+    return ""
+
+
+# ── attrezzi/reception/estratti.py ──
+# Quali regole mostrare come sono scritte, quando una risposta del modello non c'è o non regge.
+
+DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
+SCARTO_CHE_CONTA = 0.1  # tra due letture; con meno, resta la scelta di chi ha scritto la risposta
+DA_MOSTRARE = 3  # tra i testi riletti
+# Rispetto alla scheda migliore. Sta sotto QUOTA_DI_UNA_RARA: nessuno sa quale parola conti di più.
+DA_MOSTRARE_SENZA_MODELLO = 0.5
+
+
+def secondo_sguardo(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> Giudizio:
+    """Ciò che risponde, tra le frasi citate e le schede migliori.
+
+    Nessuna citazione, se non risponde niente.
+    """
+    voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+
+    def precedenza(citazioni: tuple[Citazione, ...]) -> tuple[bool, bool, float]:
+        """Tra letture incerte, la scelta del modello dice più di qualche punto di scarto."""
+        return voti[citazioni] >= DI_SICURO, citazioni == bozza.citazioni, voti[citazioni]
+
+    promosse = []
+    for citazioni in sorted(voti, key=precedenza, reverse=True):
+        if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo):
+            promosse.append(citazioni)
+
+    domanda = fascicolo.quesito.capita
+    sulla_data = fascicolo.trovato.sulla_data
+    trovate = list(sulla_data)
+    for citazioni in promosse[:DA_MOSTRARE]:
+        if citazioni == bozza.citazioni:
+            trovate += citazioni
+        else:
+            trovate = con_la_scheda(trovate, citazioni[0].scheda, domanda)
+    # Il rilettore sbaglia, soprattutto sui divieti. Se c'è qualcosa da mostrare, non mancano le
+    # frasi scelte dal modello, né la scheda migliore per la ricerca.
+    if trovate and voti.get(bozza.citazioni, 0) >= RISPONDE_DA:
+        trovate += bozza.citazioni
+    if trovate and fascicolo.schede:
+        trovate = con_la_scheda(trovate, fascicolo.schede[0], domanda)
+
+    sicure = []
+    if promosse and voti[promosse[0]] >= DI_SICURO:
+        sicure = fonti_di([*promosse[0], *sulla_data])
+    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
+
+
+def voti_del_rilettore(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> dict[tuple[Citazione, ...], float]:
+    """Quanto risponde ogni testo, fino al primo che risponde di sicuro."""
+    candidati = [bozza.citazioni] if bozza.citazioni else []
+    for scheda in da_riguardare(fascicolo, impostazioni):
+        candidati.append((Citazione(scheda, scheda.testo),))
+    voti = {}
+    for citazioni in candidati:
+        voti[citazioni] = voto_per(citazioni, fascicolo.quesito, rilettore, impostazioni)
+        if voti[citazioni] >= DI_SICURO:
+            break
+    return voti
+
+
+def voto_per(
+    citazioni: tuple[Citazione, ...],
+    quesito: Quesito,
+    rilettore: Rilettore,
+    impostazioni: Impostazioni,
+) -> float:
+    note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
+    documento = come_documento(citazioni, note)
+    return quanto_risponde(documento, domanda_intera(quesito), rilettore)
+
+
+def nessuna_risponde_meglio(
+    bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
+) -> bool:
+    """Vero se le frasi citate rispondono, e nessun'altra scheda lo fa chiaramente meglio."""
+    voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+    loro_voto = voti[bozza.citazioni]
+    for citazioni, voto in voti.items():
+        e_un_altra = citazioni[0].scheda not in fonti_di(bozza.citazioni)
+        # Alla prima per la ricerca basta un pareggio.
+        scarto = 0 if citazioni[0].scheda in fascicolo.schede[:1] else SCARTO_CHE_CONTA
+        if e_un_altra and voto >= min(loro_voto + scarto, DI_SICURO):
+            return False
+    return loro_voto >= RISPONDE_DA_SOLA
+
+
+def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
+    """Meno un testo è piaciuto alla ricerca e al modello, più la lettura deve essere sicura."""
+    if citazioni != bozza.citazioni:
+        era_nel_prompt = citazioni[0].scheda in fascicolo.schede
+        return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
+    concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
+    return RISPONDE_DA_RESPINTA if concorde else RISPONDE_DA_SOLA
+
+
+def da_riguardare(fascicolo: Fascicolo, impostazioni: Impostazioni) -> list[Scheda]:
+    """Le schede del prompt e poi quelle che non ci stavano, se non se n'è chiesto un numero."""
+    schede = list(fascicolo.schede)
+    if not impostazioni.schede:
+        for scheda in fascicolo.trovato.classifica:
+            if scheda.punteggio >= impostazioni.soglia and scheda not in fascicolo.schede:
+                schede.append(scheda)
+    return schede[:DA_RIGUARDARE]
+
+
+def senza_il_modello(fascicolo: Fascicolo) -> Giudizio:
+    """Nessuno legge: valgono ciò che è scritto per le date chieste,
+    le schede migliori, e quella di ogni parte.
+    """
+    quesito = fascicolo.quesito
+    trovato = fascicolo.trovato
+    if trovato.elenco:
+        voci = tuple(estratto_da(scheda, quesito.capita) for scheda in trovato.elenco)
+        return Giudizio(citazioni=voci)
+    citazioni = [
+        citazione for citazione in trovato.sulla_data if citazione.scheda in fascicolo.schede
+    ]
+    for scheda in fascicolo.schede[:SEMPRE_IN_GARA]:
+        if scheda.punteggio >= DA_MOSTRARE_SENZA_MODELLO * fascicolo.schede[0].punteggio:
+            citazioni = con_la_scheda(citazioni, scheda, quesito.capita)
+    aperte = []
+    for parte in trovato.parti:
+        if not parte.ne_parlano:
+            aperte.append(parte.testo)
+        elif not any(citazione.scheda.testo in parte.ne_parlano for citazione in citazioni):
+            for scheda in schede_della_parte(parte, fascicolo)[:1]:
+                citazioni = con_la_scheda(citazioni, scheda, parte.testo)
+    return Giudizio(citazioni=tuple(citazioni), aperte=tuple(aperte))
+
+
+def schede_della_parte(parte: Parte, fascicolo: Fascicolo) -> list[Scheda]:
+    """Le schede del fascicolo, nell'ordine in cui servono a questa parte."""
+    scelte = {scheda._replace(punteggio=0.0): scheda for scheda in fascicolo.schede}
+    in_ordine = [scheda._replace(punteggio=0.0) for scheda in parte.classifica]
+    return [scelte[scheda] for scheda in in_ordine if scheda in scelte]
+
+
+def con_la_scheda(citazioni: list[Citazione], scheda: Scheda, domanda: str) -> list[Citazione]:
+    if scheda in fonti_di(citazioni):
+        return citazioni
+    return [*citazioni, estratto_da(scheda, domanda)]
+
+
+def estratto_da(scheda: Scheda, domanda: str) -> Citazione:
+    return Citazione(scheda, frase_piu_vicina(scheda, domanda))
 
 
 # ── attrezzi/reception/somme.py ──
@@ -9453,8 +9518,9 @@ A_DUE_SCELTE = """Document:
 A customer asked: "{domanda}"
 
 According to the document, what is the answer? Reply Yes or No."""
-VERDETTO_CONFERMATO = 0.4  # su tre scelte
+VERDETTO_CONFERMATO = 0.35  # su tre scelte: più che a caso
 NO_SICURO = 2 / 3
+FORSE_SI = 0.4  # con un sì così probabile, la frase non vale come un no
 NO_SICURO_SOTTO = 0.05  # su due scelte, la probabilità del sì
 NON_E_IL_VERDETTO = (
     "comincia con un sì o un no che, a una lettura da capo, le frasi citate non danno"
@@ -9516,7 +9582,7 @@ def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
     lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
     if lettura.no >= NO_SICURO:
         return True
-    if lettura.si >= VERDETTO_CONFERMATO:
+    if lettura.si >= FORSE_SI:
         return False
     if rilettore(A_DUE_SCELTE.format(documento=documento, domanda=domanda)).si >= NO_SICURO_SOTTO:
         return False

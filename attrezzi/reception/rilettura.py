@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from attrezzi.documenti.frasi import titolo_in_testa
 from attrezzi.modelli.si_o_no import ConEsempi, SiONo
+from attrezzi.reception.affermazioni import affermazioni_di, con_i_numeri_in_cifre
 from attrezzi.reception.scelta import nel_prompt
 from attrezzi.reception.valori import Citazione, Fascicolo, fonti_di
 
@@ -20,6 +21,12 @@ Question: {domanda}
 Answer: {risposta}
 
 Is the answer supported by the document? Reply True or False."""
+# Davanti alla domanda il modello conferma quasi ogni «Sì». Senza, guarda se la frase è vera.
+AFFERMAZIONE = """Document:
+{documento}
+Statement: {affermazione}
+
+Is the statement supported by the document? Reply True or False."""
 # Se gli si chiede solo «il documento risponde?», davanti a un divieto un modello piccolo dice di
 # no. Con degli esempi davanti distingue peggio.
 RISPONDE = """Document:
@@ -31,7 +38,8 @@ DIFFERENZA = """A customer asked: "{domanda}"
 
 Is the customer comparing two prices? Reply Yes or No."""
 # Le soglie stanno dalla parte del danno minore: mostrare la regola com'è scritta.
-CONFERMA_DA = 0.75
+CONFERMA_DA = 0.5
+SMENTITA_SOTTO = 0.15  # senza la domanda, anche un'affermazione vera convince di meno
 RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
 RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
@@ -102,13 +110,25 @@ def la_conferma(
     return rilettore(richiesta).si >= soglia
 
 
+def la_smentisce(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
+    """Vero se una delle sue affermazioni, letta da sola, nel documento non c'è."""
+    for affermazione in affermazioni_di(risposta, documento, domanda):
+        richiesta = AFFERMAZIONE.format(documento=documento, affermazione=affermazione)
+        if rilettore(richiesta).si < SMENTITA_SOTTO:
+            return True
+    return False
+
+
 def dubbio_del_rilettore(
     documento: str, domanda: str, risposta: str, rilettore: Rilettore, concorde: bool
 ) -> str:
     """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
     per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
     per_rispondere = RISPONDE_DA if concorde else DI_SICURO
+    risposta = con_i_numeri_in_cifre(risposta)
     if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
+        return NON_CONFERMATA
+    if la_smentisce(documento, domanda, risposta, rilettore):
         return NON_CONFERMATA
     if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
         return FUORI_TEMA

@@ -32,8 +32,9 @@ A_DUE_SCELTE = """Document:
 A customer asked: "{domanda}"
 
 According to the document, what is the answer? Reply Yes or No."""
-VERDETTO_CONFERMATO = 0.4  # su tre scelte
+VERDETTO_CONFERMATO = 0.35  # su tre scelte: più che a caso
 NO_SICURO = 2 / 3
+FORSE_SI = 0.4  # con un sì così probabile, la frase non vale come un no
 NO_SICURO_SOTTO = 0.05  # su due scelte, la probabilità del sì
 NON_E_IL_VERDETTO = (
     "comincia con un sì o un no che, a una lettura da capo, le frasi citate non danno"
@@ -95,7 +96,7 @@ def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
     lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
     if lettura.no >= NO_SICURO:
         return True
-    if lettura.si >= VERDETTO_CONFERMATO:
+    if lettura.si >= FORSE_SI:
         return False
     if rilettore(A_DUE_SCELTE.format(documento=documento, domanda=domanda)).si >= NO_SICURO_SOTTO:
         return False

@@ -19,7 +19,7 @@ def ask(crew, question=DOMANDA):
 
 
 @pytest.mark.parametrize("provider", ["ollama", "openai"])
-def test_a_sound_answer_passes_untouched_after_three_readings_of_one_word(
+def test_a_sound_answer_passes_untouched_after_four_readings_of_one_word(
     home, server, openai, provider
 ):
     server.replies = [cite(RULE, SOUND)]
@@ -40,7 +40,7 @@ def test_a_sound_answer_passes_untouched_after_three_readings_of_one_word(
     [request] = server.chats
     schema = request["response_format"]["json_schema"]["schema"]
     assert list(schema["properties"]) == ["frasi", "risposta"]
-    assert [reading["max_tokens"] for reading in server.readings] == [1, 1, 1]
+    assert [reading["max_tokens"] for reading in server.readings] == [1, 1, 1, 1]
     assert "tools" not in request
     assert ({"temperature", "max_tokens"} <= request.keys()) == (provider == "ollama")
 
@@ -74,7 +74,7 @@ def test_the_screen_shows_the_question_the_answer_and_the_source_alone(home, ser
     ],
 )
 def test_an_invention_that_is_repeated_gives_way_to_the_passage(here, server, invented, reason):
-    server.replies, server.reader = [invented], reads(confirms=0.6)
+    server.replies, server.reader = [invented], reads(confirms=0.4)
     crew = crea_crew()
     result = crew.kickoff(inputs={"domanda": DOMANDA})
     answer = result.json_dict

@@ -244,14 +244,14 @@ def test_a_yes_that_one_of_its_sentences_denies_gives_way_to_the_rule(here, serv
 def test_a_doubted_reply_keeps_its_no_if_the_best_passage_says_so_alone(
     here, server, quotes, reply, reader, kept
 ):
-    server.replies, server.reader = [cite(quotes, reply)], reads(confirms=0.5, **reader)
+    server.replies, server.reader = [cite(quotes, reply)], reads(confirms=0.4, **reader)
     answer = ask(reception.DOMANDA)
     assert (answer["esito"] == "risposta") == kept == (answer["risposta"] == f"No. «{RULE}»")
 
 
 def test_a_no_that_is_kept_is_not_explained_as_a_reply_that_passed(home, server):
     server.replies = [cite(RULE, "No, non puoi.")]
-    server.reader = reads(confirms=0.5, allows=0.01)
+    server.reader = reads(confirms=0.4, allows=0.01)
     screen = home.run(RECEPTION, "--spiega").stdout
     assert "regge solo il «No»" in screen and "superato" not in screen
 
