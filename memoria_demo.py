@@ -562,6 +562,7 @@ PAROLE_VUOTE = set(
 
 SEGNO_DI_ACCENTO = re.compile(r"[\u0300-\u036f]")
 PAROLA = re.compile(r"[^\W_]+")  # «ospite», «45»
+FINISCE_CON_UNA_INIZIALE = re.compile(r"\b[A-Z]\.\s*\Z")
 
 
 def parole(testo: str) -> list[str]:
@@ -582,7 +583,22 @@ def frasi_di(testo: str) -> list[str]:
     """Le frasi di un testo, così come sono scritte: «dott.» e «art.» non ne chiudono una."""
     from sentencex import segment
 
-    return [frase.strip() for frase in segment("it", testo) if frase.strip()]
+    frasi: list[str] = []
+    precedente = ""
+    for pezzo in segment("it", testo):
+        if tagliata_a_una_sigla(precedente, pezzo):
+            frasi[-1] += pezzo
+        else:
+            frasi.append(pezzo)
+        precedente = pezzo
+    return [frase.strip() for frase in frasi if frase.strip()]
+
+
+def tagliata_a_una_sigla(prima: str, dopo: str) -> bool:
+    """sentencex taglia anche dentro «A.S.D.», e dopo «S.p.A.» quando la frase continua."""
+    if not FINISCE_CON_UNA_INIZIALE.search(prima):
+        return False
+    return prima.endswith(".") or dopo[:1].islower()
 
 
 # Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque

@@ -368,6 +368,7 @@ PAROLE_VUOTE = set(
 
 SEGNO_DI_ACCENTO = re.compile(r"[\u0300-\u036f]")
 PAROLA = re.compile(r"[^\W_]+")  # «ospite», «45»
+FINISCE_CON_UNA_INIZIALE = re.compile(r"\b[A-Z]\.\s*\Z")
 
 
 def parole(testo: str) -> list[str]:
@@ -388,7 +389,22 @@ def frasi_di(testo: str) -> list[str]:
     """Le frasi di un testo, così come sono scritte: «dott.» e «art.» non ne chiudono una."""
     from sentencex import segment
 
-    return [frase.strip() for frase in segment("it", testo) if frase.strip()]
+    frasi: list[str] = []
+    precedente = ""
+    for pezzo in segment("it", testo):
+        if tagliata_a_una_sigla(precedente, pezzo):
+            frasi[-1] += pezzo
+        else:
+            frasi.append(pezzo)
+        precedente = pezzo
+    return [frase.strip() for frase in frasi if frase.strip()]
+
+
+def tagliata_a_una_sigla(prima: str, dopo: str) -> bool:
+    """sentencex taglia anche dentro «A.S.D.», e dopo «S.p.A.» quando la frase continua."""
+    if not FINISCE_CON_UNA_INIZIALE.search(prima):
+        return False
+    return prima.endswith(".") or dopo[:1].islower()
 
 
 # Verbi di servizio, avverbi e parole con cui si parla di un documento: stanno bene in qualunque
@@ -5730,16 +5746,12 @@ def capoversi(blocco: str) -> list[str]:
 def frasi_come_scritte(testo: str) -> list[str]:
     """Le frasi con i loro a capo, e senza il numero che apre una voce di elenco."""
     su_una_riga = testo.replace("\n", " ")
-    frasi: list[str] = []
+    frasi = []
     fine = 0
     for frase in frasi_di(su_una_riga):
         inizio = su_una_riga.index(frase, fine)
-        attaccata = bool(frasi) and inizio == fine  # senza uno spazio è una sigla, come «A.S.D.»
         fine = inizio + len(frase)
-        if attaccata:
-            frasi[-1] += testo[inizio:fine]
-        else:
-            frasi.append(testo[inizio:fine])
+        frasi.append(testo[inizio:fine])
     return [NUMERO_IN_TESTA.sub("", frase) for frase in frasi]
 
 

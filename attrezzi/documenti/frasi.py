@@ -102,16 +102,12 @@ def capoversi(blocco: str) -> list[str]:
 def frasi_come_scritte(testo: str) -> list[str]:
     """Le frasi con i loro a capo, e senza il numero che apre una voce di elenco."""
     su_una_riga = testo.replace("\n", " ")
-    frasi: list[str] = []
+    frasi = []
     fine = 0
     for frase in frasi_di(su_una_riga):
         inizio = su_una_riga.index(frase, fine)
-        attaccata = bool(frasi) and inizio == fine  # senza uno spazio è una sigla, come «A.S.D.»
         fine = inizio + len(frase)
-        if attaccata:
-            frasi[-1] += testo[inizio:fine]
-        else:
-            frasi.append(testo[inizio:fine])
+        frasi.append(testo[inizio:fine])
     return [NUMERO_IN_TESTA.sub("", frase) for frase in frasi]
 
 
