@@ -17,6 +17,11 @@ PREZZO_A_PAROLE = r"\b([a-z]+) (?:di )?(?:euros?\b|€)(?! ?\d)"  # «una ventin
 VOCE_DI_ELENCO = re.compile(r"(?m)(^|: )(\d[.)]|[-•]) ")  # «- », «1) »
 TRA_DUE_VOCI = re.compile(rf"{FINE_VOCE}|\n- ")
 DOPO_IL_NOME_DI_COLONNA = re.compile(r"(?<=\D): ")  # in «Soci: 8»
+NON_DIVIDERE = "\t"  # ne tiene il posto, mentre si divide alla punteggiatura
+# Una «e» che tocca un prezzo: «la pasta 9 euro e il dolce 4», «€ 9 la pasta e € 4 il dolce».
+TRA_DUE_PREZZI = re.compile(r"(?:(?<=[\d€])|(?<=euro)) e | e (?=[\d€])")
+TRA_DUE_CELLE = "; "
+DA_ABBINARE = ("prezzo", "orario")  # le cifre di cui si controlla a che cosa si riferiscono
 RISPOSTA_SECCA = 2  # al più, in proposizioni
 
 Cifra = tuple[str, str]  # un numero, e ciò che misura
@@ -81,28 +86,56 @@ def cifre_scambiate(risposta: str, testi: list[str], domanda: str) -> str:
     """
     fonte = pezzi_con_cifre(testi)
     detti = proposizioni(in_cifre(per_esteso(con_i_giorni(NON_NUMERI.sub(" ", risposta)))))
-    # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda.
-    sottintese = piene(domanda) if len(detti) <= RISPOSTA_SECCA else set()
-    for pezzo in detti:
+    # Una risposta secca, come «Alle 19», parla di ciò che nomina la domanda. Con due prezzi, non
+    # si sa quali parole della domanda vadano con l'uno e quali con l'altro.
+    secca = len(detti) <= RISPOSTA_SECCA and quanti_prezzi("; ".join(detti)) <= 1
+    sottintese = piene(domanda) if secca else set()
+    for pezzo in un_prezzo_alla_volta(detti):
         for numero, tipo in numeri(pezzo):
-            if tipo in ("prezzo", "orario") and e_di_un_altro(
+            if tipo in DA_ABBINARE and e_di_un_altro(
                 (numero, tipo), piene(pezzo), sottintese, fonte
             ):
                 return f"nelle schede citate questo {tipo} riguarda un'altra cosa: {numero}"
     return ""
 
 
+def un_prezzo_alla_volta(detti: list[str]) -> list[str]:
+    """Se due prezzi restano insieme, non si vede quali parole stanno con l'uno o con l'altro."""
+    pezzi: list[str] = []
+    for detto in detti:
+        pezzi += TRA_DUE_PREZZI.split(detto) if quanti_prezzi(detto) > 1 else [detto]
+    return pezzi
+
+
+def quanti_prezzi(testo: str) -> int:
+    return sum(tipo == "prezzo" for _, tipo in numeri(testo))
+
+
 def pezzi_con_cifre(testi: list[str]) -> list[tuple[set[str], dict[str, str]]]:
     """Le parole e i numeri di ogni proposizione.
 
-    Una cella tiene con sé il nome della sua colonna.
+    Una cella tiene con sé il nome della sua colonna, e quello della sua riga.
     """
     pezzi = []
     for testo in testi:
         for voce in TRA_DUE_VOCI.split(testo):
-            voce = DOPO_IL_NOME_DI_COLONNA.sub(" ", in_cifre(per_esteso(voce)))
-            pezzi += [(piene(pezzo), dict(numeri(pezzo))) for pezzo in proposizioni(voce)]
+            voce = in_cifre(per_esteso(voce))
+            nome = nome_della_riga(voce)
+            for pezzo in proposizioni(DOPO_IL_NOME_DI_COLONNA.sub(NON_DIVIDERE, voce)):
+                # Sono i due punti di «Prezzo (€): 8» a dire che quello è un prezzo.
+                cella = pezzo.replace(NON_DIVIDERE, ": ")
+                cifre = dict(numeri(cella))
+                pezzi.append((nome | piene(cella), cifre))
     return pezzi
+
+
+def nome_della_riga(voce: str) -> set[str]:
+    """Le parole delle celle senza prezzi né orari: in «Sorbetto; € 4» dicono di chi è il prezzo."""
+    nome: set[str] = set()
+    for cella in voce.split(TRA_DUE_CELLE):
+        if not any(tipo in DA_ABBINARE for _, tipo in numeri(cella)):
+            nome |= piene(cella)
+    return nome
 
 
 def e_di_un_altro(
