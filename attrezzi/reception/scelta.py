@@ -11,6 +11,8 @@ from attrezzi.reception.valori import Fascicolo, Impostazioni, Quesito, Trovato
 
 QUASI_ALLA_PARI = 0.85
 SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
+# Di un listino in quello spazio stanno trenta righe, e tra tante un modello piccolo si perde.
+MAX_SCHEDE = 8
 SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
 DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
 CON_CUI_CONFRONTARE = 20
@@ -41,13 +43,14 @@ def scegli(
     """Le migliori sopra la soglia: `quante`, oppure (con zero) quelle che stanno in `spazio`
     caratteri.
 
-    Senza `spazio` si va in ordine fino a riempire SPAZIO_SCHEDE, e l'ultima entra intera: saltarne
-    una perché è lunga lascerebbe fuori proprio gli articoli che dicono di più.
+    Senza `spazio` si va in ordine fino a MAX_SCHEDE o a riempire SPAZIO_SCHEDE, e l'ultima entra
+    intera: saltarne una perché è lunga lascerebbe fuori proprio gli articoli che dicono di più.
     """
     scelte: list[Scheda] = []
     caratteri = spazio or SPAZIO_SCHEDE
     for posto, scheda in enumerate(classifica[: quante or None]):
-        ci_sta = len(scheda.testo) <= caratteri if spazio else caratteri > 0
+        c_e_posto = caratteri > 0 and len(scelte) < MAX_SCHEDE
+        ci_sta = len(scheda.testo) <= caratteri if spazio else c_e_posto
         quasi_alla_pari = scheda.punteggio >= QUASI_ALLA_PARI * classifica[0].punteggio
         in_gara = posto < SEMPRE_IN_GARA and quasi_alla_pari
         if scheda.punteggio < soglia or not (quante or ci_sta or in_gara):

@@ -585,6 +585,12 @@ def test_the_quote_under_a_rejected_reply_needs_a_surer_reading(here, server, se
 
 
 def test_headings_take_their_share_of_the_prompts_room():
-    row = reception.Scheda("listino.csv", None, "x" * 47, riga=1, punteggio=1.0)
-    rows = [row._replace(riga=n, titolo="T" * 50) for n in range(1, 60)]
-    assert len(reception.scegli(rows, 0, 0, 10_000)) == reception.SPAZIO_SCHEDE // 100
+    row = reception.Scheda("listino.csv", None, "x" * 197, riga=1, punteggio=1.0)
+    rows = [row._replace(riga=n, titolo="T" * 200) for n in range(1, 60)]
+    assert len(reception.scegli(rows, 0, 0, 10_000)) == reception.SPAZIO_SCHEDE // 400
+
+
+@pytest.mark.parametrize(("asked", "room", "given"), [(0, 0, 8), (20, 0, 20), (0, 300, 30)])
+def test_a_small_model_gets_only_the_best_rows_of_a_long_list(asked, room, given):
+    rows = [reception.Scheda("menu.csv", None, "x" * 10, riga=n, punteggio=1.0) for n in range(60)]
+    assert reception.scegli(rows, asked, 0, 10_000, room) == rows[:given]
