@@ -10703,12 +10703,14 @@ def riprova(
     impostazioni: Impostazioni,
 ) -> Giudizio:
     """La nuova risposta passa lo stesso controllo della prima. Se non regge, resta l'estratto."""
-    if not primo.sicure or set(primo.sicure) == set(fascicolo.schede):
+    # Se mancasse la scheda di una parte della domanda, il modello ne inventerebbe la risposta.
+    schede = tuple(dict.fromkeys([*primo.sicure, *fonti_di(primo.aggiunte)]))
+    if not primo.sicure or set(schede) == set(fascicolo.schede):
         return primo
-    scritto = scrittore(primo.sicure)
-    bozza = leggi_bozza(scritto, fascicolo._replace(schede=primo.sicure), [])
+    scritto = scrittore(schede)
+    bozza = leggi_bozza(scritto, fascicolo._replace(schede=schede), [])
     # In testa resta la scheda migliore per la ricerca: a chi ne cita un'altra si chiede di più.
-    tutte = tuple(dict.fromkeys(fascicolo.schede + primo.sicure))
+    tutte = tuple(dict.fromkeys(fascicolo.schede + schede))
     secondo = giudica(bozza, fascicolo._replace(schede=tutte), rilettore, impostazioni)
     migliore = secondo if secondo.risposta else primo
     return migliore._replace(motivo=primo.motivo, riscritta=scritto, riformulata=primo.riformulata)

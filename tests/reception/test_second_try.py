@@ -45,6 +45,19 @@ def test_a_second_failure_leaves_the_rule_and_there_is_no_third_try(here, server
     assert len(server.chats) == 2
 
 
+def test_the_second_prompt_holds_a_passage_for_each_part(here, server):
+    def settles(prompt):
+        document, question = prompt.split("A customer asked")
+        return float(("8 euro" if "ospite" in question else "lucchetto") in document)
+
+    whole = cite(["8 euro", "lucchetto"], "Un ospite paga 8 euro. Si usa il proprio lucchetto.")
+    server.replies, server.reader = [WRONG_PRICE, whole], reads(answers=settles)
+    answer = ask("Quanto paga un ospite? E come si chiudono gli armadietti?")
+    one, two = server.prompts
+    assert "8 euro" in two and "lucchetto" in two and len(two) < len(one)
+    assert answer["esito"] == "risposta" and len(answer["fonti"]) == 2
+
+
 def test_with_no_sure_passage_the_model_does_not_write_again(here, server):
     server.replies, server.reader = [WRONG_PRICE, RIGHT], on_the_price(sure=0.4)
     assert ask()["esito"] == "estratto" and len(server.chats) == 1
