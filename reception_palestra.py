@@ -10660,9 +10660,15 @@ def cerca_ancora(
     if not scheda:
         return giudizio
 
-    intera = (Citazione(scheda, scheda.testo),)
-    if voto_per(intera, quesito, rilettore, impostazioni) < RISPONDE_DA_SOLA:
+    def voto_di(letta: Scheda) -> float:
+        return voto_per((Citazione(letta, letta.testo),), quesito, rilettore, impostazioni)
+
+    if voto_di(scheda) < RISPONDE_DA_SOLA:
         return giudizio
+    # Da sola davanti al modello, una voce simile a quella chiesta darebbe il prezzo sbagliato.
+    if any(voto_di(altra) > voto_di(scheda) for altra in fonti_di(giudizio.citazioni)):
+        in_coda = con_la_scheda(list(giudizio.citazioni), scheda, quesito.capita)
+        return giudizio._replace(citazioni=tuple(in_coda))
     sulla_data = fascicolo.trovato.sulla_data
     gia_citate = [citazione for citazione in giudizio.citazioni if citazione.scheda == scheda]
     sue = con_la_scheda(gia_citate, scheda, f"{quesito.capita} {frase}")

@@ -71,6 +71,16 @@ def test_a_passage_lost_among_others_gets_a_second_try_and_is_cited_once(
     assert [RULE in prompt for prompt in server.prompts] == [True, True]
 
 
+@pytest.mark.parametrize(("look_alike", "outcome"), [(0.25, "risposta"), (0.45, "estratto")])
+def test_there_is_no_second_try_from_a_passage_that_reads_worse_than_another(
+    here, server, far_down, look_alike, outcome
+):
+    server.reader = reads(answers=lambda prompt: 0.3 if RULE in prompt else look_alike)
+    answer = ask()
+    assert answer["esito"] == outcome and RULE in answer["risposta"]
+    assert len(server.chats) == (2 if outcome == "risposta" else 1)
+
+
 def test_a_reply_that_passes_costs_no_other_search(here, server, far_down):
     server.replies = [RIGHT]
     assert ask("Chi paga gli imballaggi?")["esito"] == "risposta" and not rewordings(server)
