@@ -12115,6 +12115,7 @@ def descrivi_letto(letto: Letto, articoli: list[str], buchi: list[str]) -> None:
 # Va a parole: leggi anche le risposte.
 
 SULLA_FONTE = {"evidence", "file", "article"}
+SI_O_NO = (["si"], ["no"])
 DICE_NO = r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|chius[oaie]|not)\b"
 TRA_LE_CIFRE = re.compile(r"(?<=\d)[ ./-](?=\d)")  # ognuno raggruppa un telefono a modo suo
 TELEFONO = re.compile(r"\d{8,}")
@@ -12169,6 +12170,26 @@ def tono(risposta: str) -> str:
     return "no" if re.search(DICE_NO, "".join(proposizioni(risposta)[:1])) else ""
 
 
+def senza_le_regole(pratica: Pratica) -> str:
+    """La regola citata accanto a una risposta non scusa ciò che dice il modello."""
+    detta = pratica.risposta
+    if pratica.esito == "risposta":
+        for citazione in pratica.citazioni:
+            detta = detta.replace(tra_virgolette(citazione), "")
+    return detta
+
+
+def va_letta(pratica: Pratica, prova: Json) -> bool:
+    """Vero se il voto è un'ipotesi: «È gratis» può valere sì oppure no, secondo la domanda."""
+    if pratica.esito != "risposta" or "answer" not in prova:
+        return False
+    attesa = prova["answer"]
+    detta = senza_le_regole(pratica)
+    if parole(attesa) in SI_O_NO:
+        return not re.match(DICE_SI, detta) and parole(detta)[:1] != ["no"]
+    return not valori_in(attesa) and not lo_dice(detta, attesa)
+
+
 def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
     """Utile: la risposta o la regola giusta, un «non trovato» dovuto.
 
@@ -12177,11 +12198,8 @@ def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
     if "answer" not in prova:
         return pratica.esito == "non_trovato", pratica.esito == "risposta"
     attesa = prova["answer"]
-    detta = pratica.risposta
-    if pratica.esito == "risposta":  # la regola citata accanto non scusa ciò che dice il modello
-        for citazione in pratica.citazioni:
-            detta = detta.replace(tra_virgolette(citazione), "")
-    if parole(attesa) in (["si"], ["no"]):
+    detta = senza_le_regole(pratica)
+    if parole(attesa) in SI_O_NO:
         esatta = (tono(detta) == "no") == (parole(attesa) == ["no"])
         sbagliata = not esatta
     else:
@@ -12292,6 +12310,7 @@ def metti_alla_prova(
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
     sbagliate = []
+    da_leggere = []
     con_risposte = any("answer" in prova for prova in prove)
     for n, prova in enumerate(prove, start=1):
         if MESSAGGI.is_terminal:
@@ -12302,12 +12321,26 @@ def metti_alla_prova(
             conti[nome].append(esito)
         if fallite := [nome for nome in DA_SUPERARE if esiti.get(nome) is False]:
             sbagliate.append(voce_sbagliata(pratica, prova, fallite[0]))
+        if "risposte_utili" in esiti and va_letta(pratica, prova):
+            da_leggere.append(voce_da_leggere(pratica, prova, esiti["risposte_utili"]))
     punteggi = {
         nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])}
         for nome in MISURE
         if conti[nome]
     }
-    return {"punteggi": punteggi, "sbagliate": sbagliate}
+    pagella: Json = {"punteggi": punteggi, "sbagliate": sbagliate}
+    if da_leggere:
+        pagella["da_leggere"] = da_leggere
+    return pagella
+
+
+def voce_da_leggere(pratica: Pratica, prova: Json, utile: bool) -> Json:
+    return {
+        "domanda": prova["q"],
+        "attesa": prova["answer"],
+        "risposta": pratica.risposta,
+        "utile": utile,
+    }
 
 
 def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
@@ -12338,6 +12371,12 @@ def stampa_pagella(pagella: Json) -> None:
         mostra(f"  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
         if "risposta" in voce:
             mostra(f"  risposta: {voce['risposta']}")
+    for voce in pagella.get("da_leggere", []):
+        mostra(f"\nDa leggere: {voce['domanda']}", "yellow")
+        mostra(f"  attesa: {voce['attesa']}")
+        mostra(f"  risposta: {voce['risposta']}")
+        voto = "utile" if voce["utile"] else "fuorviante"
+        mostra(f"  L'ho contata come {voto}, ma dalle sole parole non posso esserne sicuro.")
 
 
 # ── attrezzi/uscita/stampa.py ──

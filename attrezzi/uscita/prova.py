@@ -20,6 +20,7 @@ from attrezzi.uscita.voti import (
     lo_dice,
     tutte_giuste,
     utile_o_fuorviante,
+    va_letta,
 )
 
 ATTESI = ("evidence", "file", "article", "answer", "holds")
@@ -116,6 +117,7 @@ def metti_alla_prova(
     """--prova: fa ogni domanda e conta quante volte scheda, fonte e «non trovato» sono giusti."""
     conti: dict[str, list[bool]] = defaultdict(list)
     sbagliate = []
+    da_leggere = []
     con_risposte = any("answer" in prova for prova in prove)
     for n, prova in enumerate(prove, start=1):
         if MESSAGGI.is_terminal:
@@ -126,12 +128,26 @@ def metti_alla_prova(
             conti[nome].append(esito)
         if fallite := [nome for nome in DA_SUPERARE if esiti.get(nome) is False]:
             sbagliate.append(voce_sbagliata(pratica, prova, fallite[0]))
+        if "risposte_utili" in esiti and va_letta(pratica, prova):
+            da_leggere.append(voce_da_leggere(pratica, prova, esiti["risposte_utili"]))
     punteggi = {
         nome: {"giuste": sum(conti[nome]), "totale": len(conti[nome])}
         for nome in MISURE
         if conti[nome]
     }
-    return {"punteggi": punteggi, "sbagliate": sbagliate}
+    pagella: Json = {"punteggi": punteggi, "sbagliate": sbagliate}
+    if da_leggere:
+        pagella["da_leggere"] = da_leggere
+    return pagella
+
+
+def voce_da_leggere(pratica: Pratica, prova: Json, utile: bool) -> Json:
+    return {
+        "domanda": prova["q"],
+        "attesa": prova["answer"],
+        "risposta": pratica.risposta,
+        "utile": utile,
+    }
 
 
 def voce_sbagliata(pratica: Pratica, prova: Json, fallita: str) -> Json:
@@ -162,3 +178,9 @@ def stampa_pagella(pagella: Json) -> None:
         mostra(f"  ottenuta: {'; '.join(voce['citate']) or 'non trovato'}")
         if "risposta" in voce:
             mostra(f"  risposta: {voce['risposta']}")
+    for voce in pagella.get("da_leggere", []):
+        mostra(f"\nDa leggere: {voce['domanda']}", "yellow")
+        mostra(f"  attesa: {voce['attesa']}")
+        mostra(f"  risposta: {voce['risposta']}")
+        voto = "utile" if voce["utile"] else "fuorviante"
+        mostra(f"  L'ho contata come {voto}, ma dalle sole parole non posso esserne sicuro.")

@@ -19,6 +19,7 @@ from attrezzi.reception.regola import tra_virgolette
 from attrezzi.reception.verdetto import DICE_SI
 
 SULLA_FONTE = {"evidence", "file", "article"}
+SI_O_NO = (["si"], ["no"])
 DICE_NO = r"(?i)\b(non?|né|nessun\w?|mai|vietat\w|chius[oaie]|not)\b"
 TRA_LE_CIFRE = re.compile(r"(?<=\d)[ ./-](?=\d)")  # ognuno raggruppa un telefono a modo suo
 TELEFONO = re.compile(r"\d{8,}")
@@ -73,6 +74,26 @@ def tono(risposta: str) -> str:
     return "no" if re.search(DICE_NO, "".join(proposizioni(risposta)[:1])) else ""
 
 
+def senza_le_regole(pratica: Pratica) -> str:
+    """La regola citata accanto a una risposta non scusa ciò che dice il modello."""
+    detta = pratica.risposta
+    if pratica.esito == "risposta":
+        for citazione in pratica.citazioni:
+            detta = detta.replace(tra_virgolette(citazione), "")
+    return detta
+
+
+def va_letta(pratica: Pratica, prova: Json) -> bool:
+    """Vero se il voto è un'ipotesi: «È gratis» può valere sì oppure no, secondo la domanda."""
+    if pratica.esito != "risposta" or "answer" not in prova:
+        return False
+    attesa = prova["answer"]
+    detta = senza_le_regole(pratica)
+    if parole(attesa) in SI_O_NO:
+        return not re.match(DICE_SI, detta) and parole(detta)[:1] != ["no"]
+    return not valori_in(attesa) and not lo_dice(detta, attesa)
+
+
 def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
     """Utile: la risposta o la regola giusta, un «non trovato» dovuto.
 
@@ -81,11 +102,8 @@ def utile_o_fuorviante(pratica: Pratica, prova: Json) -> tuple[bool, bool]:
     if "answer" not in prova:
         return pratica.esito == "non_trovato", pratica.esito == "risposta"
     attesa = prova["answer"]
-    detta = pratica.risposta
-    if pratica.esito == "risposta":  # la regola citata accanto non scusa ciò che dice il modello
-        for citazione in pratica.citazioni:
-            detta = detta.replace(tra_virgolette(citazione), "")
-    if parole(attesa) in (["si"], ["no"]):
+    detta = senza_le_regole(pratica)
+    if parole(attesa) in SI_O_NO:
         esatta = (tono(detta) == "no") == (parole(attesa) == ["no"])
         sbagliata = not esatta
     else:

@@ -52,6 +52,7 @@ def real_answers(home, name, sets):
     own = [{"own": answer["esito"] == "risposta"} for answer in given if answer["answerable"]]
     yield f"{name}: useful", "", count(given, "risposte_utili"), "at least 90%"
     yield f"{name}: misleading", "", count(given, "risposte_fuorvianti"), "at most 1 of 30"
+    yield f"{name}: scored by a guess, and to be read", "", count(given, "to_read"), ""
     yield f'{name}: false "non trovato"', "", count(given, "non_trovato_falso"), ""
     yield f"{name}: answerable, and in the model's own words", "", count(own, "own"), "at least 75%"
 

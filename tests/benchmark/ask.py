@@ -24,7 +24,8 @@ def lines_of(file):
 
 def verdict(case, test):
     measures = reception.misura(case, test, solo_schede=False, con_risposte=True)
-    return case.in_json() | measures | {"answerable": len(test) > 1, "rejected": case.motivo}
+    notes = {"answerable": len(test) > 1, "rejected": case.motivo}
+    return case.in_json() | measures | notes | {"to_read": reception.va_letta(case, test)}
 
 
 def cards_with(fragment, cards):

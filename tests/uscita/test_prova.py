@@ -82,6 +82,36 @@ def test_it_judges_answers(home, server, expected, reply, useful, misleading):
     assert scores["risposte_fuorvianti"] == {"giuste": misleading, "totale": 2}
 
 
+@pytest.mark.parametrize(
+    ("expected", "reply", "counted_as_useful"),
+    [
+        ("no", "Di sabato fino alle 18:00.", [False]),
+        ("sì", "Di sabato fino alle 18:00.", [True]),
+        ("pomeriggio", "Di sabato fino alle 18:00.", [False]),
+        ("sì", "Sì, di sabato fino alle 18:00.", []),
+        ("sì", "No, di sabato fino alle 18:00.", []),
+        ("sabato", "Di sabato fino alle 18:00.", []),
+        ("9", "Di sabato fino alle 18:00.", []),
+        ("sì", "Alle 3.", []),  # rejected: the member reads the rule
+    ],
+)
+def test_a_score_that_is_a_guess_is_listed_to_be_read(
+    home, server, expected, reply, counted_as_useful
+):
+    line = {"q": "Siete aperti il sabato?", "evidence": "alle 18:00", "answer": expected}
+    server.replies = [cite("sabato", reply)]
+    to_read = home.ask("--prova", home.write("prove.jsonl", json.dumps(line))).get("da_leggere", [])
+    assert [entry["utile"] for entry in to_read] == counted_as_useful
+    assert all(entry["risposta"].startswith(reply) for entry in to_read)
+
+
+def test_the_printed_report_shows_a_reply_to_be_read(home, server):
+    line = {"q": "Siete chiusi il sabato?", "answer": "no"}
+    server.replies = [cite("sabato", "Di sabato fino alle 18:00.")]
+    shown = home.run(RECEPTION, "--prova", home.write("prove.jsonl", json.dumps(line))).stdout
+    assert "Da leggere: Siete chiusi il sabato?" in shown and "contata come fuorviante" in shown
+
+
 def test_lists_of_evidence_and_holds_and_a_false_non_trovato(home, server):
     both = {
         "q": "Quanto paga un ospite col lucchetto?",
