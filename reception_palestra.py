@@ -8671,7 +8671,7 @@ def stessa_voce(
 
 QUASI_ALLA_PARI = 0.85
 SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
-# Di un listino in quello spazio stanno trenta righe, e tra tante un modello piccolo si perde.
+# Di un listino in quello spazio stanno trenta righe, ma le ultime allungano solo l'attesa.
 MAX_SCHEDE = 8
 SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
 DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
@@ -10663,10 +10663,11 @@ def cerca_ancora(
     def voto_di(letta: Scheda) -> float:
         return voto_per((Citazione(letta, letta.testo),), quesito, rilettore, impostazioni)
 
-    if voto_di(scheda) < RISPONDE_DA_SOLA:
+    voto = voto_di(scheda)
+    if voto < RISPONDE_DA_SOLA:
         return giudizio
     # Da sola davanti al modello, una voce simile a quella chiesta darebbe il prezzo sbagliato.
-    if any(voto_di(altra) > voto_di(scheda) for altra in fonti_di(giudizio.citazioni)):
+    if any(voto_di(altra) > voto for altra in fonti_di(giudizio.citazioni)):
         in_coda = con_la_scheda(list(giudizio.citazioni), scheda, quesito.capita)
         return giudizio._replace(citazioni=tuple(in_coda))
     sulla_data = fascicolo.trovato.sulla_data

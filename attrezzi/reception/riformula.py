@@ -64,10 +64,11 @@ def cerca_ancora(
     def voto_di(letta: Scheda) -> float:
         return voto_per((Citazione(letta, letta.testo),), quesito, rilettore, impostazioni)
 
-    if voto_di(scheda) < RISPONDE_DA_SOLA:
+    voto = voto_di(scheda)
+    if voto < RISPONDE_DA_SOLA:
         return giudizio
     # Da sola davanti al modello, una voce simile a quella chiesta darebbe il prezzo sbagliato.
-    if any(voto_di(altra) > voto_di(scheda) for altra in fonti_di(giudizio.citazioni)):
+    if any(voto_di(altra) > voto for altra in fonti_di(giudizio.citazioni)):
         in_coda = con_la_scheda(list(giudizio.citazioni), scheda, quesito.capita)
         return giudizio._replace(citazioni=tuple(in_coda))
     sulla_data = fascicolo.trovato.sulla_data

@@ -11,7 +11,7 @@ from attrezzi.reception.valori import Fascicolo, Impostazioni, Quesito, Trovato
 
 QUASI_ALLA_PARI = 0.85
 SPAZIO_SCHEDE = 2000  # quanti caratteri di schede riceve il modello: ognuno in più è un'attesa
-# Di un listino in quello spazio stanno trenta righe, e tra tante un modello piccolo si perde.
+# Di un listino in quello spazio stanno trenta righe, ma le ultime allungano solo l'attesa.
 MAX_SCHEDE = 8
 SEMPRE_IN_GARA = 3  # le prime entrano anche oltre lo spazio, se sono quasi alla pari
 DA_CONFRONTARE = 5  # di queste si guarda se un altro file dà un prezzo diverso
