@@ -1102,12 +1102,30 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
     """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7),
     ognuno con ciò che misura, se si capisce.
     """
+    for numero, trovato in numeri_al_loro_posto(testo):
+        yield numero, che_cosa_misura(trovato)
+
+
+def cose_contate(testo: str) -> list[tuple[str, str]]:
+    """Ogni numero, con la radice di ciò che conta: «2 notti» dà ("2", "nott").
+
+    Per un prezzo, un orario o un numero che sta da solo, la radice è vuota.
+    """
+    contate = []
+    for numero, trovato in numeri_al_loro_posto(testo):
+        cosa = COSA_CONTATA.match(trovato.string, trovato.end())
+        parola = cosa[0] if cosa and che_cosa_misura(trovato) == "numero" else ""
+        contate.append((numero, "".join(radici(parola))))
+    return contate
+
+
+def numeri_al_loro_posto(testo: str) -> Iterator[tuple[str, re.Match[str]]]:
     testo = RINVIO.sub(" ", in_cifre(testo))
     for trovato in NUMERO_IN_CIFRE.finditer(testo):
         numero = str(valore(trovato["interi"]))
         if decimali := (trovato["decimali"] or "").rstrip("0"):
             numero += f",{decimali:0<2}"
-        yield numero, che_cosa_misura(trovato)
+        yield numero, trovato
 
 
 def che_cosa_misura(trovato: re.Match[str]) -> str:
@@ -9369,6 +9387,28 @@ def risponde(citazione: Citazione, quesito: Quesito, rilettore: Rilettore) -> bo
     return False
 
 
+# ── attrezzi/reception/conteggi.py ──
+# Un numero vero, ma dato alla cosa sbagliata: «3 notti», da «3 giorni e 2 notti».
+
+
+def conteggi_scambiati(risposta: str, testi: list[str], domanda: str) -> str:
+    """Nei testi quel numero conta solo altro, e quella cosa ha un altro numero.
+
+    Una condizione sola non basta: «10 atleti» può essere un altro modo di dire «10 giocatori».
+    """
+    scritti = cose_contate("\n".join(testi))
+    chiesti = {numero for numero, _ in cose_contate(domanda)}
+    for numero, cosa in cose_contate(NON_NUMERI.sub(" ", risposta)):
+        if not cosa or numero in chiesti:
+            continue
+        sue_cose = {altra for altro, altra in scritti if altro == numero}
+        conta_solo_altro = cosa not in sue_cose and "" not in sue_cose
+        ha_un_altro_numero = any(altra == cosa for _, altra in scritti)
+        if sue_cose and conta_solo_altro and ha_un_altro_numero:
+            return f"nelle schede citate questo numero conta un'altra cosa: {numero}"
+    return ""
+
+
 # ── attrezzi/reception/controllo.py ──
 # Il controllo su ciò che è esatto: articoli, recapiti, cifre, giorni e date.
 # Il senso spetta alla seconda lettura.
@@ -9406,6 +9446,7 @@ def invenzioni(
         (orario_di_un_altro_giorno, domanda),
         (date_inventate, domanda_e_caso),
         (cifre_scambiate, domanda),
+        (conteggi_scambiati, domanda_e_caso),
     ]
     for controllo, del_socio in controlli:
         if motivo := controllo(risposta, testi, del_socio):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from attrezzi.base.giorni import MESI
-from attrezzi.base.parole import PAROLE_VUOTE
+from attrezzi.base.parole import PAROLE_VUOTE, radici
 
 PICCOLI = (
     "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici"
@@ -134,12 +134,30 @@ def numeri(testo: str) -> Iterator[tuple[str, str]]:
     """Gli altri numeri di un testo (8 = 8,00 = otto; 7:00 = 7),
     ognuno con ciò che misura, se si capisce.
     """
+    for numero, trovato in numeri_al_loro_posto(testo):
+        yield numero, che_cosa_misura(trovato)
+
+
+def cose_contate(testo: str) -> list[tuple[str, str]]:
+    """Ogni numero, con la radice di ciò che conta: «2 notti» dà ("2", "nott").
+
+    Per un prezzo, un orario o un numero che sta da solo, la radice è vuota.
+    """
+    contate = []
+    for numero, trovato in numeri_al_loro_posto(testo):
+        cosa = COSA_CONTATA.match(trovato.string, trovato.end())
+        parola = cosa[0] if cosa and che_cosa_misura(trovato) == "numero" else ""
+        contate.append((numero, "".join(radici(parola))))
+    return contate
+
+
+def numeri_al_loro_posto(testo: str) -> Iterator[tuple[str, re.Match[str]]]:
     testo = RINVIO.sub(" ", in_cifre(testo))
     for trovato in NUMERO_IN_CIFRE.finditer(testo):
         numero = str(valore(trovato["interi"]))
         if decimali := (trovato["decimali"] or "").rstrip("0"):
             numero += f",{decimali:0<2}"
-        yield numero, che_cosa_misura(trovato)
+        yield numero, trovato
 
 
 def che_cosa_misura(trovato: re.Match[str]) -> str:

@@ -15,6 +15,7 @@ from attrezzi.base.punteggi import IndiceParole
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.calendario import che_coprono, periodi_chiesti, periodi_in
 from attrezzi.reception.cifre import cifre_inventate, cifre_scambiate
+from attrezzi.reception.conteggi import conteggi_scambiati
 
 RECAPITO = re.compile(
     r"(?i:[\w.+-]*@[\w.-]*\w|(?:https?://|www\.)\S*\w|\b[\w-]{2,}\.(?:it|com|org|net|eu|info|app)\b)"
@@ -49,6 +50,7 @@ def invenzioni(
         (orario_di_un_altro_giorno, domanda),
         (date_inventate, domanda_e_caso),
         (cifre_scambiate, domanda),
+        (conteggi_scambiati, domanda_e_caso),
     ]
     for controllo, del_socio in controlli:
         if motivo := controllo(risposta, testi, del_socio):
