@@ -8785,12 +8785,6 @@ RISPONDE = """Document:
 A customer asked: "{domanda}"
 
 Does the document have a rule or a fact that settles this, one way or the other? Reply Yes or No."""
-# Con il documento per primo, al modello basta che parli dello stesso argomento. Con la domanda per
-# prima sbaglia in altri casi, e le due letture insieme distinguono meglio di ciascuna.
-CONTROPROVA = """A customer asked: "{domanda}"
-The clerk replied: "{documento}"
-
-Does the reply answer the question? Reply Yes or No."""
 DIFFERENZA = """A customer asked: "{domanda}"
 
 Is the customer comparing two prices? Reply Yes or No."""
@@ -8801,7 +8795,6 @@ RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
 RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
-RISPONDE_IN_DUE = 0.015  # il prodotto delle letture RISPONDE e CONTROPROVA
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
@@ -8855,14 +8848,6 @@ def quanto_risponde(
     """Zero, se il documento non risponde alla domanda."""
     probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda)).si
     return probabilita if probabilita >= soglia else 0
-
-
-def supera_la_controprova(documento: str, domanda: str, rilettore: Rilettore) -> bool:
-    """Falso se il documento tocca l'argomento, ma non dice ciò che si è chiesto."""
-    prima = quanto_risponde(documento, domanda, rilettore)
-    come_detto = documento.strip().removeprefix("- ")
-    seconda = rilettore(CONTROPROVA.format(domanda=domanda, documento=come_detto)).si
-    return prima * seconda >= RISPONDE_IN_DUE
 
 
 def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
@@ -8973,11 +8958,7 @@ def voto_per(
 ) -> float:
     note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
     documento = come_documento(citazioni, note)
-    domanda = domanda_intera(quesito)
-    voto = quanto_risponde(documento, domanda, rilettore)
-    if voto >= DI_SICURO and not supera_la_controprova(documento, domanda, rilettore):
-        return RISPONDE_DA_SOLA  # si può mostrare, ma non basta per smettere di cercare
-    return voto
+    return quanto_risponde(documento, domanda_intera(quesito), rilettore)
 
 
 def nessuna_risponde_meglio(
@@ -9646,7 +9627,9 @@ def dice_no(bozza: Bozza) -> bool:
 def dubbio_sul_verdetto(
     bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
 ) -> str:
-    """Perché il sì o il no non regge; niente, se regge."""
+    """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
+    if not (dice_si(bozza) or dice_no(bozza)):
+        return ""
     # Non si sa a quale parte vada: basta che lo dia una.
     for parte in quesito.parti or [quesito.testo]:
         domanda = domanda_intera(quesito._replace(testo=parte))
@@ -9774,9 +9757,7 @@ def difetto(
     concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
     if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
         return dubbio
-    if dice_si(bozza) or dice_no(bozza):
-        return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)
-    return "" if supera_la_controprova(documento, domanda, rilettore) else FUORI_TEMA
+    return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)
 
 
 # ── attrezzi/reception/sinonimi.py ──

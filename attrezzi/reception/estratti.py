@@ -14,7 +14,6 @@ from attrezzi.reception.rilettura import (
     come_documento,
     la_ricerca_concorda,
     quanto_risponde,
-    supera_la_controprova,
 )
 from attrezzi.reception.scelta import SEMPRE_IN_GARA
 from attrezzi.reception.valori import (
@@ -97,11 +96,7 @@ def voto_per(
 ) -> float:
     note = note_sulle_date(quesito, fonti_di(citazioni), impostazioni.oggi)
     documento = come_documento(citazioni, note)
-    domanda = domanda_intera(quesito)
-    voto = quanto_risponde(documento, domanda, rilettore)
-    if voto >= DI_SICURO and not supera_la_controprova(documento, domanda, rilettore):
-        return RISPONDE_DA_SOLA  # si può mostrare, ma non basta per smettere di cercare
-    return voto
+    return quanto_risponde(documento, domanda_intera(quesito), rilettore)
 
 
 def nessuna_risponde_meglio(

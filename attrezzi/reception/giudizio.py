@@ -24,17 +24,10 @@ from attrezzi.reception.rilettura import (
     come_documento,
     dubbio_del_rilettore,
     la_ricerca_concorda,
-    supera_la_controprova,
 )
 from attrezzi.reception.somme import conto_di
 from attrezzi.reception.valori import Bozza, Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
-from attrezzi.reception.verdetto import (
-    NON_E_IL_VERDETTO,
-    dice_no,
-    dice_si,
-    dubbio_sul_verdetto,
-    ragione_del_no,
-)
+from attrezzi.reception.verdetto import NON_E_IL_VERDETTO, dubbio_sul_verdetto, ragione_del_no
 
 
 def giudica(
@@ -112,6 +105,4 @@ def difetto(
     concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
     if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
         return dubbio
-    if dice_si(bozza) or dice_no(bozza):
-        return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)
-    return "" if supera_la_controprova(documento, domanda, rilettore) else FUORI_TEMA
+    return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)

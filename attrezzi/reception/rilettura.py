@@ -34,12 +34,6 @@ RISPONDE = """Document:
 A customer asked: "{domanda}"
 
 Does the document have a rule or a fact that settles this, one way or the other? Reply Yes or No."""
-# Con il documento per primo, al modello basta che parli dello stesso argomento. Con la domanda per
-# prima sbaglia in altri casi, e le due letture insieme distinguono meglio di ciascuna.
-CONTROPROVA = """A customer asked: "{domanda}"
-The clerk replied: "{documento}"
-
-Does the reply answer the question? Reply Yes or No."""
 DIFFERENZA = """A customer asked: "{domanda}"
 
 Is the customer comparing two prices? Reply Yes or No."""
@@ -50,7 +44,6 @@ RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
 RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
-RISPONDE_IN_DUE = 0.015  # il prodotto delle letture RISPONDE e CONTROPROVA
 # Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
 CONFERMA_SENZA_ACCORDO = 0.9
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
@@ -104,14 +97,6 @@ def quanto_risponde(
     """Zero, se il documento non risponde alla domanda."""
     probabilita = rilettore(RISPONDE.format(documento=documento, domanda=domanda)).si
     return probabilita if probabilita >= soglia else 0
-
-
-def supera_la_controprova(documento: str, domanda: str, rilettore: Rilettore) -> bool:
-    """Falso se il documento tocca l'argomento, ma non dice ciò che si è chiesto."""
-    prima = quanto_risponde(documento, domanda, rilettore)
-    come_detto = documento.strip().removeprefix("- ")
-    seconda = rilettore(CONTROPROVA.format(domanda=domanda, documento=come_detto)).si
-    return prima * seconda >= RISPONDE_IN_DUE
 
 
 def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:

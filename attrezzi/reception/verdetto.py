@@ -52,7 +52,9 @@ def dice_no(bozza: Bozza) -> bool:
 def dubbio_sul_verdetto(
     bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
 ) -> str:
-    """Perché il sì o il no non regge; niente, se regge."""
+    """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
+    if not (dice_si(bozza) or dice_no(bozza)):
+        return ""
     # Non si sa a quale parte vada: basta che lo dia una.
     for parte in quesito.parti or [quesito.testo]:
         domanda = domanda_intera(quesito._replace(testo=parte))

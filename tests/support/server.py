@@ -64,19 +64,18 @@ def cite(needles, answer):
     return reply
 
 
-def reads(confirms=1.0, answers=1.0, compares=0.0, allows=None, forced=None, alone=1.0, turned=1.0):
+def reads(confirms=1.0, answers=1.0, compares=0.0, allows=None, forced=None, alone=1.0):
     """A second reader.
 
     Each argument is a probability of "Yes", or a function of the prompt that gives one. `allows`
     may also give each word's probability; without it, the reader repeats the reply's verdict.
     `forced` is `allows` when "Unknown" is not on offer. `alone` is for a statement that is read
-    without the question, and `turned` for a text that is read after it, as the clerk's reply.
+    without the question.
     """
 
     def reader(prompt):
         asked = {"comparing": compares, "or Unknown": allows, "settles this": answers}
         asked["Is the statement"] = alone
-        asked["The clerk replied"] = turned
         asked["what is the answer"] = allows if forced is None else forced
         verdict = next((value for words, value in asked.items() if words in prompt), confirms)
         return verdict(prompt) if callable(verdict) else verdict
