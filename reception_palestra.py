@@ -9397,7 +9397,7 @@ def conteggi_scambiati(risposta: str, testi: list[str], domanda: str) -> str:
     Una condizione sola non basta: «10 atleti» può essere un altro modo di dire «10 giocatori».
     """
     scritti = cose_contate("\n".join(testi))
-    chiesti = {numero for numero, _ in cose_contate(domanda)}
+    chiesti = {numero for numero, _ in numeri(domanda)}
     for numero, cosa in cose_contate(NON_NUMERI.sub(" ", risposta)):
         if not cosa or numero in chiesti:
             continue

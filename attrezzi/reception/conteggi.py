@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from attrezzi.base.numeri import NON_NUMERI, cose_contate
+from attrezzi.base.numeri import NON_NUMERI, cose_contate, numeri
 
 
 def conteggi_scambiati(risposta: str, testi: list[str], domanda: str) -> str:
@@ -11,7 +11,7 @@ def conteggi_scambiati(risposta: str, testi: list[str], domanda: str) -> str:
     Una condizione sola non basta: «10 atleti» può essere un altro modo di dire «10 giocatori».
     """
     scritti = cose_contate("\n".join(testi))
-    chiesti = {numero for numero, _ in cose_contate(domanda)}
+    chiesti = {numero for numero, _ in numeri(domanda)}
     for numero, cosa in cose_contate(NON_NUMERI.sub(" ", risposta)):
         if not cosa or numero in chiesti:
             continue
