@@ -1013,6 +1013,8 @@ MODI_DI_DIRE: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bmezzogiorno\b": "12:00",
     r"\bmezzanotte\b": "24:00",
     r"(\d) euro e mezzo\b": r"\1,50 euro",
+    # Se la frase continua, come in «6 euro e 50 il mensile», i prezzi possono essere due.
+    r"(?<![\d,.])(\d+) euro e (\d\d)(?: centesimi\b|(?=[.,;:!?]?$|[.;!?] ))": r"\1,\2 euro",
     r"(\d) e mezz[ao]\b": r"\1:30",
     r"(\d) e 1 quarto\b": r"\1:15",
     r"\b([1-9]|1[01])(:\d\d)? (di sera|della sera|del pomeriggio|di pomeriggio|pm)\b": lambda ora: (
