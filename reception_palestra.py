@@ -8316,6 +8316,7 @@ class Giudizio(NamedTuple):
     sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede da cui tentarla di nuovo
     riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
     riformulata: str = ""  # la frase con cui si è cercato una seconda volta
+    fondo: float = 0.0  # il voto che, per questa domanda, prende anche una scheda qualunque
 
 
 class Esito(NamedTuple):
@@ -8612,6 +8613,15 @@ def ha_parole_nuove(pezzo: str, note: set[str]) -> bool:
     return len(nuove) >= PAROLE_NUOVE and len(nuove) >= QUOTA_DI_NUOVE * len(sue)
 
 
+def parole_in_prestito(risposta: str, documento: str, domanda: str) -> set[str]:
+    """Le parole che la risposta prende dalla domanda, perché il documento non le ha.
+
+    Possono essere sinonimi, oppure il modo in cui una regola su altro passa per quella chiesta.
+    """
+    riprese = piene(risposta) & piene(domanda)
+    return riprese - piene(per_esteso(documento))
+
+
 def con_i_numeri_in_cifre(testo: str) -> str:
     """Un modello piccolo non sa che le sette di sera sono le 19:00. Il codice sì."""
     senza_equivoci = NON_NUMERI.sub(" ", testo)
@@ -8797,8 +8807,10 @@ RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
 RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
-# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
-CONFERMA_SENZA_ACCORDO = 0.9
+# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima,
+# o coprono con le parole della domanda ciò che la scheda non dice, o cominciano con un «Sì».
+CONFERMA_SICURA = 0.95
+AFFERMAZIONE_SICURA = 0.75  # per fare a meno della conferma
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
 FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
 
@@ -8857,39 +8869,109 @@ def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
 
 
 def la_conferma(
-    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float
 ) -> bool:
     richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
     return rilettore(richiesta).si >= soglia
 
 
-def la_smentisce(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
+def la_smentisce(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float
+) -> bool:
     """Vero se una delle sue affermazioni, letta da sola, nel documento non c'è."""
     for affermazione in affermazioni_di(risposta, documento, domanda):
         richiesta = AFFERMAZIONE.format(documento=documento, affermazione=affermazione)
-        if rilettore(richiesta).si < SMENTITA_SOTTO:
+        if rilettore(richiesta).si < soglia:
             return True
     return False
 
 
-def dubbio_del_rilettore(
-    documento: str, domanda: str, risposta: str, rilettore: Rilettore, concorde: bool
+# ── attrezzi/reception/verdetto.py ──
+# Il «Sì» o il «No» che apre una risposta, messo alla prova di una lettura che non l'ha visto.
+# Davanti a una risposta già scritta un modello piccolo tende a confermare un sì e a dubitare di un
+# no; e tra un permesso e un divieto vede solo il permesso. Per questo risponde da capo, una frase
+# alla volta.
+
+DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"  # non «Si paga»
+# Senza la terza scelta, il modello dice di no anche davanti a una frase che parla d'altro.
+DA_CAPO = """Document:
+{documento}
+A customer asked: "{domanda}"
+
+What does the document answer? Reply Yes, No, or Unknown if it does not say."""
+A_DUE_SCELTE = """Document:
+{documento}
+A customer asked: "{domanda}"
+
+According to the document, what is the answer? Reply Yes or No."""
+VERDETTO_CONFERMATO = 0.35  # su tre scelte: più che a caso
+NO_SICURO = 2 / 3
+FORSE_SI = 0.4  # con un sì così probabile, la frase non vale come un no
+NO_SICURO_SOTTO = 0.05  # su due scelte, la probabilità del sì
+NON_E_IL_VERDETTO = (
+    "comincia con un sì o un no che, a una lettura da capo, le frasi citate non danno"
+)
+
+
+def dice_si(bozza: Bozza) -> bool:
+    return bool(re.match(DICE_SI, bozza.risposta))
+
+
+def dice_no(bozza: Bozza) -> bool:
+    return parole(bozza.risposta)[:1] == ["no"]
+
+
+def dubbio_sul_verdetto(
+    bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
 ) -> str:
-    """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
-    per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
-    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
-    risposta = con_i_numeri_in_cifre(risposta)
-    if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
-        return NON_CONFERMATA
-    if la_smentisce(documento, domanda, risposta, rilettore):
-        return NON_CONFERMATA
-    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
-        return FUORI_TEMA
+    """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
+    if not (dice_si(bozza) or dice_no(bozza)):
+        return ""
+    # Non si sa a quale parte vada: basta che lo dia una.
+    for parte in quesito.parti or [quesito.testo]:
+        domanda = domanda_intera(quesito._replace(testo=parte))
+        lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
+        concorda = lettura.si if dice_si(bozza) else lettura.no
+        if concorda >= VERDETTO_CONFERMATO:
+            break
+    else:
+        return NON_E_IL_VERDETTO
+    if dice_si(bozza) and frase_che_nega(bozza, quesito, rilettore):
+        return "comincia con un sì, ma una delle frasi citate dice di no"
     return ""
+
+
+def frase_che_nega(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
+    if quesito.parti:  # non si sa a quale parte vada il sì, o il no
+        return None
+    fonti = fonti_di(bozza.citazioni)
+    accanto = [citazione for citazione in bozza.copiate if citazione.scheda in fonti]
+    for citazione in list(dict.fromkeys([*bozza.citazioni, *accanto]))[:MAX_FRASI]:
+        if nega(come_documento([citazione]), domanda_intera(quesito), rilettore):
+            return citazione
+    return None
+
+
+def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
+    """Vero se il documento dà un no sicuro.
+
+    Se la domanda chiede anche altro, come un prezzo, il modello esita tra «no» e «non lo dice».
+    Allora gli si chiede una cosa alla volta: sì o no? e il documento parla proprio di questo?
+    """
+    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
+    if lettura.no >= NO_SICURO:
+        return True
+    if lettura.si >= FORSE_SI:
+        return False
+    if rilettore(A_DUE_SCELTE.format(documento=documento, domanda=domanda)).si >= NO_SICURO_SOTTO:
+        return False
+    return quanto_risponde(documento, domanda, rilettore, RISPONDE_DA_SOLA) > 0
 
 
 # ── attrezzi/reception/estratti.py ──
 # Quali regole mostrare come sono scritte, quando una risposta del modello non c'è o non regge.
+
+Voti = dict[tuple[Citazione, ...], float]  # quanto ogni testo risponde alla domanda
 
 DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
 SCARTO_CHE_CONTA = 0.1  # tra due letture; con meno, resta la scelta di chi ha scritto la risposta
@@ -8906,6 +8988,9 @@ def secondo_sguardo(
     Nessuna citazione, se non risponde niente.
     """
     voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+    fondo = voto_di_fondo(voti.values())
+    if scarta_un_divieto(voti, bozza, fascicolo.quesito, rilettore):
+        voti[bozza.citazioni] = RISPONDE_DA_SOLA
 
     def precedenza(citazioni: tuple[Citazione, ...]) -> tuple[bool, bool, float]:
         """Tra letture incerte, la scelta del modello dice più di qualche punto di scarto."""
@@ -8913,7 +8998,7 @@ def secondo_sguardo(
 
     promosse = []
     for citazioni in sorted(voti, key=precedenza, reverse=True):
-        if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo):
+        if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo, fondo):
             promosse.append(citazioni)
 
     domanda = fascicolo.quesito.capita
@@ -8934,12 +9019,33 @@ def secondo_sguardo(
     sicure = []
     if promosse and voti[promosse[0]] >= DI_SICURO:
         sicure = fonti_di([*promosse[0], *sulla_data])
-    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
+    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure), fondo=fondo)
+
+
+def scarta_un_divieto(voti: Voti, bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
+    """Di un divieto il rilettore dice spesso che non risponde. Ma anche un no è una risposta."""
+    if not bozza.citazioni or voti[bozza.citazioni] >= RISPONDE_DA_SOLA:
+        return False
+    return frase_che_nega(bozza, quesito, rilettore) is not None
+
+
+def voto_di_fondo(voti: Iterable[float]) -> float:
+    """Il voto di mezzo, contando zero per le schede che non si sono lette.
+
+    Dipende dalla domanda: a chi chiede un prezzo, ogni riga di un listino risponde un poco.
+    """
+    dal_migliore = sorted(voti, reverse=True) + [0.0] * DA_RIGUARDARE
+    return dal_migliore[DA_RIGUARDARE // 2]
+
+
+def per_spiccare(fondo: float) -> float:
+    """Il voto che serve a una scheda che il modello non ha citato."""
+    return min(fondo + RISPONDE_DA_SOLA, DI_SICURO)
 
 
 def voti_del_rilettore(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
-) -> dict[tuple[Citazione, ...], float]:
+) -> Voti:
     """Quanto risponde ogni testo, fino al primo che risponde di sicuro."""
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
@@ -8978,11 +9084,13 @@ def nessuna_risponde_meglio(
     return loro_voto >= RISPONDE_DA_SOLA
 
 
-def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
+def soglia_per(
+    citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo, fondo: float
+) -> float:
     """Meno un testo è piaciuto alla ricerca e al modello, più la lettura deve essere sicura."""
     if citazioni != bozza.citazioni:
         era_nel_prompt = citazioni[0].scheda in fascicolo.schede
-        return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
+        return per_spiccare(fondo) if era_nel_prompt else DI_SICURO
     concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
     return RISPONDE_DA_RESPINTA if concorde else RISPONDE_DA_SOLA
 
@@ -9591,95 +9699,6 @@ def senza_le_parti(risposta: str, aperte: list[Parte]) -> str:
     return risposta.strip()
 
 
-# ── attrezzi/reception/verdetto.py ──
-# Il «Sì» o il «No» che apre una risposta, messo alla prova di una lettura che non l'ha visto.
-# Davanti a una risposta già scritta un modello piccolo tende a confermare un sì e a dubitare di un
-# no; e tra un permesso e un divieto vede solo il permesso. Per questo risponde da capo, una frase
-# alla volta.
-
-DICE_SI = r"(?i)\W*(s[ìí]|si'|si(?=\W*$|[,.!:])|certo|certamente|yes)(?!\w)"  # non «Si paga»
-# Senza la terza scelta, il modello dice di no anche davanti a una frase che parla d'altro.
-DA_CAPO = """Document:
-{documento}
-A customer asked: "{domanda}"
-
-What does the document answer? Reply Yes, No, or Unknown if it does not say."""
-A_DUE_SCELTE = """Document:
-{documento}
-A customer asked: "{domanda}"
-
-According to the document, what is the answer? Reply Yes or No."""
-VERDETTO_CONFERMATO = 0.35  # su tre scelte: più che a caso
-NO_SICURO = 2 / 3
-FORSE_SI = 0.4  # con un sì così probabile, la frase non vale come un no
-NO_SICURO_SOTTO = 0.05  # su due scelte, la probabilità del sì
-NON_E_IL_VERDETTO = (
-    "comincia con un sì o un no che, a una lettura da capo, le frasi citate non danno"
-)
-
-
-def dice_si(bozza: Bozza) -> bool:
-    return bool(re.match(DICE_SI, bozza.risposta))
-
-
-def dice_no(bozza: Bozza) -> bool:
-    return parole(bozza.risposta)[:1] == ["no"]
-
-
-def dubbio_sul_verdetto(
-    bozza: Bozza, documento: str, quesito: Quesito, rilettore: Rilettore
-) -> str:
-    """Perché il sì o il no non regge; niente, se regge o se la risposta non ne dà uno."""
-    if not (dice_si(bozza) or dice_no(bozza)):
-        return ""
-    # Non si sa a quale parte vada: basta che lo dia una.
-    for parte in quesito.parti or [quesito.testo]:
-        domanda = domanda_intera(quesito._replace(testo=parte))
-        lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
-        concorda = lettura.si if dice_si(bozza) else lettura.no
-        if concorda >= VERDETTO_CONFERMATO:
-            break
-    else:
-        return NON_E_IL_VERDETTO
-    if dice_si(bozza) and frase_che_nega(bozza, quesito, rilettore):
-        return "comincia con un sì, ma una delle frasi citate dice di no"
-    return ""
-
-
-def ragione_del_no(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
-    """Se la risposta comincia con un no, la frase che lo dice anche da sola."""
-    if not dice_no(bozza):
-        return None
-    return frase_che_nega(bozza, quesito, rilettore)
-
-
-def frase_che_nega(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
-    if quesito.parti:  # non si sa a quale parte vada il sì, o il no
-        return None
-    fonti = fonti_di(bozza.citazioni)
-    accanto = [citazione for citazione in bozza.copiate if citazione.scheda in fonti]
-    for citazione in list(dict.fromkeys([*bozza.citazioni, *accanto]))[:MAX_FRASI]:
-        if nega(come_documento([citazione]), domanda_intera(quesito), rilettore):
-            return citazione
-    return None
-
-
-def nega(documento: str, domanda: str, rilettore: Rilettore) -> bool:
-    """Vero se il documento dà un no sicuro.
-
-    Se la domanda chiede anche altro, come un prezzo, il modello esita tra «no» e «non lo dice».
-    Allora gli si chiede una cosa alla volta: sì o no? e il documento parla proprio di questo?
-    """
-    lettura = rilettore(DA_CAPO.format(documento=documento, domanda=domanda))
-    if lettura.no >= NO_SICURO:
-        return True
-    if lettura.si >= FORSE_SI:
-        return False
-    if rilettore(A_DUE_SCELTE.format(documento=documento, domanda=domanda)).si >= NO_SICURO_SOTTO:
-        return False
-    return quanto_risponde(documento, domanda, rilettore, RISPONDE_DA_SOLA) > 0
-
-
 # ── attrezzi/reception/giudizio.py ──
 # Controlla: prima il codice, poi una seconda lettura. Nel dubbio resta la regola com'è scritta.
 
@@ -9696,7 +9715,7 @@ def giudica(
     if motivo == FUORI_TEMA and nessuna_risponde_meglio(bozza, fascicolo, rilettore, impostazioni):
         motivo = difetto(bozza, con_in_testa(bozza, fascicolo), rilettore, impostazioni)
     in_dubbio = motivo in (NON_CONFERMATA, FUORI_TEMA, NON_E_IL_VERDETTO)
-    if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
+    if in_dubbio and dice_no(bozza) and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
         giudizio = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
@@ -9713,8 +9732,8 @@ def con_in_testa(bozza: Bozza, fascicolo: Fascicolo) -> Fascicolo:
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:
-    """Di una risposta in dubbio si salva il «No», se lo reggono ricerca e lettura da capo."""
-    regola = ragione_del_no(bozza, fascicolo.quesito, rilettore)
+    """La frase citata che dice di no, se sono d'accordo la ricerca e una lettura da capo."""
+    regola = frase_che_nega(bozza, fascicolo.quesito, rilettore)
     if regola and la_ricerca_concorda([regola], fascicolo):
         return regola
     return None
@@ -9755,11 +9774,46 @@ def difetto(
         return f"il conto torna, ma non è quello che la domanda chiede: {conto}"
 
     documento = come_documento(bozza.citazioni, note)
-    domanda = domanda_intera(quesito)
-    concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
-    if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
+    if dubbio := dubbio_del_rilettore(bozza, documento, fascicolo, rilettore):
         return dubbio
     return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)
+
+
+def dubbio_del_rilettore(
+    bozza: Bozza, documento: str, fascicolo: Fascicolo, rilettore: Rilettore
+) -> str:
+    """Perché la seconda lettura la respinge. Per una risposta sospetta, deve essere sicura."""
+    domanda = domanda_intera(fascicolo.quesito)
+    risposta = con_i_numeri_in_cifre(bozza.risposta)
+    concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
+    in_prestito = parole_in_prestito(risposta, documento, domanda)
+    sospetta = dice_si(bozza) or in_prestito or not concorde
+
+    per_confermare = CONFERMA_SICURA if sospetta else CONFERMA_DA
+    if la_conferma(documento, domanda, risposta, rilettore, per_confermare):
+        per_affermare = SMENTITA_SOTTO
+    elif riporta_un_no(bozza, fascicolo, rilettore):
+        # Davanti a un divieto il modello nega anche la conferma: decidono le affermazioni.
+        per_affermare = AFFERMAZIONE_SICURA if sospetta else SMENTITA_SOTTO
+    else:
+        return NON_CONFERMATA
+    if la_smentisce(documento, domanda, risposta, rilettore, per_affermare):
+        return NON_CONFERMATA
+
+    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
+    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
+        return FUORI_TEMA
+    return ""
+
+
+def riporta_un_no(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> bool:
+    """Vero se una frase citata dice di no, e la risposta lo dice a sua volta o la ripete."""
+    if dice_si(bozza):
+        return False
+    regola = no_che_regge(bozza, fascicolo, rilettore)
+    if not regola or regola not in bozza.citazioni:
+        return False
+    return dice_no(bozza) or not ne_tace_un_pezzo(regola, segni(bozza.risposta))
 
 
 # ── attrezzi/reception/sinonimi.py ──
@@ -10707,7 +10761,7 @@ def cerca_ancora(
         return voto_per((Citazione(letta, letta.testo),), quesito, rilettore, impostazioni)
 
     voto = voto_di(scheda)
-    if voto < RISPONDE_DA_SOLA:
+    if voto < per_spiccare(giudizio.fondo):
         return giudizio
     # Da sola davanti al modello, una voce simile a quella chiesta darebbe il prezzo sbagliato.
     if any(voto_di(altra) > voto for altra in fonti_di(giudizio.citazioni)):

@@ -44,6 +44,15 @@ def ha_parole_nuove(pezzo: str, note: set[str]) -> bool:
     return len(nuove) >= PAROLE_NUOVE and len(nuove) >= QUOTA_DI_NUOVE * len(sue)
 
 
+def parole_in_prestito(risposta: str, documento: str, domanda: str) -> set[str]:
+    """Le parole che la risposta prende dalla domanda, perché il documento non le ha.
+
+    Possono essere sinonimi, oppure il modo in cui una regola su altro passa per quella chiesta.
+    """
+    riprese = piene(risposta) & piene(domanda)
+    return riprese - piene(per_esteso(documento))
+
+
 def con_i_numeri_in_cifre(testo: str) -> str:
     """Un modello piccolo non sa che le sette di sera sono le 19:00. Il codice sì."""
     senza_equivoci = NON_NUMERI.sub(" ", testo)

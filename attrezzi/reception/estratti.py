@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from attrezzi.documenti.frasi import frase_piu_vicina
 from attrezzi.documenti.schede import Scheda
 from attrezzi.reception.note import domanda_intera, note_sulle_date
@@ -26,6 +28,9 @@ from attrezzi.reception.valori import (
     Quesito,
     fonti_di,
 )
+from attrezzi.reception.verdetto import frase_che_nega
+
+Voti = dict[tuple[Citazione, ...], float]  # quanto ogni testo risponde alla domanda
 
 DA_RIGUARDARE = 8  # le schede che si rileggono, una per una, prima di dire «non trovato»
 SCARTO_CHE_CONTA = 0.1  # tra due letture; con meno, resta la scelta di chi ha scritto la risposta
@@ -42,6 +47,9 @@ def secondo_sguardo(
     Nessuna citazione, se non risponde niente.
     """
     voti = voti_del_rilettore(bozza, fascicolo, rilettore, impostazioni)
+    fondo = voto_di_fondo(voti.values())
+    if scarta_un_divieto(voti, bozza, fascicolo.quesito, rilettore):
+        voti[bozza.citazioni] = RISPONDE_DA_SOLA
 
     def precedenza(citazioni: tuple[Citazione, ...]) -> tuple[bool, bool, float]:
         """Tra letture incerte, la scelta del modello dice più di qualche punto di scarto."""
@@ -49,7 +57,7 @@ def secondo_sguardo(
 
     promosse = []
     for citazioni in sorted(voti, key=precedenza, reverse=True):
-        if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo):
+        if voti[citazioni] >= soglia_per(citazioni, bozza, fascicolo, fondo):
             promosse.append(citazioni)
 
     domanda = fascicolo.quesito.capita
@@ -70,12 +78,33 @@ def secondo_sguardo(
     sicure = []
     if promosse and voti[promosse[0]] >= DI_SICURO:
         sicure = fonti_di([*promosse[0], *sulla_data])
-    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure))
+    return Giudizio(citazioni=tuple(dict.fromkeys(trovate)), sicure=tuple(sicure), fondo=fondo)
+
+
+def scarta_un_divieto(voti: Voti, bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> bool:
+    """Di un divieto il rilettore dice spesso che non risponde. Ma anche un no è una risposta."""
+    if not bozza.citazioni or voti[bozza.citazioni] >= RISPONDE_DA_SOLA:
+        return False
+    return frase_che_nega(bozza, quesito, rilettore) is not None
+
+
+def voto_di_fondo(voti: Iterable[float]) -> float:
+    """Il voto di mezzo, contando zero per le schede che non si sono lette.
+
+    Dipende dalla domanda: a chi chiede un prezzo, ogni riga di un listino risponde un poco.
+    """
+    dal_migliore = sorted(voti, reverse=True) + [0.0] * DA_RIGUARDARE
+    return dal_migliore[DA_RIGUARDARE // 2]
+
+
+def per_spiccare(fondo: float) -> float:
+    """Il voto che serve a una scheda che il modello non ha citato."""
+    return min(fondo + RISPONDE_DA_SOLA, DI_SICURO)
 
 
 def voti_del_rilettore(
     bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore, impostazioni: Impostazioni
-) -> dict[tuple[Citazione, ...], float]:
+) -> Voti:
     """Quanto risponde ogni testo, fino al primo che risponde di sicuro."""
     candidati = [bozza.citazioni] if bozza.citazioni else []
     for scheda in da_riguardare(fascicolo, impostazioni):
@@ -114,11 +143,13 @@ def nessuna_risponde_meglio(
     return loro_voto >= RISPONDE_DA_SOLA
 
 
-def soglia_per(citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo) -> float:
+def soglia_per(
+    citazioni: tuple[Citazione, ...], bozza: Bozza, fascicolo: Fascicolo, fondo: float
+) -> float:
     """Meno un testo è piaciuto alla ricerca e al modello, più la lettura deve essere sicura."""
     if citazioni != bozza.citazioni:
         era_nel_prompt = citazioni[0].scheda in fascicolo.schede
-        return RISPONDE_DA_SOLA if era_nel_prompt else DI_SICURO
+        return per_spiccare(fondo) if era_nel_prompt else DI_SICURO
     concorde = not bozza.si_astiene and la_ricerca_concorda(citazioni, fascicolo)
     return RISPONDE_DA_RESPINTA if concorde else RISPONDE_DA_SOLA
 

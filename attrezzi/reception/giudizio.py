@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from attrezzi.base.parole import parole
 from attrezzi.documenti.schede import Scheda
+from attrezzi.reception.affermazioni import con_i_numeri_in_cifre, parole_in_prestito
 from attrezzi.reception.appoggi import con_le_frasi_delle_cifre
-from attrezzi.reception.bozza import ripete_una_frase_inventata
+from attrezzi.reception.bozza import ripete_una_frase_inventata, segni
 from attrezzi.reception.controllo import invenzioni
 from attrezzi.reception.estratti import nessuna_risponde_meglio, secondo_sguardo
 from attrezzi.reception.note import domanda_intera, note_sulle_date
@@ -15,19 +16,33 @@ from attrezzi.reception.parti import (
     senza_le_domande,
     senza_le_parti,
 )
-from attrezzi.reception.regola import con_la_regola, tra_virgolette
+from attrezzi.reception.regola import con_la_regola, ne_tace_un_pezzo, tra_virgolette
 from attrezzi.reception.rilettura import (
+    AFFERMAZIONE_SICURA,
+    CONFERMA_DA,
+    CONFERMA_SICURA,
+    DI_SICURO,
     FUORI_TEMA,
     NON_CONFERMATA,
+    RISPONDE_DA,
+    SMENTITA_SOTTO,
     Rilettore,
     chiede_una_differenza,
     come_documento,
-    dubbio_del_rilettore,
+    la_conferma,
     la_ricerca_concorda,
+    la_smentisce,
+    quanto_risponde,
 )
 from attrezzi.reception.somme import conto_di
 from attrezzi.reception.valori import Bozza, Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
-from attrezzi.reception.verdetto import NON_E_IL_VERDETTO, dubbio_sul_verdetto, ragione_del_no
+from attrezzi.reception.verdetto import (
+    NON_E_IL_VERDETTO,
+    dice_no,
+    dice_si,
+    dubbio_sul_verdetto,
+    frase_che_nega,
+)
 
 
 def giudica(
@@ -42,7 +57,7 @@ def giudica(
     if motivo == FUORI_TEMA and nessuna_risponde_meglio(bozza, fascicolo, rilettore, impostazioni):
         motivo = difetto(bozza, con_in_testa(bozza, fascicolo), rilettore, impostazioni)
     in_dubbio = motivo in (NON_CONFERMATA, FUORI_TEMA, NON_E_IL_VERDETTO)
-    if in_dubbio and (regola := no_che_regge(bozza, fascicolo, rilettore)):
+    if in_dubbio and dice_no(bozza) and (regola := no_che_regge(bozza, fascicolo, rilettore)):
         return Giudizio(f"No. {tra_virgolette(regola)}", (regola,), motivo)
     if motivo or bozza.si_astiene:
         giudizio = secondo_sguardo(bozza, fascicolo, rilettore, impostazioni)
@@ -59,8 +74,8 @@ def con_in_testa(bozza: Bozza, fascicolo: Fascicolo) -> Fascicolo:
 
 
 def no_che_regge(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> Citazione | None:
-    """Di una risposta in dubbio si salva il «No», se lo reggono ricerca e lettura da capo."""
-    regola = ragione_del_no(bozza, fascicolo.quesito, rilettore)
+    """La frase citata che dice di no, se sono d'accordo la ricerca e una lettura da capo."""
+    regola = frase_che_nega(bozza, fascicolo.quesito, rilettore)
     if regola and la_ricerca_concorda([regola], fascicolo):
         return regola
     return None
@@ -101,8 +116,43 @@ def difetto(
         return f"il conto torna, ma non è quello che la domanda chiede: {conto}"
 
     documento = come_documento(bozza.citazioni, note)
-    domanda = domanda_intera(quesito)
-    concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
-    if dubbio := dubbio_del_rilettore(documento, domanda, bozza.risposta, rilettore, concorde):
+    if dubbio := dubbio_del_rilettore(bozza, documento, fascicolo, rilettore):
         return dubbio
     return dubbio_sul_verdetto(bozza, documento, quesito, rilettore)
+
+
+def dubbio_del_rilettore(
+    bozza: Bozza, documento: str, fascicolo: Fascicolo, rilettore: Rilettore
+) -> str:
+    """Perché la seconda lettura la respinge. Per una risposta sospetta, deve essere sicura."""
+    domanda = domanda_intera(fascicolo.quesito)
+    risposta = con_i_numeri_in_cifre(bozza.risposta)
+    concorde = la_ricerca_concorda(bozza.citazioni, fascicolo)
+    in_prestito = parole_in_prestito(risposta, documento, domanda)
+    sospetta = dice_si(bozza) or in_prestito or not concorde
+
+    per_confermare = CONFERMA_SICURA if sospetta else CONFERMA_DA
+    if la_conferma(documento, domanda, risposta, rilettore, per_confermare):
+        per_affermare = SMENTITA_SOTTO
+    elif riporta_un_no(bozza, fascicolo, rilettore):
+        # Davanti a un divieto il modello nega anche la conferma: decidono le affermazioni.
+        per_affermare = AFFERMAZIONE_SICURA if sospetta else SMENTITA_SOTTO
+    else:
+        return NON_CONFERMATA
+    if la_smentisce(documento, domanda, risposta, rilettore, per_affermare):
+        return NON_CONFERMATA
+
+    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
+    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
+        return FUORI_TEMA
+    return ""
+
+
+def riporta_un_no(bozza: Bozza, fascicolo: Fascicolo, rilettore: Rilettore) -> bool:
+    """Vero se una frase citata dice di no, e la risposta lo dice a sua volta o la ripete."""
+    if dice_si(bozza):
+        return False
+    regola = no_che_regge(bozza, fascicolo, rilettore)
+    if not regola or regola not in bozza.citazioni:
+        return False
+    return dice_no(bozza) or not ne_tace_un_pezzo(regola, segni(bozza.risposta))

@@ -12,10 +12,10 @@ from attrezzi.base.parole import piene
 from attrezzi.documenti.schede import Scheda
 from attrezzi.modelli.modello import Modello
 from attrezzi.modelli.si_o_no import dopo_gli_esempi
-from attrezzi.reception.estratti import con_la_scheda, voto_per
+from attrezzi.reception.estratti import con_la_scheda, per_spiccare, voto_per
 from attrezzi.reception.note import domanda_intera
 from attrezzi.reception.ricerca import Ricerca
-from attrezzi.reception.rilettura import RISPONDE_DA_SOLA, Rilettore
+from attrezzi.reception.rilettura import Rilettore
 from attrezzi.reception.stagioni import di_stagione
 from attrezzi.reception.trova import ammesse
 from attrezzi.reception.valori import Citazione, Fascicolo, Giudizio, Impostazioni, fonti_di
@@ -65,7 +65,7 @@ def cerca_ancora(
         return voto_per((Citazione(letta, letta.testo),), quesito, rilettore, impostazioni)
 
     voto = voto_di(scheda)
-    if voto < RISPONDE_DA_SOLA:
+    if voto < per_spiccare(giudizio.fondo):
         return giudizio
     # Da sola davanti al modello, una voce simile a quella chiesta darebbe il prezzo sbagliato.
     if any(voto_di(altra) > voto for altra in fonti_di(giudizio.citazioni)):

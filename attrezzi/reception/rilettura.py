@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from attrezzi.documenti.frasi import titolo_in_testa
 from attrezzi.modelli.si_o_no import ConEsempi, SiONo
-from attrezzi.reception.affermazioni import affermazioni_di, con_i_numeri_in_cifre
+from attrezzi.reception.affermazioni import affermazioni_di
 from attrezzi.reception.scelta import nel_prompt
 from attrezzi.reception.valori import Citazione, Fascicolo, fonti_di
 
@@ -44,8 +44,10 @@ RISPONDE_DA = 0.05  # per le frasi su cui il modello e la ricerca sono d'accordo
 RISPONDE_DA_RESPINTA = 0.1  # per quelle stesse, se la risposta che ne ha tratto non regge
 RISPONDE_DA_SOLA = 0.2  # per mostrarne altre, come sono scritte
 DI_SICURO = 0.5  # con un testo che risponde così, non serve rileggerne altri
-# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima.
-CONFERMA_SENZA_ACCORDO = 0.9
+# Le risposte sbagliate vengono per lo più da una scheda che la ricerca non aveva messo per prima,
+# o coprono con le parole della domanda ciò che la scheda non dice, o cominciano con un «Sì».
+CONFERMA_SICURA = 0.95
+AFFERMAZIONE_SICURA = 0.75  # per fare a meno della conferma
 NON_CONFERMATA = "a una seconda lettura, le frasi citate non la confermano"
 FUORI_TEMA = "a una seconda lettura, le frasi citate parlano d'altro"
 
@@ -104,32 +106,18 @@ def chiede_una_differenza(domanda: str, rilettore: Rilettore) -> bool:
 
 
 def la_conferma(
-    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float = CONFERMA_DA
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float
 ) -> bool:
     richiesta = CONFERMA.format(documento=documento, domanda=domanda, risposta=risposta)
     return rilettore(richiesta).si >= soglia
 
 
-def la_smentisce(documento: str, domanda: str, risposta: str, rilettore: Rilettore) -> bool:
+def la_smentisce(
+    documento: str, domanda: str, risposta: str, rilettore: Rilettore, soglia: float
+) -> bool:
     """Vero se una delle sue affermazioni, letta da sola, nel documento non c'è."""
     for affermazione in affermazioni_di(risposta, documento, domanda):
         richiesta = AFFERMAZIONE.format(documento=documento, affermazione=affermazione)
-        if rilettore(richiesta).si < SMENTITA_SOTTO:
+        if rilettore(richiesta).si < soglia:
             return True
     return False
-
-
-def dubbio_del_rilettore(
-    documento: str, domanda: str, risposta: str, rilettore: Rilettore, concorde: bool
-) -> str:
-    """Perché la seconda lettura la respinge. Se la ricerca non è `concorde`, deve essere sicura."""
-    per_confermare = CONFERMA_DA if concorde else CONFERMA_SENZA_ACCORDO
-    per_rispondere = RISPONDE_DA if concorde else DI_SICURO
-    risposta = con_i_numeri_in_cifre(risposta)
-    if not la_conferma(documento, domanda, risposta, rilettore, per_confermare):
-        return NON_CONFERMATA
-    if la_smentisce(documento, domanda, risposta, rilettore):
-        return NON_CONFERMATA
-    if not quanto_risponde(documento, domanda, rilettore, per_rispondere):
-        return FUORI_TEMA
-    return ""

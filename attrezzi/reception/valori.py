@@ -109,6 +109,7 @@ class Giudizio(NamedTuple):
     sicure: tuple[Scheda, ...] = ()  # se manca la risposta, le schede da cui tentarla di nuovo
     riscritta: str = ""  # ciò che il modello ha scritto al secondo tentativo
     riformulata: str = ""  # la frase con cui si è cercato una seconda volta
+    fondo: float = 0.0  # il voto che, per questa domanda, prende anche una scheda qualunque
 
 
 class Esito(NamedTuple):

@@ -69,13 +69,6 @@ def dubbio_sul_verdetto(
     return ""
 
 
-def ragione_del_no(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
-    """Se la risposta comincia con un no, la frase che lo dice anche da sola."""
-    if not dice_no(bozza):
-        return None
-    return frase_che_nega(bozza, quesito, rilettore)
-
-
 def frase_che_nega(bozza: Bozza, quesito: Quesito, rilettore: Rilettore) -> Citazione | None:
     if quesito.parti:  # non si sa a quale parte vada il sì, o il no
         return None

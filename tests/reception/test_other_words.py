@@ -75,7 +75,10 @@ def test_a_passage_lost_among_others_gets_a_second_try_and_is_cited_once(
 def test_there_is_no_second_try_from_a_passage_that_reads_worse_than_another(
     here, server, far_down, look_alike, outcome
 ):
-    server.reader = reads(answers=lambda prompt: 0.3 if RULE in prompt else look_alike)
+    def settles(prompt):
+        return 0.3 if RULE in prompt else look_alike * ("stanza 3," in prompt)
+
+    server.reader = reads(answers=settles)
     answer = ask()
     assert answer["esito"] == outcome and RULE in answer["risposta"]
     assert len(server.chats) == (2 if outcome == "risposta" else 1)

@@ -250,8 +250,8 @@ def test_a_doubted_reply_keeps_its_no_if_the_best_passage_says_so_alone(
 
 
 def test_a_no_that_is_kept_is_not_explained_as_a_reply_that_passed(home, server):
-    server.replies = [cite(RULE, "No, non puoi.")]
-    server.reader = reads(confirms=0.4, allows=0.01)
+    server.replies = [cite(RULE, "No, serve un permesso scritto.")]
+    server.reader = reads(confirms=0.4, allows=0.01, alone=0.1)
     screen = home.run(RECEPTION, "--spiega").stdout
     assert "regge solo il «No»" in screen and "superato" not in screen
 
@@ -403,7 +403,7 @@ def test_a_model_that_gives_up_too_soon_is_asked_again_passage_by_passage(here, 
 @pytest.mark.parametrize(("settles", "articles"), [(0.1, {"3", "5"}), (0.01, {"3"})])
 def test_an_extract_keeps_the_sentence_that_the_model_copied(here, server, settles, articles):
     server.replies = [cite("lucchetto", "non trovato")]
-    server.reader = reads(answers=lambda prompt: 0.3 if "8 euro" in prompt else settles)
+    server.reader = reads(answers=lambda prompt: 0.4 if "8 euro" in prompt else settles, allows=0.5)
     answer = ask("Posso portare un ospite?")
     assert {source["articolo"] for source in answer["fonti"]} == articles
 
@@ -456,7 +456,7 @@ def test_a_short_question_on_its_own_topic_does_not_get_the_last_ones_rule(here,
 def test_a_reply_from_a_passage_that_was_not_found_first_needs_a_sure_reading(
     here, server, quote, confirms, answers, outcome
 ):
-    server.replies, server.reader = [cite(quote, "Sì.")], reads(confirms, answers)
+    server.replies, server.reader = [cite(quote, "Si può.")], reads(confirms, answers)
     assert ask("Posso portare un ospite?")["esito"] == outcome
 
 
