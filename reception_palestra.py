@@ -9030,11 +9030,12 @@ def scarta_un_divieto(voti: Voti, bozza: Bozza, quesito: Quesito, rilettore: Ril
 
 
 def voto_di_fondo(voti: Iterable[float]) -> float:
-    """Il voto di mezzo, contando zero per le schede che non si sono lette.
+    """Il voto di mezzo, contando zero per le letture che mancano o che non si capiscono.
 
     Dipende dalla domanda: a chi chiede un prezzo, ogni riga di un listino risponde un poco.
     """
-    dal_migliore = sorted(voti, reverse=True) + [0.0] * DA_RIGUARDARE
+    capiti = [voto for voto in voti if voto != NON_SI_CAPISCE]
+    dal_migliore = sorted(capiti, reverse=True) + [0.0] * DA_RIGUARDARE
     return dal_migliore[DA_RIGUARDARE // 2]
 
 
